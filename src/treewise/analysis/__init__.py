@@ -1,0 +1,1 @@
+"""Significance, margins and saliency."""

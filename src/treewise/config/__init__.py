@@ -1,0 +1,1 @@
+"""Validated settings, and the identity of each artifact."""

@@ -1,0 +1,62 @@
+"""Examples and texts on disk, as gzipped JSON Lines: the checksum shows a truncated file."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from treewise.corpus.records import Example, Instance, Text, Tree
+from treewise.files import atomic_file, damaged
+
+
+def _as_row(record: Any) -> dict[str, Any]:
+    values = ((field, getattr(record, field.name)) for field in fields(record))
+    return {field.name: value for field, value in values if value != field.default}
+
+
+def write_records(path: Path, records: Iterable[Example | Text]) -> None:
+    # No name or time in the header, so equal records give equal bytes.
+    with (
+        atomic_file(path) as partial,
+        partial.open("wb") as stream,
+        gzip.GzipFile("", "wb", 3, stream, mtime=0) as packed,
+    ):
+        for record in records:
+            packed.write(json.dumps(record, default=_as_row, separators=(",", ":")).encode())
+            packed.write(b"\n")
+
+
+def _rows(path: Path) -> Iterator[dict[str, Any]]:
+    try:
+        with gzip.open(path) as lines:
+            yield from map(json.loads, lines)
+    except (FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error, ValueError):
+        raise damaged(path) from None
+
+
+def _frozen(row: dict[str, Any]) -> dict[str, Any]:
+    def freeze(value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        return tuple(map(tuple, value) if value and isinstance(value[0], list) else value)
+
+    return {key: freeze(value) for key, value in row.items()}
+
+
+def _text(row: dict[str, Any]) -> Text:
+    tree = Tree(**_frozen(row["tree"])) if "tree" in row else None
+    return Text(**_frozen(row) | {"tree": tree})
+
+
+def read_texts(path: Path) -> Iterator[Text]:
+    return map(_text, _rows(path))
+
+
+def read_examples(path: Path) -> Iterator[Example]:
+    for row in _rows(path):
+        texts = tuple(map(_text, row["texts"]))
+        instances = tuple(Instance(**_frozen(instance)) for instance in row["instances"])
+        yield Example(**_frozen(row) | {"texts": texts, "instances": instances})

@@ -1,0 +1,1 @@
+"""Vocabularies, vectors, cached transformer states and batches."""

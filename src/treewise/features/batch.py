@@ -1,0 +1,88 @@
+"""The tensors that a model reads. Nothing is padded: a batch's texts lie end to end.
+
+A *unit* is what gets a vector: a word, or a piece of one (a Chinese character, or the part of a
+word that an entity covers). Shapes name T units, N tree nodes, S spans and Q queries.
+"""
+
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class Words:
+    lengths: Tensor  # [texts] units in each text
+    ids: dict[str, Tensor]  # each [T]: "word", and any of "character", "pos", "ner"; 0 is unknown
+    states: Tensor | None = None  # [T, layers, size] of a frozen transformer, float16
+
+
+@dataclass(frozen=True)
+class Arcs:
+    heads: Tensor  # [E] unit
+    dependents: Tensor  # [E] unit
+    weights: Tensor | None = None  # [E], all 1 if absent; saliency differentiates by them
+
+
+@dataclass(frozen=True)
+class Forest:
+    """Strictly binary trees, one for each text, with a leaf for each unit."""
+
+    starts: Tensor  # [N] first unit
+    ends: Tensor  # [N] one past the last unit
+    tags: Tensor  # [N]
+    heights: Tensor  # [N] 0 for a leaf, else one more than the higher child
+    depths: Tensor  # [N] 0 for a root
+    parents: Tensor  # [H] node; hyperedge i joins parents[i], lefts[i] and rights[i]
+    lefts: Tensor  # [H]
+    rights: Tensor  # [H]
+
+
+@dataclass(frozen=True)
+class Spans:
+    """The spans whose vectors a task asks for.
+
+    With a forest, span `owners[i]` is made of node `nodes[i]`: a constituent of its one node,
+    another span of the largest nodes that tile it, and a whole text of all its nodes.
+    """
+
+    starts: Tensor  # [S] first unit
+    ends: Tensor  # [S] one past the last unit
+    owners: Tensor | None = None  # [M] span, ascending
+    nodes: Tensor | None = None  # [M] node
+
+
+@dataclass(frozen=True)
+class Structure:
+    """What an encoder may know of a batch besides its word vectors."""
+
+    lengths: Tensor  # [texts]
+    arcs: Arcs | None = None
+    forest: Forest | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    words: Words
+    structure: Structure
+    spans: Spans
+    # [Q, k] the spans that the head reads for each decision. In SRL they are (predicate,
+    # candidate), and one predicate's rows are adjacent.
+    queries: Tensor
+    targets: Tensor  # [Q] label, where 0 is SRL's null; [Q, labels] of 0.0 and 1.0 for a probe
+
+    def to(self, device: torch.device) -> "Batch":
+        moved: Batch = self if device.type == "cpu" else _moved(self, device)
+        return moved
+
+
+def _moved(value: Any, device: torch.device) -> Any:
+    if isinstance(value, Tensor):
+        return value.to(device)
+    if isinstance(value, dict):
+        return {key: _moved(item, device) for key, item in value.items()}
+    if is_dataclass(value) and not isinstance(value, type):
+        parts = {field.name: _moved(getattr(value, field.name), device) for field in fields(value)}
+        return replace(value, **parts)
+    return value

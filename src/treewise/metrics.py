@@ -1,0 +1,114 @@
+"""Each dataset's official score, in percent.
+
+Every score is a function of per-label counts, and counts add up over examples, so a bootstrap can
+resample them. A *decision table* has the columns `gold` and `predicted`, with "" for no label.
+Those of the span tasks add `constituent` (all the row's spans are tree nodes) and `covered` (the
+model decides this row under the paper's protocol).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+NO_LABEL = ""
+NULL_CLASSES = {"semeval": "Other", "tacred": "no_relation"}
+
+TITLES = {
+    "semeval": "official SemEval macro-F1 (nine directed relations, without Other)",
+    "tacred": "micro-F1 without no_relation",
+    "macro-f1": "macro-F1 (mean of the classes' F1)",
+    "accuracy": "accuracy",
+    "span-f1": "micro-F1 over labelled spans",
+}
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts of a decision table. `counts[row, label]` is (correct, predicted, gold)."""
+
+    labels: list[str]
+    counts: Floats  # [rows, labels, 3]
+
+
+def headline(metric: str) -> str:
+    """The name of the score that ranks models and checkpoints."""
+    return {"accuracy": "accuracy", "span-f1": "f1_all"}.get(metric, "f1")
+
+
+def tally(
+    metric: str, gold: Sequence[str], predicted: Sequence[str], rows: Sequence[int] | None = None
+) -> Tally:
+    """Count decisions by the classes that `metric` scores; `rows` groups them (default: one)."""
+    truth, guess = np.asarray(gold, dtype=object), np.asarray(predicted, dtype=object)
+    groups = np.zeros(len(truth), dtype=int) if rows is None else np.asarray(rows)
+    class_of = {label: _scored_class(metric, label) for label in {*truth, *guess}}
+    labels = sorted(set(class_of.values()) - {NO_LABEL})
+    index = {label: labels.index(name) if name else -1 for label, name in class_of.items()}
+    counts = np.zeros((groups.max(initial=0) + 1, len(labels), 3))
+    for column, side in enumerate((np.where(truth == guess, truth, None), guess, truth)):
+        classes = np.array([index.get(label, -1) for label in side], dtype=int)
+        np.add.at(counts[:, :, column], (groups[classes >= 0], classes[classes >= 0]), 1)
+    return Tally(labels, counts)
+
+
+def _scored_class(metric: str, label: str) -> str:
+    if label in (NO_LABEL, NULL_CLASSES.get(metric)):
+        return NO_LABEL
+    if metric == "semeval":  # both directions count to one class, but only the right one is a hit
+        return label.partition("(")[0]
+    return label if metric == "macro-f1" else "all"
+
+
+def _percent(part: Floats, whole: Floats) -> Floats:
+    return np.divide(100 * part, whole, out=np.zeros(np.shape(part)), where=whole > 0)
+
+
+def scores_from_counts(metric: str, counts: Floats) -> dict[str, Floats]:
+    """Precision, recall and the headline score, from counts of shape [..., labels, 3]."""
+    correct, predicted, gold = np.moveaxis(counts, -1, 0)
+    present = gold > 0  # as in the SemEval scorer, the mean is over the classes of the gold data
+
+    def mean(per_class: Floats) -> Floats:
+        return _percent((per_class * present).sum(-1), 100.0 * present.sum(-1))
+
+    recall = mean(_percent(correct, gold))
+    if metric == "accuracy":
+        return {"accuracy": recall}
+    return {
+        "precision": mean(_percent(correct, predicted)),
+        "recall": recall,
+        headline(metric): mean(_percent(2 * correct, predicted + gold)),
+    }
+
+
+def score_labels(metric: str, gold: Sequence[str], predicted: Sequence[str]) -> dict[str, float]:
+    counts = tally(metric, gold, predicted).counts[0]
+    return {name: float(value) for name, value in scores_from_counts(metric, counts).items()}
+
+
+def under_protocol(decisions: pd.DataFrame) -> pd.DataFrame:
+    """The decisions as the headline score sees them: rows that are not covered are misses."""
+    if "covered" not in decisions:
+        return decisions
+    return decisions.assign(predicted=decisions["predicted"].where(decisions["covered"], NO_LABEL))
+
+
+def score(metric: str, decisions: pd.DataFrame) -> dict[str, float]:
+    """All the scores that are reported for a decision table."""
+
+    def of(name: str, rows: pd.DataFrame) -> dict[str, float]:
+        return score_labels(name, rows["gold"].tolist(), rows["predicted"].tolist())
+
+    scores = of(metric, under_protocol(decisions))
+    if metric == "span-f1":
+        scores["f1_const"] = of(metric, decisions[decisions["constituent"]])["f1_all"]
+        scores["f1_tiled"] = of(metric, decisions)["f1_all"]
+    elif metric == "accuracy" and set(decisions["gold"]) == {"0", "1"}:
+        # Accuracy flatters a model of skewed two-way data, so add the F1 of the positive class.
+        positives = decisions[["gold", "predicted"]].replace("0", NO_LABEL)
+        scores["f1"] = of("tacred", positives)["f1"]
+    return scores

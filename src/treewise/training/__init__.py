@@ -1,0 +1,1 @@
+"""The training loop, checkpoints, averaging and stored models."""

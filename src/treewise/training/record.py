@@ -1,0 +1,66 @@
+"""A finished run's folder, which is the record of it. Reading one needs no torch.
+
+    run.json                           written last; see `RunRecord`
+    model/                             the average of the best checkpoints, ready to predict
+    checkpoints/                       the best checkpoints by dev score
+    decisions/SPLIT.AVERAGING.parquet  a decision table (`treewise.metrics`) for dev and each test
+
+Decision tables also have `example` (its id), `part` and `spans` (character offsets, "0:3 8:12").
+In the sentence tasks a row is an example, in the corpus's order, and adds `probability` (of the
+predicted label) and `margin` (at the gold label; NaN where the flat view was not trained).
+"""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pyarrow import ArrowException
+
+from treewise.files import atomic_file, damaged, read_json, write_json
+
+FORMAT_VERSION = 1
+RECORD_FILE = "run.json"
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    identity: str
+    dataset: str
+    name: str
+    settings: dict[str, Any]  # model, loss, seed and each setting that the run depends on
+    checksums: dict[str, str]  # of the data
+    commit: str
+    hardware: str
+    seconds: float
+    parameters: int
+    trees: str  # where the model's trees came from, in words; "" if it reads none
+    notes: list[str]  # what a table must say of this run, such as texts that were not parsed
+    curve: list[dict[str, float]]  # per epoch: epoch, train_loss, dev_score, lr, seconds
+    best_epochs: list[int]  # best first
+    # averaging -> split -> metric -> percent. A split's part is scored as "SPLIT/PART".
+    scores: dict[str, dict[str, dict[str, float]]]
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / RECORD_FILE, asdict(self), FORMAT_VERSION)
+
+    @classmethod
+    def load(cls, folder: Path) -> "RunRecord":
+        return cls(**read_json(folder / RECORD_FILE, FORMAT_VERSION))
+
+
+def _decisions_file(folder: Path, split: str, averaging: str) -> Path:
+    return folder / "decisions" / f"{split}.{averaging}.parquet"
+
+
+def write_decisions(folder: Path, split: str, averaging: str, decisions: pd.DataFrame) -> None:
+    with atomic_file(_decisions_file(folder, split, averaging)) as partial:
+        decisions.to_parquet(partial, index=False)
+
+
+def read_decisions(folder: Path, split: str, averaging: str) -> pd.DataFrame:
+    path = _decisions_file(folder, split, averaging)
+    try:
+        return pd.read_parquet(path)
+    except (ArrowException, FileNotFoundError):
+        raise damaged(path) from None

@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+REPOSITORY = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
+settings.load_profile("seeded")
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+os.environ["DVC_NO_ANALYTICS"] = "1"
+os.environ.pop("MLFLOW_TRACKING_URI", None)
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skip for want of something outside the project; CI has it all, so there it is a failure."""
+
+    def check(present, reason):
+        if not present:
+            (pytest.fail if os.environ.get("TREEWISE_REQUIRE_ALL") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def mirror(require):
+    folder = Path(os.environ.get("TREEWISE_MIRROR") or REPOSITORY.parent / "shared" / "mirror")
+    require(folder.is_dir(), "needs the dataset mirror; set TREEWISE_MIRROR")
+    return folder.resolve()
