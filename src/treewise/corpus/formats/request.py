@@ -1,0 +1,60 @@
+"""What a reader is asked for."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
+
+from treewise.errors import TreewiseError
+
+
+class Options(BaseModel):
+    """The options of every reader. A format with more of them subclasses this."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    encoding: str | None = None
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+@dataclass(frozen=True)
+class Request:
+    root: Path  # the dataset's folder
+    files: list[Path]  # the split's files, `root` included
+    split: str
+    task: str
+    options: Mapping[str, JsonValue]
+    note: Callable[[str], None]  # reports anything dropped, realigned or skipped
+
+    def accept(self, schema: type[OptionsT], *tasks: str) -> OptionsT:
+        """The validated options, provided that the task is one of those the format can give."""
+        if self.task not in tasks:
+            raise TreewiseError(
+                f"this format cannot give the task {self.task!r}",
+                f"Choose another format, or one of its tasks: {', '.join(tasks)}.",
+            )
+        known = list(schema.model_fields)
+        for key in self.options:
+            if key not in known:
+                nearest = get_close_matches(key, known, n=1)
+                hint = f"Did you mean {nearest[0]!r}? " if nearest else ""
+                raise TreewiseError(
+                    f"this format has no option {key!r}", f"{hint}It has: {', '.join(known)}."
+                )
+        try:
+            return schema.model_validate(dict(self.options))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise TreewiseError(
+                f"the option {'.'.join(map(str, problem['loc']))!r} is wrong: {problem['msg']}",
+                "Correct it.",
+            ) from None
+
+    def name(self, path: Path) -> str:
+        """A file's name for ids and notes, the same wherever the dataset's folder lies."""
+        return path.relative_to(self.root).as_posix()
