@@ -1,0 +1,160 @@
+"""Pretrained word vectors, streamed so that only the rows asked for are ever in memory."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Container, Iterable, Iterator
+from contextlib import ExitStack
+from itertools import chain, islice, takewhile
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from treewise.errors import TreewiseError
+from treewise.files import damaged
+from treewise.parsing import spacy_pipeline_folder
+
+_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh[1-9]": bz2, b"\xfd7zXZ": lzma}
+_FORMAT = "Give a text file with a word and its numbers on each line; binary files are not read."
+_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+# "web 2.0" can be a token. "web 0.2135" is a line with a number too many.
+_ENDS_IN_COMPONENT = re.compile(r" -?\d+\.\d{3,}(e[-+]?\d+)?$")
+_INVALID_BYTE = re.compile(r"[\ud800-\udfff]")
+
+
+def read_vectors(path: Path, wanted: Collection[str], extra: int = 0) -> dict[str, np.ndarray]:
+    """Float32 vectors from a GloVe, word2vec or fastText text file, plain or compressed.
+
+    A wanted word gets its own vector, else that of its lower-cased form, else no entry.
+    The first `extra` words of the file, usually its most frequent, are added.
+    """
+    forms = {*wanted, *(word.lower() for word in wanted)}
+    table: dict[str, np.ndarray] = {}
+    for line, word, numbers in _rows(path):
+        needed = len(table) < extra or word in forms
+        if needed and word not in table and not _INVALID_BYTE.search(word):
+            table[word] = _vector(numbers, path, line)
+    words = chain(islice(table, extra), sorted(wanted))
+    return {word: table[form] for word, form in _matches(words, table)}
+
+
+def spacy_vectors(name: str, wanted: Collection[str], extra: int = 0) -> dict[str, np.ndarray]:
+    """As `read_vectors`, from the table of a spaCy pipeline. The pipeline is not loaded."""
+    import srsly
+    from spacy.strings import get_string_id
+    from spacy.symbols import IDS  # words such as "agent", which strings.json leaves out
+
+    folder = spacy_pipeline_folder(name) / "vocab"
+    try:
+        table = np.load(folder / "vectors", mmap_mode="r", allow_pickle=False)
+        key_rows = srsly.read_msgpack(folder / "key2row")  # the most frequent word first
+        strings = srsly.read_json(folder / "strings.json")
+    except (OSError, ValueError, EOFError):
+        raise damaged(folder) from None
+    words = {get_string_id(word): word for word in chain(strings, IDS)}
+    rows = {words[key]: row for key, row in key_rows.items() if key in words}
+    if not rows:
+        raise TreewiseError(
+            f"the spaCy pipeline {name} has no table of word vectors",
+            "Use one that has, such as en_core_web_lg or zh_core_web_md.",
+        )
+    matches = _matches(chain(islice(rows, extra), sorted(wanted)), rows)
+    return {word: np.array(table[rows[form]], dtype=np.float32) for word, form in matches}
+
+
+def _matches(words: Iterable[str], table: Container[str]) -> Iterator[tuple[str, str]]:
+    for word in words:
+        if (form := word if word in table else word.lower()) in table:
+            yield word, form
+
+
+def _rows(path: Path) -> Iterator[tuple[int, str, str]]:
+    """Each line's number, word and unparsed numbers. Only ASCII spaces and tabs separate them."""
+    size = promised = count = 0
+    for line, content in _lines(path):
+        if not size and (header := re.fullmatch(r"([1-9][0-9]*) ([1-9][0-9]*)", content)):
+            promised, size = map(int, header.groups())
+            continue
+        size = size or sum(1 for _ in takewhile(_NUMBER.fullmatch, content.split(" ")[:0:-1]))
+        if not size:
+            raise TreewiseError("the line has no numbers", _FORMAT, file=path, line=line)
+        spaces = content.count(" ") - size  # those within the word
+        *pieces, numbers = content.split(" ", spaces + 1)
+        word = " ".join(pieces)
+        if spaces < 0 or (spaces and _ENDS_IN_COMPONENT.search(word)):
+            cause = f"the line has {'fewer' if spaces < 0 else 'more'} than {size} numbers"
+            raise TreewiseError(cause, _FORMAT, file=path, line=line)
+        if not count:
+            _vector(numbers, path, line)  # refuse a file of another kind before reading it all
+        count += 1
+        yield line, word, numbers
+    if not count:
+        raise TreewiseError("the file has no vectors", _FORMAT, file=path)
+    if promised and count != promised:
+        raise TreewiseError(
+            f"the header promises {promised} vectors, and the file has {count}",
+            "Download the file again or, if you shortened it, correct the header.",
+            file=path,
+        )
+
+
+def _vector(numbers: str, path: Path, line: int) -> np.ndarray:
+    try:
+        vector = np.array(numbers.split(" "), dtype=np.float32)
+        if np.isfinite(vector).all():
+            return vector
+    except ValueError:
+        pass
+    raise TreewiseError("a value is not a finite number", _FORMAT, file=path, line=line)
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    try:
+        with ExitStack() as stack:
+            stream = _decompressed(path, stack)
+            wide = stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            encoding = "utf-16" if wide else "utf-8-sig"
+            text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="\n")
+            for line, content in enumerate(text, 1):
+                if content := content.rstrip(" \t\r\n"):
+                    yield line, content.replace("\t", " ")
+    except FileNotFoundError:
+        raise TreewiseError("the file is missing", "Check the path.", file=path) from None
+    except (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as why:
+        cause = f"the file cannot be read to its end ({why})"
+        raise TreewiseError(cause, "Download it again.", file=path) from None
+
+
+def _decompressed(path: Path, stack: ExitStack) -> Any:
+    """The file's content as a binary stream. Its first bytes tell the format, not its name."""
+    stream = stack.enter_context(path.open("rb"))
+    start = stream.peek(8)
+    if start.startswith(b"PK\x03\x04"):
+        archive = stack.enter_context(zipfile.ZipFile(stream))
+        return stack.enter_context(archive.open(_only_table(archive, path)))
+    for magic, module in _DECOMPRESSORS.items():
+        if re.match(magic, start):
+            return stack.enter_context(module.open(stream))
+    return stream
+
+
+def _only_table(archive: zipfile.ZipFile, path: Path) -> str:
+    names = [
+        entry.filename
+        for entry in archive.infolist()
+        if not entry.is_dir()
+        and not PurePosixPath(entry.filename).name.lower().startswith((".", "readme", "licen"))
+    ]
+    if len(names) != 1:
+        raise TreewiseError(
+            f"the archive holds {len(names)} files ({', '.join(names)})",
+            "Unpack it, and give the one that you want.",
+            file=path,
+        )
+    return names[0]

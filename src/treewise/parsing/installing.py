@@ -1,0 +1,50 @@
+"""Filling a cache folder once, however many jobs ask for it at the same time."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from filelock import FileLock
+
+from treewise.errors import UnavailableError
+from treewise.files import atomic_folder
+
+_ATTEMPTS = 3
+_PAUSE_SECONDS = 2
+_TIMEOUT_SECONDS = 1800
+
+
+def install_once(folder: Path, fill: Callable[[Path], None]) -> Path:
+    """Have `fill` write into a scratch folder that then becomes `folder`, unless that exists."""
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_name(f".{folder.name}.lock")):
+            if not folder.is_dir():
+                print(f"Installing {folder}", file=sys.stderr, flush=True)
+                with atomic_folder(folder) as partial:
+                    fill(partial)
+    return folder
+
+
+def run_installer(command: Sequence[str], environment: Mapping[str, str] | None = None) -> None:
+    """Run a package manager with a time-out and retries. Its progress goes to standard error."""
+    for attempt in range(_ATTEMPTS):
+        time.sleep(attempt * _PAUSE_SECONDS)
+        try:
+            subprocess.run(
+                command,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=2,  # standard output may be carrying predictions
+                timeout=_TIMEOUT_SECONDS,
+                check=True,
+            )
+        except subprocess.CalledProcessError as error:
+            failure = f"ended with status {error.returncode}"
+        except subprocess.TimeoutExpired:
+            failure = f"did not finish in {_TIMEOUT_SECONDS // 60} minutes"
+        else:
+            return
+    raise UnavailableError(f"{Path(command[0]).name} {failure}")

@@ -1,0 +1,51 @@
+"""Words without a parser: the fallback for a text that a parser rejects."""
+
+import unicodedata
+from dataclasses import replace
+
+from treewise.corpus.records import ROOT, Span, Text, Tree
+from treewise.corpus.trees import UNKNOWN, nest
+
+UNKNOWN_RELATION = "dep"
+NO_ENTITY = "O"
+_WRITTEN_WITHOUT_SPACES = {"zh", "lzh", "yue", "ja", "th", "lo", "km", "my"}
+
+
+def tokenize(text: Text, language: str) -> Text:
+    """Fill in what the text lacks: plain tokens, placeholder tags, and every word a root."""
+    tokens = _plain_tokens(text.raw, language) if text.tokens is None else text.tokens
+    count = len(tokens)
+    return replace(
+        text,
+        tokens=tokens,
+        sentence_starts=(text.sentence_starts or (0,)) if count else (),
+        pos=text.pos or (UNKNOWN,) * count,
+        ner=text.ner or (NO_ENTITY,) * count,
+        heads=text.heads or (ROOT,) * count,
+        deprels=text.deprels or (UNKNOWN_RELATION,) * count,
+    )
+
+
+def flat_tree(tags: tuple[str, ...]) -> Tree:
+    """Every word directly under the root."""
+    leaves = (((word, word + 1), tag) for word, tag in enumerate(tags))
+    return nest([((0, len(tags)), UNKNOWN), *leaves])
+
+
+def _plain_tokens(raw: str, language: str) -> tuple[Span, ...]:
+    """Runs of letters and digits, and single other characters, each with its combining marks."""
+    by_character = language.partition("-")[0] in _WRITTEN_WITHOUT_SPACES
+    tokens: list[Span] = []
+    in_word = False
+    for position, character in enumerate(raw):
+        if character.isspace():
+            continue
+        touches = bool(tokens) and tokens[-1][1] == position
+        is_mark = unicodedata.category(character).startswith("M")
+        is_letter = character.isalnum() and (character.isascii() or not by_character)
+        if touches and (is_mark or (is_letter and in_word)):
+            tokens[-1] = tokens[-1][0], position + 1
+        else:
+            tokens.append((position, position + 1))
+            in_word = is_letter
+    return tuple(tokens)
