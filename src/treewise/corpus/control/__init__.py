@@ -1,0 +1,106 @@
+"""Synthetic corpora that check the instruments: one half needs syntax, the other does not."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from treewise.corpus.control.grammar import Grammar
+from treewise.corpus.control.tasks import RECIPES, Recipe
+from treewise.corpus.records import Example
+from treewise.errors import TreewiseError
+
+DEFAULTS = {"train": 600, "dev": 200, "test": 400, "seed": 0}
+_SMALLEST_SPLIT = 4
+_ATTEMPTS = 1000
+
+
+def generate(task: str, options: Mapping[str, object]) -> dict[str, list[Example]]:
+    """The splits `train`, `dev` and `test`. The options are their sizes, and `seed`."""
+    recipe, settings = _recipe(task), _settings(options)
+    ledger = _Ledger()
+    splits = {}
+    # Training data comes last, so that its size leaves the other two as they are.
+    for split in ("test", "dev", "train"):
+        grammar, size = Grammar(f"{task} {split} {settings['seed']}"), settings[split]
+        parts = []
+        for _ in range(size // 4):
+            pair = ledger.unused(partial(recipe.minimal_pair, grammar), split)
+            parts += [("attachment", example) for example in pair]
+        for turn in range(size - len(parts)):
+            [example] = ledger.unused(partial(_lexical, recipe, grammar, turn), split)
+            parts.append(("lexical", example))
+        splits[split] = [
+            replace(example, id=f"{split}-{number}", part=part)
+            for number, (part, example) in enumerate(grammar.shuffled(parts), 1)
+        ]
+    return dict(reversed(splits.items()))
+
+
+def flat_ceiling(task: str) -> float:
+    """The best score, in percent, on the attachment part of a model that reads no tree.
+
+    Such a model gives a span, or a text, the same one label (or none) in both readings. In `srl`
+    the tree still supplies the candidates, so the bound is for a model that labels each alone:
+    at best it finds all 5 arguments of a minimal pair, with 2 false ones.
+    """
+    _recipe(task)
+    return 100 * 10 / 12 if task == "srl" else 50.0
+
+
+def _lexical(recipe: Recipe, grammar: Grammar, turn: int) -> list[Example]:
+    return [recipe.lexical(grammar, turn)]
+
+
+def _recipe(task: str) -> Recipe:
+    if task not in RECIPES:
+        raise TreewiseError(
+            f"there is no control corpus for {task!r}", f"Use one of: {', '.join(RECIPES)}."
+        )
+    return RECIPES[task]
+
+
+def _settings(options: Mapping[str, object]) -> dict[str, int]:
+    settings = dict(DEFAULTS)
+    for key, value in options.items():
+        if key not in DEFAULTS:
+            raise TreewiseError(
+                f"a control corpus has no option {key!r}", f"It has: {', '.join(DEFAULTS)}."
+            )
+        least = 0 if key == "seed" else _SMALLEST_SPLIT
+        if type(value) is not int or value < least:
+            raise TreewiseError(
+                f"the option {key!r} is {value!r}", f"Give a whole number, at least {least}."
+            )
+        settings[key] = value
+    return settings
+
+
+class _Ledger:
+    """Keeps each sentence to one split, and each example's words to one draw."""
+
+    def __init__(self) -> None:
+        self._split_of: dict[tuple[str, ...], str] = {}
+        self._drawn: set[tuple[str, ...]] = set()
+
+    def unused(self, draw: Callable[[], list[Example]], split: str) -> list[Example]:
+        for _ in range(_ATTEMPTS):
+            examples = draw()
+            texts = tuple(text.raw for text in examples[0].texts)
+            sentences = dict.fromkeys(_sentences(examples[0]), split)
+            if texts not in self._drawn and all(
+                self._split_of.get(sentence, split) == split for sentence in sentences
+            ):
+                self._drawn.add(texts)
+                self._split_of.update(sentences)
+                return examples
+        raise TreewiseError(
+            f"the control grammar has run out of sentences for {split!r}", "Ask for fewer examples."
+        )
+
+
+def _sentences(example: Example) -> Iterator[tuple[str, ...]]:
+    for text in example.texts:
+        words = text.words
+        for start, end in pairwise((*(text.sentence_starts or ()), len(words))):
+            yield tuple(words[start:end])

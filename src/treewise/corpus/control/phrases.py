@@ -1,0 +1,78 @@
+"""Phrases that carry both of their trees, so that the two cannot disagree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from treewise.corpus.records import ROOT, Span, Text, text_from_words
+from treewise.corpus.trees import join_trees, nest
+
+
+@dataclass(frozen=True)
+class Word:
+    form: str
+    pos: str
+    ner: str
+    head: int = ROOT
+    deprel: str = "root"
+
+
+@dataclass(frozen=True)
+class Phrase:
+    words: list[Word]
+    nodes: list[tuple[Span, str]]
+    names: dict[str, Span] = field(default_factory=dict)  # word spans that a task may ask for
+
+    @property
+    def head(self) -> int:
+        return [word.head for word in self.words].index(ROOT)
+
+    def named(self, name: str) -> "Phrase":
+        return replace(self, names={**self.names, name: (0, len(self.words))})
+
+
+def word(pos: str, form: str, ner: str = "O") -> Phrase:
+    return Phrase([Word(form, pos, ner)], [((0, 1), pos)])
+
+
+def phrase(label: str, **parts: Phrase | None) -> Phrase:
+    """A phrase of the parts in order. Each depends on the one called `head`, by its keyword."""
+    present = {relation: part for relation, part in parts.items() if part is not None}
+    offsets, length = {}, 0
+    for relation, part in present.items():
+        offsets[relation], length = length, length + len(part.words)
+    head = offsets["head"] + present["head"].head
+
+    whole = Phrase([], [((0, length), label)])
+    for relation, part in present.items():
+        offset = offsets[relation]
+        for item in part.words:
+            if item.head != ROOT:
+                item = replace(item, head=item.head + offset)
+            elif relation != "head":
+                item = replace(item, head=head, deprel=relation)
+            whole.words.append(item)
+        whole.nodes.extend(((a + offset, b + offset), tag) for (a, b), tag in part.nodes)
+        whole.names.update({name: (a + offset, b + offset) for name, (a, b) in part.names.items()})
+    return whole
+
+
+def text_of(sentences: Sequence[Phrase]) -> Text:
+    forms: list[str] = []
+    heads: list[int] = []
+    starts = []
+    for sentence in sentences:
+        start = len(forms)
+        starts.append(start)
+        forms += (item.form for item in sentence.words)
+        forms[start] = forms[start].capitalize()
+        heads += (ROOT if item.head == ROOT else start + item.head for item in sentence.words)
+    words = [item for sentence in sentences for item in sentence.words]
+    return replace(
+        text_from_words(forms),
+        sentence_starts=tuple(starts),
+        pos=tuple(item.pos for item in words),
+        ner=tuple(item.ner for item in words),
+        heads=tuple(heads),
+        deprels=tuple(item.deprel for item in words),
+        tree=join_trees([nest(sentence.nodes) for sentence in sentences]),
+    )
