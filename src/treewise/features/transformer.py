@@ -1,0 +1,162 @@
+"""Word states from every layer of a frozen Hugging Face encoder."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from treewise.corpus.records import Span
+from treewise.errors import TreewiseError, UnavailableError
+
+_BATCH_PIECES = 2048
+_SORTED_PIECES = 4 * _BATCH_PIECES  # sorted by length together, and so in memory together
+_DEFAULT_WINDOW = 512  # for models with relative positions, which state no limit
+
+
+@dataclass(frozen=True, slots=True)
+class _Pieces:
+    """A text's word pieces. Each unit is the mean of a range of them."""
+
+    ids: list[int]
+    units: list[Span]
+
+
+@dataclass(frozen=True, slots=True)
+class _Window:
+    """Pieces that the model reads together. Those from `skip` on fill `target`."""
+
+    ids: list[int]
+    skip: int
+    target: np.ndarray
+
+
+class Encoder:
+    """A model from the Hugging Face Hub or a folder. `layers` counts the embedding output too."""
+
+    def __init__(self, name: str, revision: str = "main", device: str = "cpu") -> None:
+        self._name, self._device = name, device
+        self._tokenizer, self._model = _load(name, revision)
+        self._model.to(device).eval().requires_grad_(False)
+        probe = self._tokenizer("a", return_special_tokens_mask=True)
+        ids, special = probe["input_ids"], probe["special_tokens_mask"]
+        self._prefix = ids[: special.index(0)]
+        self._suffix = ids[len(ids) - special[::-1].index(0) :]
+        self._room = self._positions() - len(self._prefix) - len(self._suffix)
+        self.layers, self.size = self._forward([[self._tokenizer.unk_token_id or 0]]).shape[2:]
+
+    def encode(self, texts: Iterable[tuple[str, Sequence[Span]]]) -> Iterator[np.ndarray]:
+        """Float16 [units, layers, size] for each raw text with its units' offsets, in order."""
+        group: list[_Pieces] = []
+        count = 0
+        for raw, units in texts:
+            group.append(self._split(raw, units))
+            count += len(group[-1].ids)
+            if count >= _SORTED_PIECES:
+                yield from self._encode_group(group)
+                group, count = [], 0
+        yield from self._encode_group(group)
+
+    def _positions(self) -> int:
+        positions = getattr(self._model.config, "max_position_embeddings", None) or -1
+        # RoBERTa and its kin number their positions from after the padding index.
+        padding = getattr(getattr(self._model, "embeddings", None), "padding_idx", None)
+        positions -= 0 if padding is None else padding + 1
+        return min(
+            positions if positions > 0 else _DEFAULT_WINDOW, self._tokenizer.model_max_length
+        )
+
+    def _split(self, raw: str, units: Sequence[Span]) -> _Pieces:
+        encoding = self._tokenizer(
+            re.sub(r"[\ud800-\udfff]", "\ufffd", raw),
+            add_special_tokens=False,
+            return_offsets_mapping=True,
+            verbose=False,  # no warning that the text exceeds the window
+        )
+        ids = encoding["input_ids"] or [self._tokenizer.unk_token_id or 0]
+        starts, ends = np.array(encoding["offset_mapping"] or [(0, len(raw))]).T
+        spans = np.array(units, dtype=np.int64).reshape(-1, 2)
+        first = np.searchsorted(ends, spans[:, 0], side="right")
+        end = np.searchsorted(starts, spans[:, 1], side="left")
+        # A unit that the tokenizer dropped takes the piece before it, or else the first.
+        end = np.maximum(end, 1)
+        first = np.minimum(first, end - 1)
+        return _Pieces(ids, list(zip(first.tolist(), end.tolist(), strict=True)))
+
+    def _encode_group(self, texts: Sequence[_Pieces]) -> Iterator[np.ndarray]:
+        states = [np.empty((len(text.ids), self.layers, self.size), np.float16) for text in texts]
+        windows = [
+            window
+            for text, target in zip(texts, states, strict=True)
+            for window in self._windows(text.ids, target)
+        ]
+        windows.sort(key=lambda window: -len(window.ids))
+        while windows:
+            count = max(1, _BATCH_PIECES // (len(windows[0].ids) + 2))
+            batch, windows = windows[:count], windows[count:]
+            hidden = self._forward([window.ids for window in batch])
+            for window, rows in zip(batch, hidden, strict=True):
+                window.target[:] = rows[window.skip : window.skip + len(window.target)]
+        for text, pieces in zip(texts, states, strict=True):
+            units = pieces[[first for first, _ in text.units]]
+            for unit, (first, end) in enumerate(text.units):
+                if end - first > 1:
+                    units[unit] = pieces[first:end].mean(axis=0, dtype=np.float32)
+            yield units
+
+    def _windows(self, ids: list[int], target: np.ndarray) -> Iterator[_Window]:
+        """Overlapping windows: a piece has an eighth of a window of context on either side."""
+        margin, done = self._room // 8, 0
+        while done < len(ids):
+            start = max(0, min(done - margin, len(ids) - self._room))
+            end = start + self._room
+            kept = len(ids) if end >= len(ids) else end - margin
+            yield _Window(ids[start:end], done - start, target[done:kept])
+            done = kept
+
+    def _forward(self, windows: Sequence[list[int]]) -> np.ndarray:
+        """[window, piece, layer, size], starting after the special tokens that open a window."""
+        rows = [torch.tensor(self._prefix + ids + self._suffix) for ids in windows]
+        pad = torch.nn.utils.rnn.pad_sequence
+        ids = pad(rows, batch_first=True, padding_value=self._tokenizer.pad_token_id or 0)
+        mask = pad([torch.ones_like(row) for row in rows], batch_first=True)
+        with torch.inference_mode():
+            layers = self._model(
+                input_ids=ids.to(self._device),
+                attention_mask=mask.to(self._device),
+                output_hidden_states=True,
+            ).hidden_states
+            hidden = torch.stack([layer.half() for layer in layers], dim=2)[:, len(self._prefix) :]
+        if not hidden.isfinite().all():
+            raise TreewiseError(
+                f"the states of {self._name} do not fit in 16-bit floats", "Choose another model."
+            )
+        return hidden.cpu().numpy()
+
+
+def _load(name: str, revision: str) -> tuple[Any, Any]:
+    try:
+        options = {"revision": revision, "trust_remote_code": False}
+        model, report = AutoModel.from_pretrained(
+            name, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **options
+        )
+        # Split, so that a "[SEP]" or "<pad>" in a user's text stays text.
+        tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True, **options)
+    except Exception as error:  # the Hub's client, safetensors and transformers share no base class
+        raise UnavailableError(
+            f"the transformer {name} cannot be loaded ({' '.join(str(error).split())[:300]})",
+            "Check its name, its revision and the network, or give a folder with its "
+            "config.json, tokenizer and safetensors weights.",
+        ) from None
+    # transformers would make up what is missing, and only warn.
+    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+        raise TreewiseError(f"{name} lacks weights, such as {missing[0]}", "Use a whole model.")
+    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise TreewiseError(
+            f"{name} has no tokenizer that gives character offsets",
+            "Use a model that comes with a tokenizer.json.",
+        )
+    return tokenizer, model.get_encoder() if model.config.is_encoder_decoder else model
