@@ -1,10 +1,13 @@
 """Text files in whatever encoding they were saved. An unclear one is asked for, not guessed."""
 
 import codecs
+import gzip
 import re
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from treewise.errors import TreewiseError
 
@@ -32,9 +35,9 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def open_text(path: Path, encoding: str | None = None) -> TextIO:
-    """Open a file that is known to decode, with its line ends as they are."""
+    """Open a file that is known to decode, with its line ends as they are. Unpacks `.gz`."""
     if encoding is None:
-        return path.open(encoding=detect_encoding(path), newline="")
+        return _open(path, "rt", encoding=detect_encoding(path), newline="")
     try:
         "".encode(encoding)
     except LookupError:
@@ -47,7 +50,7 @@ def open_text(path: Path, encoding: str | None = None) -> TextIO:
         encoding = marked
     elif codecs.lookup(encoding).name == "utf-16":
         encoding = _unmarked_utf16(start) or "utf-16-le"
-    return path.open(encoding=_checked(path, encoding), newline="")
+    return _open(path, "rt", encoding=_checked(path, encoding), newline="")
 
 
 def detect_encoding(path: Path) -> str:
@@ -75,9 +78,18 @@ def detect_encoding(path: Path) -> str:
     )
 
 
-def _open_bytes(path: Path) -> BinaryIO:
+def _open(path: Path, mode: str, **options: Any) -> Any:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, mode, **options)
+
+
+@contextmanager
+def _open_bytes(path: Path) -> Iterator[BinaryIO]:
     try:
-        return path.open("rb")
+        with _open(path, "rb") as stream:
+            yield stream
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise TreewiseError("the file is truncated or damaged", "Replace it.", file=path) from None
     except OSError as error:
         raise TreewiseError(
             f"the file cannot be read ({error.strerror})", "Check the path.", file=path

@@ -1,7 +1,9 @@
 """What a reader is asked for."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeVar
@@ -9,6 +11,8 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from treewise.errors import TreewiseError
+
+_PLACES_NAMED = 8
 
 
 class Options(BaseModel):
@@ -19,6 +23,7 @@ class Options(BaseModel):
     encoding: str | None = None
 
 
+Count = Callable[[str, str], None]  # takes what happened, and where
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
@@ -30,6 +35,8 @@ class Request:
     task: str
     options: Mapping[str, JsonValue]
     note: Callable[[str], None]  # reports anything dropped, realigned or skipped
+    # The places of rows left out for an empty text, which a published count may include.
+    empty_rows: list[str] = field(default_factory=list)
 
     def accept(self, schema: type[OptionsT], *tasks: str) -> OptionsT:
         """The validated options, provided that the task is one of those the format can give."""
@@ -54,6 +61,16 @@ class Request:
                 f"the option {'.'.join(map(str, problem['loc']))!r} is wrong: {problem['msg']}",
                 "Correct it.",
             ) from None
+
+    @contextmanager
+    def tally(self) -> Iterator[Count]:
+        """Count events in the block, and make one note of each kind at its end."""
+        events: dict[str, list[str]] = defaultdict(list)
+        yield lambda event, place: events[event].append(place)
+        for event, occurrences in events.items():
+            places = list(dict.fromkeys(occurrences))
+            more = f" and {len(places) - _PLACES_NAMED} more" if places[_PLACES_NAMED:] else ""
+            self.note(f"{event}: {len(occurrences):,} ({', '.join(places[:_PLACES_NAMED])}{more})")
 
     def name(self, path: Path) -> str:
         """A file's name for ids and notes, the same wherever the dataset's folder lies."""

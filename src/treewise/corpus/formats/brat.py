@@ -1,0 +1,174 @@
+"""Relations in brat's standoff format. Each is an example, in the sentences that it touches."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from treewise.corpus.decoding import open_text
+from treewise.corpus.formats.lines import located, numbered_lines
+from treewise.corpus.formats.request import Count, Options, Request
+from treewise.corpus.records import Example, Instance, Span, Text
+from treewise.errors import TreewiseError
+
+_ENTITY = re.compile(r"(T\d+)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)\s(.*)")
+_RELATION = re.compile(r"(R\d+)\s+(\S+) \w+:(T\d+) \w+:(T\d+)(?:\s.*)?")
+_SENTENCE_END = r"""(?:[。！？]|[!?](?![!-~])|\.(?=["')”’]*\s+[A-Z]))[。！？!?”’」』）"')]*"""
+_SHIFTS = (0, -1, 1, -2, 2, -3, 3)
+
+
+class BratOptions(Options):
+    # What a line break is: the end of a sentence, a space, or nothing (hard-wrapped Chinese).
+    line_breaks: Literal["end", "space", "remove"] = "end"
+    drop_labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Entity:
+    type: str
+    fragments: list[Span]
+    quote: str
+    line: int
+
+
+@dataclass(frozen=True)
+class _Relation:
+    id: str
+    label: str
+    arguments: tuple[str, str]
+    line: int
+
+
+def read(request: Request) -> Iterator[Example]:
+    options = request.accept(BratOptions, "relation")
+    with request.tally() as count:
+        for path in dict.fromkeys(file.with_suffix(".ann") for file in request.files):
+            yield from _document(path, request.name(path.with_suffix("")), options, count)
+
+
+def _document(path: Path, name: str, options: BratOptions, count: Count) -> Iterator[Example]:
+    entities, relations = _annotations(path, options, count)
+    with open_text(path.with_suffix(".txt"), options.encoding) as stream:
+        document = _as_annotated(stream.read(), list(entities.values()))
+    pattern = _SENTENCE_END + (r"|[\r\n]" if options.line_breaks == "end" else "")
+    bounds = [0, *(end.end() for end in re.finditer(pattern, document)), len(document)]
+    spans: dict[str, Span] = {}
+    for relation in relations:
+        for key in relation.arguments:
+            if key not in entities:
+                cause = f"{relation.id} refers to {key}, which the file does not define"
+                raise TreewiseError(cause, "Correct the relation.", file=path, line=relation.line)
+            if key not in spans:
+                with located(path, entities[key].line):
+                    spans[key] = _find(entities[key], document, count, path.name)
+        text, arguments = _context(
+            document, bounds, [spans[key] for key in relation.arguments], options
+        )
+        types = tuple(entities[key].type for key in relation.arguments)
+        yield Example(
+            f"{name}:{relation.id}", (text,), (Instance(relation.label, arguments, types),)
+        )
+
+
+def _annotations(
+    path: Path, options: BratOptions, count: Count
+) -> tuple[dict[str, _Entity], list[_Relation]]:
+    entities, relations = {}, []
+    for number, line in numbered_lines(path, options.encoding):
+        if (entity := _ENTITY.fullmatch(line)) and entity[1] not in entities:
+            offsets = [int(offset) for offset in re.split("[ ;]", entity[3])]
+            fragments = list(zip(offsets[::2], offsets[1::2], strict=True))
+            entities[entity[1]] = _Entity(entity[2], fragments, entity[4], number)
+        elif relation := _RELATION.fullmatch(line):
+            key, label, first, second = relation.groups()
+            if label in options.drop_labels:
+                count(f"dropped {label} relations", path.name)
+            else:
+                relations.append(_Relation(key, label, (first, second), number))
+        elif re.match(r"[TR]\d+\s", line):
+            raise TreewiseError(
+                "the annotation is malformed, or its id is used twice",
+                "Write `T1<TAB>Type start end<TAB>text` or `R1<TAB>Label Arg1:T1 Arg2:T2`.",
+                file=path,
+                line=number,
+            )
+        else:
+            count("skipped lines that are neither entity nor relation", path.name)
+    return entities, relations
+
+
+def _as_annotated(document: str, entities: list[_Entity]) -> str:
+    """The text with the line ends that the offsets count: Git may have converted them."""
+    unix = document.replace("\r\n", "\n")
+    return max(
+        dict.fromkeys((document, unix, unix.replace("\n", "\r\n"))),
+        key=lambda text: sum(_quotes(entity, _covered(entity, text)) for entity in entities),
+    )
+
+
+def _covered(entity: _Entity, document: str, shift: int = 0) -> str:
+    if not all(
+        0 <= start + shift < end + shift <= len(document) for start, end in entity.fragments
+    ):
+        return ""
+    return "".join(document[start + shift : end + shift] for start, end in entity.fragments)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _quotes(entity: _Entity, covered: str) -> bool:
+    # Old releases of brat let a quote run on to the next line of the .ann file.
+    first_line = re.split(r"[\r\n]", covered, maxsplit=1)[0]
+    quote = _squeezed(entity.quote)
+    return bool(quote) and quote in (_squeezed(covered), _squeezed(first_line))
+
+
+def _find(entity: _Entity, document: str, count: Count, place: str) -> Span:
+    """The span from the entity's first character to its last, where its quoted text really is."""
+    fits = (
+        (matches, shift)
+        for matches in (_quotes, _quotes_but_for_punctuation)
+        for shift in _SHIFTS
+        if matches(entity, _covered(entity, document, shift))
+    )
+    if not (fit := next(fits, None)):
+        raise TreewiseError(
+            f"the offsets cover {_covered(entity, document)!r}, not the quoted {entity.quote!r}",
+            "Correct them, or restore the .txt file that was annotated.",
+        )
+    matches, shift = fit
+    if matches is not _quotes:
+        count("entities whose punctuation differs from their quoted text", place)
+    if shift:
+        count("entities realigned to their quoted text", place)
+    start, end = min(entity.fragments)[0] + shift, max(end for _, end in entity.fragments) + shift
+    mention = document[start:end].strip()
+    start = document.index(mention, start)
+    return start, start + len(mention)
+
+
+def _quotes_but_for_punctuation(entity: _Entity, covered: str) -> bool:
+    covered, quote = _squeezed(covered), _squeezed(entity.quote)
+    return (
+        len(covered) == len(quote)
+        and any(map(str.isalnum, covered))
+        and all(a == b or not a.isalnum() for a, b in zip(covered, quote, strict=True))
+    )
+
+
+def _context(
+    document: str, bounds: list[int], spans: list[Span], options: BratOptions
+) -> tuple[Text, tuple[Span, ...]]:
+    """The sentences that cover the spans, on one line, and the spans' offsets there."""
+    first = bounds[bisect_right(bounds, min(start for start, _ in spans)) - 1]
+    last = bounds[bisect_left(bounds, max(end for _, end in spans))]
+    joint = "" if options.line_breaks == "remove" else " "
+
+    def up_to(end: int) -> str:
+        return re.sub(r"[\r\n]+", joint, document[first:end]).lstrip()
+
+    return Text(up_to(last).rstrip()), tuple((len(up_to(a)), len(up_to(b))) for a, b in spans)

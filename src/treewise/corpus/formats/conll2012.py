@@ -1,0 +1,41 @@
+"""OntoNotes 5 in CoNLL-2012's `*gold_conll` files."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from treewise.corpus.formats.columns import Columns, read_columns
+from treewise.corpus.formats.request import Count, Options, Request
+from treewise.corpus.formats.spans import coref_example, entity_example, read_mentions, role_example
+from treewise.corpus.records import Example
+from treewise.errors import TreewiseError
+
+_DOCUMENT, _PART, _WORD, _TAG, _PARSE, _ENTITIES, _FIRST_PREDICATE = 0, 1, 3, 4, 5, 10, 11
+
+
+def read(request: Request) -> Iterator[Example]:
+    options = request.accept(Options, "entity", "role", "coref", "srl")
+    with request.tally() as count:
+        for path in request.files:
+            sentences: Counter[str] = Counter()
+            for sentence in read_columns(path, options.encoding, at_least=12):
+                part = f"{sentence.cells[_DOCUMENT][0]}:{sentence.cells[_PART][0]}"
+                sentences[part] += 1
+                yield _example(f"{part}:{sentences[part]}", sentence, request.task, count)
+
+
+def _example(key: str, sentence: Columns, task: str, count: Count) -> Example:
+    if set(sentence.cells[_WORD]) == {"[WORD]"}:
+        raise TreewiseError(
+            "this is a skeleton without the words",
+            "Fill them in from OntoNotes with the shared task's skeleton2conll.sh.",
+            file=sentence.path,
+            line=sentence.lines[0],
+        )
+    text = sentence.text(_WORD, _TAG, _PARSE)
+    if task == "entity":
+        return entity_example(key, text, sentence.spans(_ENTITIES))
+    if task == "coref":
+        cells = list(zip(sentence.lines, sentence.cells[-1], strict=True))
+        return coref_example(key, text, read_mentions(cells, sentence.path))
+    predicates = range(_FIRST_PREDICATE, len(sentence.cells) - 1)
+    return role_example(key, text, sentence.propositions(predicates, count), task)

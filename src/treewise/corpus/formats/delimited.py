@@ -1,0 +1,131 @@
+"""One example a row, in columns that the options name. Files with named columns are `table`."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import accumulate, chain
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from treewise.corpus.brackets import unescape
+from treewise.corpus.decoding import open_text
+from treewise.corpus.formats.lines import filled, located, numbered_lines
+from treewise.corpus.formats.request import Options, Request
+from treewise.corpus.records import Example, Instance, Text, text_from_words
+from treewise.errors import TreewiseError
+
+_TEXT_COLUMNS = {"document": ("text",), "pair": ("text_a", "text_b")}
+_LONGEST_FIELD = 2**31 - 1
+
+
+class DelimitedOptions(Options):
+    # Columns of the same name are joined by a space.
+    columns: tuple[Literal["label", "text", "text_a", "text_b", "id", "skip"], ...]
+    delimiter: str = Field("\t", min_length=1)
+    quoted: bool = False  # as in CSV; otherwise a quote is text
+    escaped_newlines: bool = False  # a backslash and an n stand for a line break
+    tokenised: bool = False
+    sentence_break: str | None = None  # the token between the sentences of tokenised text
+    labels: list[str] | dict[str, str] | None = None  # all that may occur, or a name for each
+    skip_empty: bool = False
+
+
+def read(request: Request) -> Iterator[Example]:
+    options = request.accept(DelimitedOptions, *_TEXT_COLUMNS)
+    text_columns = _TEXT_COLUMNS[request.task]
+    _check_options(options, text_columns)
+    labels = options.labels
+    names = {label: label for label in labels} if isinstance(labels, list) else labels
+    with request.tally() as count:
+        for path in request.files:
+            name = request.name(path)
+            for position, (line, fields) in enumerate(_rows(path, options)):
+                with located(path, line):
+                    row = _named(fields, options)
+                    if position == 0 and _is_heading(row["label"], names):
+                        count("skipped header rows", name)
+                    elif options.skip_empty and not all(row[key] for key in text_columns):
+                        count("skipped rows with an empty text", f"{name}:{line}")
+                        request.empty_rows.append(f"{name}:{line}")
+                    else:
+                        texts = tuple(_text(row[key], options) for key in text_columns)
+                        instance = Instance(_label(row["label"], names))
+                        yield Example(row.get("id") or f"{name}:{line}", texts, (instance,))
+
+
+def _check_options(options: DelimitedOptions, text_columns: tuple[str, ...]) -> None:
+    if set(options.columns) - {"id", "skip"} != {"label", *text_columns}:
+        raise TreewiseError(
+            "the option `columns` does not fit the task",
+            f"Name label and {' and '.join(text_columns)}, and any other column id or skip.",
+        )
+    if options.quoted and len(options.delimiter) > 1:
+        raise TreewiseError(
+            "quoted fields need a delimiter of one character", "Change `delimiter`."
+        )
+    if options.sentence_break and not options.tokenised:
+        raise TreewiseError("`sentence_break` needs tokenised text", "Set `tokenised: true`.")
+
+
+def _rows(path: Path, options: DelimitedOptions) -> Iterator[tuple[int, list[str]]]:
+    if not options.quoted:
+        for line, text in numbered_lines(path, options.encoding):
+            if text.strip(f" {options.delimiter}"):
+                yield line, text.split(options.delimiter)
+        return
+    csv.field_size_limit(_LONGEST_FIELD)
+    with open_text(path, options.encoding) as stream:
+        rows = csv.reader(stream, delimiter=options.delimiter, skipinitialspace=True, strict=True)
+        line = 1
+        try:
+            for fields in rows:
+                if any(map(str.strip, fields)):
+                    yield line, fields
+                line = rows.line_num + 1
+        except csv.Error as error:
+            remedy = "Close each quoted field, and double the quotes inside it."
+            raise TreewiseError(f"bad quoting ({error})", remedy, file=path, line=line) from None
+
+
+def _named(fields: list[str], options: DelimitedOptions) -> dict[str, str]:
+    width = len(options.columns)
+    if len(fields) < width or any(map(str.strip, fields[width:])):
+        raise TreewiseError(
+            f"the row has {len(fields)} field(s), not {width}",
+            f"Write {', '.join(options.columns)}, separated by {options.delimiter!r}.",
+        )
+    row: dict[str, str] = {}
+    for column, field in zip(options.columns, fields, strict=False):
+        value = field.replace("\\n", " ") if options.escaped_newlines else field
+        row[column] = f"{row.get(column, '')} {value.strip()}".strip()
+    return row
+
+
+def _is_heading(label: str, names: dict[str, str] | None) -> bool:
+    if names is None:
+        return label.lower() == "label"
+    return label not in names and any(map(str.isalpha, label))
+
+
+def _label(value: str, names: dict[str, str] | None) -> str:
+    if not value:
+        raise TreewiseError("the label is empty", "Fill it in, or remove the row.")
+    if names is not None and value not in names:
+        raise TreewiseError(f"{value[:40]!r} is no label", f"Use one of: {', '.join(names)}.")
+    return value if names is None else names[value]
+
+
+def _text(field: str, options: DelimitedOptions) -> Text:
+    if not options.tokenised:
+        return Text(filled(field))
+    pieces = field.split(options.sentence_break) if options.sentence_break else [field]
+    # Only the plain space separates: a token such as a fraction may hold a no-break space.
+    sentences = [[word for word in piece.split(" ") if word.strip()] for piece in pieces]
+    text = text_from_words([unescape(word) for word in chain.from_iterable(sentences)])
+    filled(text.raw)
+    if not options.sentence_break:
+        return text
+    *starts, _ = accumulate((len(words) for words in sentences if words), initial=0)
+    return replace(text, sentence_starts=tuple(starts))

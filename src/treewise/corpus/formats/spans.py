@@ -1,0 +1,69 @@
+"""A sentence's example in each span task. Spans here count words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from pathlib import Path
+
+from treewise.corpus.formats.lines import Line
+from treewise.corpus.records import Example, Instance, Span, Text
+from treewise.errors import TreewiseError
+
+Labelled = tuple[Span, str]
+Proposition = tuple[int, list[Labelled]]  # the predicate's first word, and its arguments
+
+_MENTION_BRACKET = re.compile(r"\(([^()|]+)(\))?|([^()|]+)\)")
+
+
+def entity_example(key: str, text: Text, mentions: Iterable[Labelled]) -> Example:
+    instances = (Instance(label, (text.characters(*span),)) for span, label in sorted(mentions))
+    return Example(key, (text,), tuple(instances))
+
+
+def coref_example(key: str, text: Text, mentions: Iterable[Labelled]) -> Example:
+    """Every pair of the mentions, which are labelled with their chains."""
+    chains = defaultdict(set)
+    for span, chain in sorted(mentions):
+        chains[text.characters(*span)].add(chain)
+    instances = (
+        Instance("1" if chains[first] & chains[second] else "0", (first, second))
+        for first, second in combinations(chains, 2)
+    )
+    return Example(key, (text,), tuple(instances))
+
+
+def role_example(key: str, text: Text, propositions: Sequence[Proposition], task: str) -> Example:
+    instances = tuple(
+        Instance(label, (text.characters(word, word + 1), text.characters(*span)))
+        for word, arguments in propositions
+        for span, label in arguments
+    )
+    predicates = dict.fromkeys(text.characters(word, word + 1) for word, _ in propositions)
+    return Example(key, (text,), instances, tuple(predicates) if task == "srl" else ())
+
+
+def read_mentions(cells: Sequence[Line], path: Path) -> list[Labelled]:
+    """Mentions from cells such as `(3`, `(4)|3)` or `(3-person(4-place)`.
+
+    Each is labelled with all that follows its opening bracket; it closes by the part before `-`.
+    """
+    mentions = []
+    opened: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for word, (line, cell) in enumerate(cells):
+        for label, closes_at_once, closed in _MENTION_BRACKET.findall(cell):
+            if closes_at_once:
+                mentions.append(((word, word + 1), label))
+            elif label:
+                opened[label.partition("-")[0]].append((word, label))
+            elif opened[closed]:
+                start, label = opened[closed].pop()
+                mentions.append(((start, word + 1), label))
+            else:
+                cause = f"a mention of {closed} ends that never began"
+                raise TreewiseError(cause, "Balance the brackets.", file=path, line=line)
+    for chain, starts in opened.items():
+        if starts:
+            cause, line = f"a mention of {chain} never ends", cells[starts[0][0]][0]
+            raise TreewiseError(cause, "Balance the brackets.", file=path, line=line)
+    return mentions

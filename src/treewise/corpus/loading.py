@@ -1,0 +1,98 @@
+"""From a dataset's settings and files to its checked splits."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from treewise.config.data import Dataset
+from treewise.corpus.formats import reader
+from treewise.corpus.formats.request import Request
+from treewise.corpus.records import Example
+from treewise.corpus.sources import matching_files
+from treewise.corpus.splitting import carve
+from treewise.errors import TreewiseError
+
+DEV_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Corpus:
+    splits: dict[str, list[Example]]  # train, dev, then the test sets
+    notes: list[str]  # whatever was dropped, realigned, skipped or carved
+
+
+def load(dataset: Dataset, root: Path) -> Corpus:
+    if dataset.synthetic:
+        from treewise.corpus.control import generate
+
+        return Corpus(generate(dataset.task, dataset.options), [])
+    _check_split_names(dataset)
+    notes: list[str] = []
+    splits = {name: _read_split(dataset, root, name, notes) for name in dataset.splits}
+    shares = ({} if "dev" in splits else {"dev": DEV_SHARE}) | dataset.carve
+    if shares:
+        splits |= carve(splits["train"], shares)
+        notes += [f"{name}: {len(splits[name]):,} examples sampled from train" for name in shares]
+    return Corpus({name: splits[name] for name in ("train", "dev", *splits)}, notes)
+
+
+def _check_split_names(dataset: Dataset) -> None:
+    if "train" not in dataset.splits:
+        raise TreewiseError("the dataset has no training files", "Add `train` to its `splits`.")
+    if twice := dataset.carve.keys() & dataset.splits.keys():
+        raise TreewiseError(
+            f"the split {min(twice)!r} is in both `splits` and `carve`", "Remove it from one."
+        )
+    if unread := dataset.counts.keys() - dataset.splits.keys():
+        raise TreewiseError(
+            f"`counts` names {min(unread)!r}, which is not in `splits`",
+            "Count the splits as they are read, before carving.",
+        )
+
+
+def _read_split(dataset: Dataset, root: Path, split: str, notes: list[str]) -> list[Example]:
+    def note(message: str) -> None:
+        notes.append(f"{split}: {message}")
+
+    files = _files(root, split, dataset.splits[split])
+    request = Request(root, files, split, dataset.task, dataset.options, note)
+    examples = list(reader(dataset.format)(request))
+    place = files[0] if len(files) == 1 else root
+    if not any(example.instances for example in examples):
+        raise TreewiseError(
+            f"the split {split!r} has nothing labelled for the task {dataset.task!r}",
+            "Check its files and the dataset's `format`.",
+            file=place,
+        )
+    [(commonest_id, uses)] = Counter(example.id for example in examples).most_common(1)
+    if uses > 1:
+        raise TreewiseError(
+            f"{uses} examples in the split {split!r} have the id {commonest_id!r}",
+            "Give each its own id.",
+            file=place,
+        )
+    expected = dataset.counts.get(split, len(examples))
+    if expected not in (len(examples), len(examples) + len(request.empty_rows)):
+        mismatch = f"{len(examples):,} examples were read where {expected:,} are expected"
+        # Editions of a licensed corpus differ; a pinned download cannot.
+        if all(source.folder is None for source in dataset.source):
+            raise TreewiseError(
+                f"in the split {split!r}, {mismatch}",
+                "Check the files, or correct `counts`.",
+                file=place,
+            )
+        note(mismatch)
+    return examples
+
+
+def _files(root: Path, split: str, patterns: list[str]) -> list[Path]:
+    files = []
+    for pattern in patterns:
+        if not (found := matching_files(root, pattern)):
+            raise TreewiseError(
+                f"no file matches {pattern}, which the split {split!r} needs",
+                "Add the files, or correct `splits`.",
+                file=root,
+            )
+        files += found
+    return list(dict.fromkeys(files))

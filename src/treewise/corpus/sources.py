@@ -1,0 +1,195 @@
+"""A dataset's files, from a mirror, the network or the user's own folder.
+
+The workflow imports this module whenever it starts, so it loads nothing heavy.
+"""
+
+import glob
+import os
+import re
+import shutil
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from gzip import BadGzipFile
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote, unquote, urlsplit
+
+from treewise.config.data import Hosts, Source
+from treewise.errors import TreewiseError, UnavailableError
+from treewise.files import atomic_folder, files_sha256
+
+
+@dataclass(frozen=True)
+class Fetched:
+    root: Path
+    sha256: str
+
+
+def fetch(
+    sources: Sequence[Source], target: Path, mirrors: Sequence[Path], hosts: Hosts
+) -> Fetched:
+    """Merge the sources' files into `target`. A supplied folder is left where it is."""
+    if any(source.folder is not None for source in sources):
+        if len(sources) > 1:
+            raise TreewiseError(
+                "a folder cannot be combined with other sources",
+                "Put all the files in the folder, and give it as the only source.",
+            )
+        return _supplied(sources[0])
+    if override := os.environ.get("TREEWISE_MIRROR"):
+        mirrors = [Path(folder) for folder in override.split(os.pathsep) if folder]
+    mirrors = [mirror.expanduser() for mirror in mirrors]
+    with atomic_folder(target) as partial:
+        files: list[Path] = []
+        for source in sources:
+            obtain = _from_archive if source.repository and source.archive else _single_files
+            obtained, origins = obtain(source, partial, mirrors, hosts)
+            checksum = files_sha256(partial, obtained)
+            _verify(source, checksum, ", ".join(origins))
+            files += obtained
+        if len(sources) != 1:
+            checksum = files_sha256(partial, files)
+    return Fetched(target, checksum)
+
+
+def supplied_sha256(source: Source) -> str | None:
+    """The checksum of a folder source's files, or None while they are not all there."""
+    try:
+        return files_sha256(*_supplied_files(source))
+    except UnavailableError:
+        return None
+
+
+def matching_files(root: Path, pattern: str) -> list[Path]:
+    """The files that a name or glob pattern stands for, in order."""
+    if (root / pattern).is_file():
+        return [root / pattern]
+    # Unlike Path.glob, this follows linked folders and passes over hidden files such as `._x`.
+    names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
+    return [root / name for name in sorted(names) if (root / name).is_file()]
+
+
+def _supplied(source: Source) -> Fetched:
+    root, files = _supplied_files(source)
+    checksum = files_sha256(root, files)
+    _verify(source, checksum, str(root))
+    return Fetched(root, checksum)
+
+
+def _supplied_files(source: Source) -> tuple[Path, list[Path]]:
+    root, files = Path(source.folder or "").expanduser(), []
+    remedy = f"{source.obtain} Put the files in {root}.".lstrip()
+    if not root.is_dir():
+        raise UnavailableError(f"the folder {root} does not exist", remedy)
+    for pattern in source.paths or ["**"]:
+        if not (found := matching_files(root, pattern)):
+            lack = f"has no {pattern}" if source.paths else "is empty"
+            raise UnavailableError(f"the folder {root} {lack}", remedy)
+        files += found
+    return root, files
+
+
+def _verify(source: Source, checksum: str, origin: str) -> None:
+    if source.sha256 and checksum != source.sha256.lower():
+        raise TreewiseError(
+            f"the files have the checksum {checksum}, not {source.sha256}",
+            "They are damaged or another version: replace them, or correct `sha256`.",
+            file=origin,
+        )
+
+
+def _single_files(
+    source: Source, folder: Path, mirrors: Sequence[Path], hosts: Hosts
+) -> tuple[list[Path], list[str]]:
+    """Returns the files and the places they came from."""
+    if source.url:
+        prefix = ""
+        urls = {PurePosixPath(unquote(urlsplit(source.url).path)).name: source.url}
+    else:
+        prefix = f"{source.repository}/{source.commit}/"
+        urls = {path: f"{hosts.files.rstrip('/')}/{quote(prefix + path)}" for path in source.paths}
+    files, origins = [], []
+    for name, url in urls.items():
+        file = _place(folder, name, url)
+        copies = (mirror / (prefix + name) for mirror in mirrors)
+        if copy := next(filter(Path.is_file, copies), None):
+            shutil.copyfile(copy, file)
+        else:
+            _download(source, url, file, prefix + name)
+        files.append(file)
+        origins.append(str(copy or url))
+    return files, origins
+
+
+def _from_archive(
+    source: Source, folder: Path, mirrors: Sequence[Path], hosts: Hosts
+) -> tuple[list[Path], list[str]]:
+    name = f"{source.repository}/{source.commit}.tar.gz"
+    for mirror in mirrors:
+        if (copy := mirror / name).is_file():
+            return _extract(copy, source.paths, folder, str(copy)), [str(copy)]
+    url = f"{hosts.archives.rstrip('/')}/{source.repository}/tar.gz/{source.commit}"
+    # Beside the target, because the system's temporary folder may be small.
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        archive = Path(scratch) / "archive.tar.gz"
+        _download(source, url, archive, name)
+        return _extract(archive, source.paths, folder, url), [url]
+
+
+def _download(source: Source, url: str, target: Path, name_in_mirror: str) -> None:
+    by_hand = f"Or save {url} as {name_in_mirror} in the folder that TREEWISE_MIRROR names."
+    if os.environ.get("TREEWISE_OFFLINE", "").lower() not in ("", "0", "false", "no"):
+        cause, remedy = "TREEWISE_OFFLINE is set", "Unset it."
+    else:
+        from treewise.corpus.download import download
+
+        try:
+            return download(url, target)
+        except UnavailableError as error:
+            cause, remedy = error.cause, error.remedy
+    raise UnavailableError(
+        f"it is in no mirror, and {cause}", f"{remedy} {by_hand} {source.obtain}".rstrip()
+    )
+
+
+def _extract(archive: Path, patterns: Sequence[str], folder: Path, origin: str) -> list[Path]:
+    """Copy out the plain files that match, without the archive's top folder. Links stay behind."""
+    expressions = {pattern: _as_expression(pattern) for pattern in patterns}
+    unmatched, files = set(patterns), []
+    try:
+        with tarfile.open(archive, "r:gz") as members:
+            for member in members:
+                name = member.name.removeprefix("./").partition("/")[2]
+                matched = {key for key, wanted in expressions.items() if wanted.fullmatch(name)}
+                if matched and member.isfile() and (content := members.extractfile(member)):
+                    unmatched -= matched
+                    files.append(_place(folder, name, origin))
+                    with files[-1].open("wb") as stream:
+                        shutil.copyfileobj(content, stream)
+    except (tarfile.TarError, EOFError, zlib.error, BadGzipFile):
+        raise TreewiseError(
+            "the archive is truncated or damaged", "Replace it and try again.", file=origin
+        ) from None
+    if unmatched:
+        raise TreewiseError(
+            f"the archive has no {min(unmatched)}", "Correct `paths`, or replace it.", file=origin
+        )
+    return files
+
+
+def _as_expression(pattern: str) -> re.Pattern[str]:
+    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    pieces = re.split(r"(\*\*/|\*\*|\*|\?)", pattern)
+    return re.compile("".join(wildcards.get(piece, re.escape(piece)) for piece in pieces))
+
+
+def _place(folder: Path, name: str, origin: str) -> Path:
+    """Where a file of that name goes, which is never outside `folder`."""
+    if folder.resolve() not in (folder / name).resolve().parents:
+        raise TreewiseError(
+            f"{name!r} names no file inside the dataset's folder", "Check the source.", file=origin
+        )
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    return folder / name
