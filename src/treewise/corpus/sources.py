@@ -5,13 +5,13 @@ The workflow imports this module whenever it starts, so it loads nothing heavy.
 
 import glob
 import os
-import re
 import shutil
 import tarfile
 import tempfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from gzip import BadGzipFile
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote, urlsplit
@@ -156,13 +156,12 @@ def _download(source: Source, url: str, target: Path, name_in_mirror: str) -> No
 
 def _extract(archive: Path, patterns: Sequence[str], folder: Path, origin: str) -> list[Path]:
     """Copy out the plain files that match, without the archive's top folder. Links stay behind."""
-    expressions = {pattern: _as_expression(pattern) for pattern in patterns}
     unmatched, files = set(patterns), []
     try:
         with tarfile.open(archive, "r:gz") as members:
             for member in members:
                 name = member.name.removeprefix("./").partition("/")[2]
-                matched = {key for key, wanted in expressions.items() if wanted.fullmatch(name)}
+                matched = {pattern for pattern in patterns if _matches(name, pattern)}
                 if matched and member.isfile() and (content := members.extractfile(member)):
                     unmatched -= matched
                     files.append(_place(folder, name, origin))
@@ -179,10 +178,16 @@ def _extract(archive: Path, patterns: Sequence[str], folder: Path, origin: str) 
     return files
 
 
-def _as_expression(pattern: str) -> re.Pattern[str]:
-    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    pieces = re.split(r"(\*\*/|\*\*|\*|\?)", pattern)
-    return re.compile("".join(wildcards.get(piece, re.escape(piece)) for piece in pieces))
+def _matches(name: str, pattern: str) -> bool:
+    """As in a folder: `*` stays within one part of the path, and `**` is any number of parts."""
+    part, _, deeper = name.partition("/")
+    wanted, _, rest = pattern.partition("/")
+    if wanted == "**":
+        parts = name.split("/")
+        return not rest or any(_matches("/".join(parts[i:]), rest) for i in range(len(parts)))
+    if deeper and rest:
+        return fnmatchcase(part, wanted) and _matches(deeper, rest)
+    return not (deeper or rest) and fnmatchcase(part, wanted)
 
 
 def _place(folder: Path, name: str, origin: str) -> Path:

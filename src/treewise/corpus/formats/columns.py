@@ -72,7 +72,7 @@ class Columns:
             spans = self.spans(column)
             starts = [start for (start, _), label in spans if label == _PREDICATE]
             if starts:
-                arguments = [span for span in spans if span[1].removeprefix("C-") != _PREDICATE]
+                arguments = [span for span in spans if span[1] != _PREDICATE]
                 propositions.append((starts[0], arguments))
             else:
                 count("skipped propositions without a V", f"{self.path.name}:{self.lines[0]}")

@@ -28,6 +28,9 @@ def read(request: Request) -> Iterator[Example]:
         for listing in request.files:
             folder, encoding = listing.parent, options.encoding
             for name in _documents(listing, request.split, encoding):
+                if name.startswith("GUM_reddit_"):
+                    count("skipped Reddit documents, whose text GUM withholds", name)
+                    continue
                 treebank = folder / "dep" / f"{name}.conllu"
                 sentences = list(read_sentences(treebank, encoding))
                 texts = _with_trees(sentences, folder / "const" / f"{name}.ptb", encoding)
