@@ -38,7 +38,7 @@ def read(request: Request) -> Iterator[Example]:
                     mentions = _entities(sentences, treebank)
                 else:
                     chains = folder / "coref/ontogum/conll" / f"{name}.conll"
-                    mentions = _chains(sentences, chains, encoding)
+                    mentions = _chains(sentences, chains, encoding, count)
                 grouped = _by_sentence(mentions, sentences, name, count)
                 for number, (text, own) in enumerate(zip(texts, grouped, strict=True), 1):
                     yield make_example(f"{name}:{number}", text, own)
@@ -93,7 +93,9 @@ def _entities(sentences: list[Sentence], path: Path) -> list[Labelled]:
     return mentions
 
 
-def _chains(sentences: list[Sentence], path: Path, encoding: str | None) -> list[Labelled]:
+def _chains(
+    sentences: list[Sentence], path: Path, encoding: str | None, count: Count
+) -> list[Labelled]:
     cells = [
         (number, line.rpartition("\t")[2].strip())
         for number, line in numbered_lines(path, encoding)
@@ -102,7 +104,8 @@ def _chains(sentences: list[Sentence], path: Path, encoding: str | None) -> list
     if len(cells) != (words := sum(len(sentence.misc) for sentence in sentences)):
         cause = f"there are {len(cells)} words, but {words} in the dependency file"
         raise TreewiseError(cause, _SAME_RELEASE, file=path)
-    return read_mentions(cells, path)
+    # The release has a stray bracket, in GENTLE_poetry_road.
+    return read_mentions(cells, path, count)
 
 
 def _by_sentence(

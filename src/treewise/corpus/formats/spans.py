@@ -7,6 +7,7 @@ from itertools import combinations
 from pathlib import Path
 
 from treewise.corpus.formats.lines import Line
+from treewise.corpus.formats.request import Count
 from treewise.corpus.records import Example, Instance, Span, Text
 from treewise.errors import TreewiseError
 
@@ -43,12 +44,13 @@ def role_example(key: str, text: Text, propositions: Sequence[Proposition], task
     return Example(key, (text,), instances, tuple(predicates) if task == "srl" else ())
 
 
-def read_mentions(cells: Sequence[Line], path: Path) -> list[Labelled]:
+def read_mentions(cells: Sequence[Line], path: Path, count: Count | None = None) -> list[Labelled]:
     """Mentions from cells such as `(3`, `(4)|3)` or `(3-person(4-place)`.
 
     Each is labelled with all that follows its opening bracket; it closes by the part before `-`.
+    A bracket without a partner is an error, unless `count` is there to report it.
     """
-    mentions = []
+    mentions, unbalanced = [], []
     opened: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for word, (line, cell) in enumerate(cells):
         for label, closes_at_once, closed in _MENTION_BRACKET.findall(cell):
@@ -60,10 +62,11 @@ def read_mentions(cells: Sequence[Line], path: Path) -> list[Labelled]:
                 start, label = opened[closed].pop()
                 mentions.append(((start, word + 1), label))
             else:
-                cause = f"a mention of {closed} ends that never began"
-                raise TreewiseError(cause, "Balance the brackets.", file=path, line=line)
-    for chain, starts in opened.items():
-        if starts:
-            cause, line = f"a mention of {chain} never ends", cells[starts[0][0]][0]
+                unbalanced.append(line)
+    unbalanced += [cells[word][0] for starts in opened.values() for word, _ in starts]
+    for line in sorted(unbalanced):
+        if count is None:
+            cause = "a mention's bracket has no partner"
             raise TreewiseError(cause, "Balance the brackets.", file=path, line=line)
+        count("dropped mentions with only one bracket", f"{path.name}:{line}")
     return mentions
