@@ -1,0 +1,136 @@
+"""Which systems are compared, and what the bootstrap says of each pair."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from treewise import metrics
+from treewise.analysis.evidence import Evidence, Side
+from treewise.analysis.significance import Estimate, holm
+from treewise.analysis.systems import System, chosen_systems, find
+from treewise.config.models import MODELS
+from treewise.config.selection import DEFAULT_VARIANT, Selection
+
+Kind = Literal["sch-ce", "sch-joint", "structure", "random-trees", "htnn", "averaging"]
+KINDS: dict[Kind, str] = {
+    "sch-ce": "SCH against CE",
+    "sch-joint": "SCH against joint",
+    "structure": "structure against none",
+    "random-trees": "parsed against random trees",
+    "htnn": "HTNN against a baseline",
+    "averaging": "averaging against the best checkpoint",
+}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    kind: Kind
+    dataset: str
+    split: str
+    treatment: Side
+    control: Side
+    treatment_score: float  # the mean over the paired seeds, in percent
+    control_score: float
+    gain: Estimate  # treatment minus control, in points
+    p_corrected: float
+    family: int  # the number of comparisons on this dataset, for which p is corrected
+
+    @property
+    def metric(self) -> str:
+        return metrics.headline(self.treatment.system.metric)
+
+    @property
+    def titles(self) -> tuple[str, str]:
+        if self.kind == "averaging":
+            return f"{self.treatment.system.title}, {self.treatment.averaging}", "best checkpoint"
+        return self.treatment.system.title, self.control.system.title
+
+
+class Study:
+    """A selection's systems and their comparisons; the bootstrap runs on first use."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.systems = chosen_systems(selection)
+
+    def systems_of(self, dataset: str) -> list[System]:
+        return [system for system in self.systems if system.dataset == dataset]
+
+    @cached_property
+    def evidence(self) -> dict[str, list[Evidence]]:
+        """By dataset, one for each test split."""
+        return {
+            dataset: [Evidence(systems, split) for split in systems[0].test_splits]
+            for dataset in self.selection.datasets
+            if (systems := self.systems_of(dataset))
+        }
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return [found for dataset in self.evidence for found in self._compare(dataset)]
+
+    def corrected(self, dataset: str, p_value: float) -> float:
+        """A further test's p-value, corrected as one more of the dataset's comparisons."""
+        tests = {
+            (found.split, found.treatment, found.control): found.gain.p_value()
+            for found in self.comparisons
+            if found.dataset == dataset
+        }
+        family = list(tests.values())
+        if p_value not in family:  # else it is one of them, and must read the same
+            family.append(p_value)
+        return holm(family)[family.index(p_value)]
+
+    def _compare(self, dataset: str) -> Iterator[Comparison]:
+        pairs = [pair for system in self.systems_of(dataset) for pair in self._pairs(system)]
+        pairs.sort(key=lambda pair: list(KINDS).index(pair[0]))
+        # A pair that answers two questions is listed under both, and tested once.
+        gains = {
+            (evidence, treatment, control): evidence.contrast((1, treatment), (-1, control))
+            for evidence in self.evidence[dataset]
+            for _, treatment, control in pairs
+        }
+        corrected = dict(zip(gains, holm([gain.p_value() for gain in gains.values()]), strict=True))
+        for evidence in self.evidence[dataset]:
+            for kind, treatment, control in pairs:
+                test = evidence, treatment, control
+                ours, theirs = evidence.means(treatment, control)
+                yield Comparison(
+                    kind=kind,
+                    dataset=dataset,
+                    split=evidence.split,
+                    treatment=treatment,
+                    control=control,
+                    treatment_score=ours,
+                    control_score=theirs,
+                    gain=gains[test],
+                    p_corrected=corrected[test],
+                    family=len(gains),
+                )
+
+    def _pairs(self, system: System) -> Iterator[tuple[Kind, Side, Side]]:
+        for kind, treatment, control in self._rivalries(system):
+            if treatment and control and treatment is not control:
+                yield kind, Side.headline(treatment), Side.headline(control)
+        if system.variant == DEFAULT_VARIANT:
+            for averaging in system.record.scores:
+                if averaging != "best":
+                    yield "averaging", Side(system, averaging), Side(system, "best")
+
+    def _rivalries(self, system: System) -> Iterator[tuple[Kind, System | None, System | None]]:
+        def other(model: str, loss: str, variant: str = system.variant) -> System | None:
+            return find(self.systems, system.dataset, model, loss, variant)
+
+        if system.random_trees:
+            parsed = other(system.model, system.loss, DEFAULT_VARIANT)
+            yield "random-trees", parsed if parsed and not parsed.random_trees else None, system
+            return
+        if system.loss == "sch":
+            yield "sch-ce", system, other(system.model, "ce")
+            yield "sch-joint", system, other(system.model, "joint")
+        for name, model in MODELS.items():
+            if MODELS[system.model].structured and not model.structured:
+                yield "structure", system, other(name, "ce")
+            if system.model == "htnn":
+                yield "htnn", system, other(name, system.loss)

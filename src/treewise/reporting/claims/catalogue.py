@@ -1,0 +1,98 @@
+"""Each claim of the two papers, in our words, with the quantity that decides it."""
+
+from dataclasses import dataclass
+
+from treewise.analysis.margin_gap import MIN_GROUP, margin_gap
+from treewise.reporting.claims.measures import (
+    AddedParameters,
+    Analysis,
+    Contrast,
+    HtnnLead,
+    LeadOverPriorWork,
+    Measure,
+)
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    datasets: tuple[str, ...]  # those of the paper on which it is made
+    measure: Measure
+    bound: float = 0.0
+    below: bool = False  # the claim is that the measure lies below the bound, not above it
+    transfers: bool = True  # false if it means nothing on other data
+
+
+_RELATIONS = ("tacred", "zh-literature")
+_PAIRS = ("qqp", "lcqmc")
+_SENTENCES = (*_RELATIONS, "imdb", "ifeng", *_PAIRS)
+_SRL = ("conll2012-srl", "conll2005")
+_SPANS = ("conll2012-nel", "conll2012-src", "conll2012-coref", *_SRL)
+
+_BILSTM = ("bilstm", "ce")
+_PARSED, _PARSED_SCH = ("depgcn-ex", "ce"), ("depgcn-ex", "sch")
+_INDUCED, _INDUCED_SCH = ("depgcn-in", "ce"), ("depgcn-in", "sch")
+
+CLAIMS = [
+    Claim("SCH beats CE with parsed trees", _SENTENCES, Contrast([_PARSED_SCH], [_PARSED])),
+    Claim("SCH beats CE with induced trees", _SENTENCES, Contrast([_INDUCED_SCH], [_INDUCED])),
+    Claim("SCH adds no parameter", ("tacred",), AddedParameters(), bound=0.5, below=True),
+    Claim(
+        "With SCH, parsed trees beat the BiLSTM",
+        (*_RELATIONS, "imdb"),
+        Contrast([_PARSED_SCH], [_BILSTM]),
+    ),
+    Claim(
+        "With CE, parsed trees add little to the BiLSTM (we read: under 2 points)",
+        _RELATIONS,
+        Contrast([_PARSED], [_BILSTM]),
+        bound=2.0,
+        below=True,
+    ),
+    Claim(
+        "Induced trees with SCH beat parsed trees with CE",
+        _RELATIONS,
+        Contrast([_INDUCED_SCH], [_PARSED]),
+    ),
+    Claim(
+        "On long documents, parsed trees beat induced ones",
+        ("imdb",),
+        Contrast([_PARSED], [_INDUCED]),
+    ),
+    Claim(
+        "On news topics, trees and SCH add little to the BiLSTM (we read: under 1 point)",
+        ("ifeng",),
+        Contrast([_PARSED_SCH], [_BILSTM]),
+        bound=1.0,
+        below=True,
+    ),
+    Claim(
+        "On short queries, SCH helps induced trees more than parsed ones",
+        _PAIRS,
+        Contrast([_INDUCED_SCH, _PARSED], [_INDUCED, _PARSED_SCH]),
+    ),
+    Claim(
+        "DepGCN-Ex with SCH beats all the prior work quoted",
+        (*_RELATIONS, "imdb"),
+        LeadOverPriorWork(_PARSED_SCH),
+        transfers=False,
+    ),
+    Claim(
+        "The median structure margin is larger for right predictions (in nats)",
+        ("tacred",),
+        Analysis(margin_gap, [_PARSED_SCH], f"needs {MIN_GROUP} right and {MIN_GROUP} wrong"),
+    ),
+    Claim("HTNN beats pooling", _SPANS, HtnnLead(("pooling",))),
+    Claim(
+        "HTNN beats the recursive encoders",
+        _SPANS,
+        HtnnLead(("treelstm", "bi-treelstm", "sentibert")),
+    ),
+    Claim("HTNN beats the graph encoders", _SPANS, HtnnLead(("gat", "gcn", "gat-sib", "gcn-sib"))),
+    Claim(
+        "HTNN beats all the prior work quoted",
+        _SRL,
+        LeadOverPriorWork(("htnn", "ce")),
+        transfers=False,
+    ),
+]

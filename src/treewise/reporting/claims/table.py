@@ -1,0 +1,108 @@
+"""The claims table: replication on the papers' data first, then transfer to other data."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from treewise.analysis.comparisons import Study
+from treewise.analysis.evidence import Evidence
+from treewise.analysis.significance import ALPHA, MIN_SEEDS
+from treewise.config.data import Dataset
+from treewise.reporting.claims.catalogue import CLAIMS, Claim
+from treewise.reporting.claims.judging import Judgement, judge
+from treewise.reporting.claims.measures import Subject
+from treewise.reporting.labels import data_kind, dataset_title, gap_note
+from treewise.reporting.quoted import HTNN_PAPER, QUOTED, SCH_PAPER, Quoted, quoted_for
+from treewise.reporting.table import Number, Row, Table, distinct
+
+_NOTES = (
+    f"The claims are those of {SCH_PAPER} and {HTNN_PAPER}, in our words. Figures are differences "
+    "in points of the dataset's metric unless the claim says otherwise; on NEL, SRC and COREF "
+    "the metric is F1-const. Quoted is computed from the paper's tables. Ours has a 95% interval.",
+    f"Supported and contradicted need {MIN_SEEDS} seeds and a corrected p below {ALPHA}. A claim "
+    "against several rivals needs all of them run and beaten; its row shows the one that decides.",
+    "Replicates? asks about the paper's own data, at the settings in the settings table. "
+    "Transfers? asks about other data, on which the quoted figure was not obtained.",
+    "Synthetic data is never used here. A cut-down run shows its figure and gives no verdict.",
+    "The margin is taken at the gold label, so it favours right predictions by its definition.",
+)
+
+
+def claims_table(study: Study) -> Table:
+    rows = [row for claim in CLAIMS for row in _replications(study, claim)]
+    rows += [row for claim in CLAIMS for row in _transfers(study, claim)]
+    notes = [*_NOTES, *distinct(note for quoted in QUOTED for note in quoted.notes)]
+    return Table("claims", "Claims", rows, [*notes, *map(gap_note, study.selection.gaps)])
+
+
+def _references(claim: Claim) -> list[Quoted]:
+    return [quoted for quoted in QUOTED if quoted.dataset in claim.datasets]
+
+
+def _replications(study: Study, claim: Claim) -> Iterator[Row]:
+    selection = study.selection
+    for reference in _references(claim):
+        name = reference.dataset
+        tests = [
+            evidence
+            for evidence in study.evidence.get(name, [])
+            if selection.datasets[name].settings.paper
+            and not selection.datasets[name].settings.synthetic
+            and quoted_for(name, evidence.split) is reference
+        ]
+        if tests:
+            yield _tested("Replicates?", study, claim, reference, name, tests[0])
+        else:
+            missing = any(gap.dataset == name for gap in selection.gaps)
+            reason = "data not available" if missing else "not in this suite"
+            yield _row("Replicates?", claim, reference, "", Judgement("not run", reason))
+
+
+def _transfers(study: Study, claim: Claim) -> Iterator[Row]:
+    for name, tests in study.evidence.items():
+        settings = study.selection.datasets[name].settings
+        if settings.synthetic or not claim.transfers:
+            continue
+        if reference := _transfer_reference(claim, name, settings):
+            for evidence in tests:
+                yield _tested("Transfers?", study, claim, reference, name, evidence)
+
+
+def _transfer_reference(claim: Claim, name: str, settings: Dataset) -> Quoted | None:
+    """The paper's test set from which the claim would carry over to this dataset, if any."""
+    of_task = [quoted for quoted in QUOTED if quoted.task == settings.task]
+    claimed = [quoted for quoted in of_task if quoted.dataset in claim.datasets]
+    original = settings.stands_in_for.lower()
+    if settings.paper and name in claim.datasets:
+        return None
+    if named := [q for q in of_task if original in (q.dataset, q.title.lower())]:
+        return named[0] if named[0] in claimed else None
+    # Other data is asked what the paper claims of the whole task, or analyses on TACRED alone.
+    general = claimed == of_task or claim.datasets == ("tacred",)
+    return claimed[0] if claimed and general else None
+
+
+def _tested(
+    question: str, study: Study, claim: Claim, reference: Quoted, name: str, evidence: Evidence
+) -> Row:
+    judgement = judge(study, claim, Subject(study.systems_of(name), evidence, reference))
+    if judgement.finding and data_kind(study.selection.datasets[name]) == "cut-down":
+        judgement = replace(judgement, verdict="not run", reason="only cut down", p_corrected=None)
+    title = dataset_title(study.selection, name, evidence.split)
+    return _row(question, claim, reference, title, judgement)
+
+
+def _row(question: str, claim: Claim, reference: Quoted, data: str, judgement: Judgement) -> Row:
+    quoted, finding, p = claim.measure.quoted(reference), judgement.finding, judgement.p_corrected
+    ours = finding.estimate if finding else None
+    return {
+        "Question": question,
+        "Claim": claim.text,
+        "Paper's data": reference.title,
+        "Quoted": None if quoted is None else Number(quoted, "+.2f"),
+        "Tested on": data,
+        "Ours": Number(ours.value, "+.2f", interval=ours.interval) if ours else None,
+        "Seeds": ours.seeds if ours else None,
+        "Corrected p": None if p is None else Number(p, ".2g"),
+        "Verdict": judgement.verdict,
+        "Remark": "; ".join(distinct([finding.about if finding else "", judgement.reason])),
+    }

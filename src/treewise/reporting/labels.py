@@ -1,0 +1,74 @@
+"""What kind of data a dataset is, and the words that say so wherever it appears."""
+
+from typing import Literal
+
+from treewise.config.selection import Gap, SelectedDataset, Selection
+from treewise.reporting.quoted import QUOTED, Quoted, quoted_for
+
+DataKind = Literal["synthetic", "cut-down", "paper", "stand-in", "other"]
+
+SCORE_TITLES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "accuracy": "Accuracy",
+    "f1": "F1",
+    "f1_const": "F1-const",
+    "f1_all": "F1-all",
+    "f1_tiled": "F1-tiled",
+}
+
+
+def data_kind(dataset: SelectedDataset) -> DataKind:
+    if dataset.settings.synthetic:
+        return "synthetic"
+    if dataset.limit:
+        return "cut-down"
+    if dataset.settings.paper:
+        return "paper"
+    return "stand-in" if dataset.settings.stands_in_for else "other"
+
+
+def dataset_title(selection: Selection, name: str, split: str = "test") -> str:
+    """As in `SemEval (stand-in, cut down)`."""
+    dataset = selection.datasets[name]
+    settings = dataset.settings
+    flags = {
+        "synthetic": settings.synthetic,
+        "stand-in": settings.stands_in_for,
+        "cut down": dataset.limit,
+    }
+    title = (settings.title or name) + ("" if split == "test" else f", {split}")
+    labels = ", ".join(
+        label for label, holds in flags.items() if holds and label not in title.lower()
+    )
+    return f"{title} ({labels})" if labels else title
+
+
+def data_note(selection: Selection, name: str) -> str:
+    """The labels of `dataset_title`, spelt out; empty if it has none."""
+    dataset = selection.datasets[name]
+    settings, facts = dataset.settings, []
+    if settings.synthetic:
+        facts.append("is synthetic: it checks the instruments and says nothing of real text")
+    if settings.stands_in_for:
+        facts.append(f"stands in for {settings.stands_in_for}, whose scores these are not")
+    if dataset.limit:
+        sizes = ", ".join(f"{size:,} {split}" for split, size in dataset.limit.items())
+        facts.append(f"is cut down to {sizes} examples")
+    return f"{settings.title or name} {', and '.join(facts)}." if facts else ""
+
+
+def paper_figures(selection: Selection, name: str, split: str) -> Quoted | None:
+    """A paper's figures, only if these runs used its data, whole."""
+    return quoted_for(name, split) if data_kind(selection.datasets[name]) == "paper" else None
+
+
+def gap_note(gap: Gap) -> str:
+    return f"Not run: {gap.dataset}: {gap.cause.rstrip('.')}. {gap.remedy}".rstrip()
+
+
+def gap_notes(selection: Selection, *tasks: str) -> list[str]:
+    """The gaps that may belong in a table of these tasks: all but those known to be of others."""
+    known = {quoted.dataset: quoted.task for quoted in QUOTED}
+    known |= {name: dataset.settings.task for name, dataset in selection.datasets.items()}
+    return [gap_note(gap) for gap in selection.gaps if known.get(gap.dataset) in (None, *tasks)]

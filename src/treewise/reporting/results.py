@@ -1,0 +1,76 @@
+"""results.csv: one row for each figure. Every table of scores is derived from it."""
+
+from collections.abc import Iterator
+from statistics import fmean, stdev
+
+import pandas as pd
+
+from treewise import metrics
+from treewise.analysis.comparisons import Study
+from treewise.analysis.systems import System, find
+from treewise.reporting.labels import data_kind
+from treewise.reporting.table import Number
+
+KEY = ["suite", "dataset", "model", "loss", "variant", "seed", "averaging", "split", "metric"]
+COLUMNS = [*KEY, "value", "data", "delta", "run"]
+
+
+def results_frame(study: Study) -> pd.DataFrame:
+    def rows(system: System, variant: str, dev_only: bool) -> Iterator[tuple[object, ...]]:
+        kind = data_kind(study.selection.datasets[system.dataset])
+        for seed, record in system.records.items():
+            run = study.selection.suite, system.dataset, system.model, system.loss, variant, seed
+            extras = kind, system.delta, system.folders[seed].as_posix()
+            for averaging, splits in record.scores.items():
+                for split in ["dev"] if dev_only else splits:
+                    for metric, value in splits[split].items():
+                        yield *run, averaging, split, metric, value, *extras
+
+    found: list[tuple[object, ...]] = []
+    for system in study.systems:
+        found += rows(system, system.variant, dev_only=False)
+        for tried in system.sweep:  # dev only, so that nobody can choose delta on test
+            found += rows(tried, f"{system.variant}/delta={tried.delta}", dev_only=True)
+    return pd.DataFrame(found, columns=COLUMNS)
+
+
+class Results:
+    """Means over seeds, looked up in the rows of results.csv."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.selection = study, study.selection
+        self.frame = results_frame(study)
+        self._values: dict[tuple[str, ...], list[float]] = {}
+        for row in self.frame.itertuples():
+            key = row.dataset, row.model, row.loss, row.variant, row.averaging, row.split
+            self._values.setdefault((*key, row.metric), []).append(row.value)
+
+    def score(
+        self, system: System | None, split: str, metric: str = "", averaging: str = ""
+    ) -> Number | None:
+        """Mean and spread; by default of the headline score under the headline averaging."""
+        if system is None:
+            return None
+        name = system.dataset, system.model, system.loss, system.variant
+        figure = averaging or system.averaging, split, metric or metrics.headline(system.metric)
+        if not (values := self._values.get((*name, *figure))):
+            return None
+        style = ".2f" if system.metric == "span-f1" else ".1f"  # as in the two papers
+        return Number(fmean(values), style, stdev(values) if len(values) > 1 else None)
+
+    def sch_gain(self, system: System | None, split: str) -> Number | None:
+        if system is None or system.loss != "sch":
+            return None
+        plain = find(self.study.systems, system.dataset, system.model, "ce", system.variant)
+        return difference(self.score(system, split), self.score(plain, split))
+
+
+def difference(first: Number | None, second: Number | None) -> Number | None:
+    if first is None or second is None:
+        return None
+    return Number(first.value - second.value, f"+{first.style}")
+
+
+def shown_splits(system: System) -> list[str]:
+    """The test splits or, for a dataset without any, dev."""
+    return system.test_splits or ["dev"]

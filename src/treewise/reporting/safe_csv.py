@@ -1,0 +1,35 @@
+"""CSV that a spreadsheet opens without running any cell as a formula."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from treewise.files import write_text
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        risky = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(_FORMULA_STARTS)
+        return f"'{value}" if risky else value
+    missing = value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value))
+    return "" if missing else value
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Text that could be a formula gets a leading apostrophe. Numbers stay as they are."""
+    lines = []
+    for row in (header, *rows):
+        line = io.StringIO()
+        csv.writer(line).writerow(map(_cell, row))  # its CRLF makes it quote a bare CR too
+        lines.append(line.getvalue().removesuffix("\r\n") + "\n")
+    return "".join(lines)
+
+
+def write_csv(path: Path, frame: pd.DataFrame) -> None:
+    write_text(path, csv_text(list(frame.columns), frame.itertuples(index=False)))

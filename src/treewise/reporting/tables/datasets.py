@@ -1,0 +1,115 @@
+"""The datasets as read: the SCH paper's Table 2, with a trivial baseline and a leak check."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from treewise import metrics
+from treewise.config.data import Dataset
+from treewise.config.selection import Selection
+from treewise.corpus.records import Text
+from treewise.corpus.storage import read_examples
+from treewise.files import read_json
+from treewise.reporting.labels import SCORE_TITLES, data_kind, dataset_title
+from treewise.reporting.quoted import OVERVIEW, SCH_PAPER
+from treewise.reporting.table import Number, Row, Table
+from treewise.reporting.tables.notes import data_notes
+
+_CORPUS_FORMAT = 1
+_NOTES = (
+    "Counts are of examples as read, before any cutting down. In the span tasks an example is a "
+    "sentence with all its instances.",
+    "Lengths are per text, over all splits: in characters for Chinese; else in words, by the "
+    "corpus's tokens or, if it has none, by white space.",
+    "Majority is the test score of always giving the commonest training label that the metric "
+    "scores. SRL, which must also find its spans, has none.",
+    "Shared is the number of distinct test texts that also occur in train.",
+)
+
+
+@dataclass
+class _Split:
+    labels: Counter[str] = field(default_factory=Counter)
+    lengths: Counter[int] = field(default_factory=Counter)
+    texts: set[int] = field(default_factory=set)  # hashes: a corpus need not fit in memory
+
+
+def dataset_tables(selection: Selection, names: Sequence[str]) -> Iterator[Table]:
+    rows, notes = [], [*_NOTES, *data_notes(selection, names)]
+    for name in names:
+        dataset = selection.datasets[name]
+        settings, folder = dataset.settings, Path(dataset.examples)
+        corpus = read_json(folder / "corpus.json", _CORPUS_FORMAT)
+        for split, row in _rows(settings, folder, corpus["splits"]):
+            rows.append({"Dataset": dataset_title(selection, name, split)} | row)
+        if data_kind(dataset) == "paper" and name in OVERVIEW:
+            rows.append(_quoted_row(name, dataset_title(selection, name)))
+            notes.append(f"Quoted rows are from {SCH_PAPER}, Table 2; its lengths are in words.")
+        facts = filter(None, [settings.credit, settings.terms, *corpus["notes"]])
+        if about := " ".join(f"{fact.rstrip('.')}." for fact in facts):
+            notes.append(f"{settings.title or name}: {about}")
+    if rows:
+        title = "Datasets (as the SCH paper's Table 2)"
+        yield Table("datasets", title, rows, list(dict.fromkeys(notes)))
+
+
+def _rows(settings: Dataset, folder: Path, counts: dict[str, int]) -> Iterator[tuple[str, Row]]:
+    in_characters = settings.language.startswith("zh")
+    splits = {name: _read(folder / f"{name}.jsonl.gz", in_characters) for name in counts}
+    lengths = sum((split.lengths for split in splits.values()), Counter[int]())
+    total = sum(length * count for length, count in lengths.items())
+    train = splits.get("train", _Split())
+    for name in [name for name in splits if name not in ("train", "dev")] or ["test"]:
+        test = splits.get(name)
+        row: Row = {
+            "Task": settings.task,
+            "Language": settings.language,
+            "Classes": len(set().union(*(split.labels for split in splits.values()))),
+            "Train": counts.get("train"),
+            "Dev": counts.get("dev"),
+            "Test": counts.get(name),
+            "Mean\nlength": Number(total / max(lengths.total(), 1)),
+            "Longest": max(lengths, default=0),
+            "Metric": SCORE_TITLES[metrics.headline(settings.metric)],
+            "Majority": _majority(settings, train, test) if test else None,
+            "Shared": len(train.texts & test.texts) if test else None,
+        }
+        yield name, row
+
+
+def _read(path: Path, in_characters: bool) -> _Split:
+    split = _Split()
+    for example in read_examples(path):
+        split.labels.update(item.label for item in example.instances if item.label)
+        split.lengths.update(_length(text, in_characters) for text in example.texts)
+        split.texts.update(hash(text.raw) for text in example.texts)
+    return split
+
+
+def _length(text: Text, in_characters: bool) -> int:
+    if in_characters:
+        return sum(map(len, text.raw.split()))
+    return len(text.raw.split() if text.tokens is None else text.tokens)
+
+
+def _majority(settings: Dataset, train: _Split, test: _Split) -> Number | None:
+    null = metrics.NULL_CLASSES.get(settings.metric)
+    commonest = next((label for label, _ in train.labels.most_common() if label != null), None)
+    if commonest is None or settings.task == "srl":
+        return None
+    gold = list(test.labels.elements())
+    scores = metrics.score_labels(settings.metric, gold, [commonest] * len(gold))
+    return Number(scores[metrics.headline(settings.metric)])
+
+
+def _quoted_row(name: str, title: str) -> Row:
+    classes, train, dev, test, length = OVERVIEW[name]
+    return {
+        "Dataset": f"{title}, quoted",
+        "Classes": classes,
+        "Train": train,
+        "Dev": dev,
+        "Test": test,
+        "Mean\nlength": Number(length),
+    }

@@ -1,0 +1,80 @@
+"""What a table of scores must say about its data and its runs."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from treewise import metrics
+from treewise.analysis.systems import System
+from treewise.config.selection import Selection
+from treewise.reporting.labels import data_note, dataset_title
+from treewise.reporting.quoted import Quoted
+from treewise.reporting.table import distinct
+
+_AVERAGINGS = {
+    "best": "the best checkpoint on dev",
+    "weights": "the weight average of the best checkpoints on dev",
+    "posteriors": "the posterior average of the best checkpoints on dev",
+}
+_SPREAD = "Scores are in percent: mean ± standard deviation over seeds. One seed has no spread."
+
+
+def score_notes(
+    selection: Selection, systems: Sequence[System], name_averaging: bool = True
+) -> list[str]:
+    def said(facts: Callable[[System], Iterable[str]]) -> Iterator[str]:
+        return _attributed(selection, systems, facts)
+
+    return [
+        _SPREAD,
+        *said(lambda system: [f"Metric: {metrics.TITLES[system.metric]}"]),
+        *said(lambda system: [f"Scored with {_AVERAGINGS[system.averaging]}"] * name_averaging),
+        *data_notes(selection, (system.dataset for system in systems)),
+        *_attributed(selection, [s for s in systems if s.record.trees], _trees),
+        *said(_sweep),
+        *said(lambda system: (note for run in system.records.values() for note in run.notes)),
+    ]
+
+
+def data_notes(selection: Selection, datasets: Iterable[str]) -> list[str]:
+    names = distinct(datasets)
+    if len(names) > 1 and all(selection.datasets[name].settings.synthetic for name in names):
+        return ["These corpora are synthetic: they check the instruments, not real text."]
+    return distinct(data_note(selection, name) for name in names)
+
+
+def quoted_notes(sets: Iterable[Quoted]) -> list[str]:
+    return distinct(
+        note
+        for quoted in sets
+        for note in (f"Quoted figures are from {quoted.source}, not measured here.", *quoted.notes)
+    )
+
+
+def _trees(system: System) -> list[str]:
+    return [f"Trees: {system.record.trees}"]
+
+
+def _sweep(system: System) -> list[str]:
+    tried = ", ".join(f"{other.delta:g}" for other in system.sweep)
+    return [f"Delta {system.delta:g} was chosen on dev from {tried}"] if tried else []
+
+
+def _attributed(
+    selection: Selection, systems: Sequence[System], facts: Callable[[System], Iterable[str]]
+) -> Iterator[str]:
+    """Each fact once, with the rows that it holds for unless it holds for all."""
+    holders: dict[str, list[System]] = {}
+    for system in systems:
+        for fact in distinct(facts(system)):
+            holders.setdefault(fact.rstrip("."), []).append(system)
+    several = len({system.dataset for system in systems}) > 1
+    for fact, some in holders.items():
+        if len(some) == len(systems):
+            yield f"{fact}."
+            continue
+        places = []
+        for dataset in distinct(system.dataset for system in some):
+            rows = [system.title for system in some if system.dataset == dataset]
+            whole = len(rows) == sum(system.dataset == dataset for system in systems)
+            parts = [dataset_title(selection, dataset) * several, "" if whole else ", ".join(rows)]
+            places.append(": ".join(filter(None, parts)))
+        yield f"{fact}. Applies to {'; '.join(places)}."

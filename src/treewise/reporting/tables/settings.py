@@ -1,0 +1,72 @@
+"""The settings that the runs used: the SCH paper's Table 1."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from treewise.analysis.systems import System
+from treewise.reporting.labels import data_kind, dataset_title
+from treewise.reporting.quoted import SCH_PAPER, SETTING_NAMES, SETTINGS
+from treewise.reporting.results import Results
+from treewise.reporting.table import Cell, Number, Row, Table, distinct
+
+_COLUMNS = {
+    "transformer": "Transformer",
+    "embedding_size": "Embedding\nsize",
+    "hidden_size": "Hidden\nsize",
+    "vectors": "Vectors",
+    "freeze_embeddings": "Fixed",
+    "node_size": "Node\nsize",
+    "optimizer": "Optimizer",
+    "dropout": "Dropout",
+    "lr": "Learning\nrate",
+    "epochs": "Epochs",
+    "batch_size": "Batch",
+    "delta": "Delta",
+}
+
+
+def settings_tables(results: Results, systems: Sequence[System]) -> Iterator[Table]:
+    selection, rows, notes = results.selection, [], []
+    for dataset in distinct(system.dataset for system in systems):
+        groups = _grouped([system for system in systems if system.dataset == dataset])
+        found = [("all" if len(groups) == 1 else ", ".join(names), row) for names, row in groups]
+        if data_kind(selection.datasets[dataset]) == "paper" and dataset in SETTINGS:
+            quoted = dict(zip(SETTING_NAMES, SETTINGS[dataset], strict=True))
+            found.append(("the paper's, quoted", quoted))
+            notes = [f"Quoted settings are from {SCH_PAPER}, Table 1."]
+        for models, settings in found:
+            row: Row = {"Dataset": dataset_title(selection, dataset), "Models": models}
+            rows.append(row | {title: _cell(settings, key) for key, title in _COLUMNS.items()})
+    if rows:
+        notes.append(
+            "Each setting holds for those of the row's models that use it. Hidden size is that "
+            "of one direction. A run's run.json has all its settings."
+        )
+        yield Table("settings", "Settings (as the SCH paper's Table 1)", rows, notes)
+
+
+def _grouped(systems: list[System]) -> list[tuple[list[str], dict[str, Any]]]:
+    """Systems share a row unless they disagree on a setting that both use."""
+    groups: list[tuple[list[str], dict[str, Any]]] = []
+    for system in systems:
+        own = {key: value for key, value in system.record.settings.items() if key in _COLUMNS}
+        for names, shared in groups:
+            same_words = ("transformer" in own) == ("transformer" in shared)
+            if same_words and all(shared.get(key, value) == value for key, value in own.items()):
+                names.append(system.title)
+                shared |= own
+                break
+        else:
+            groups.append(([system.title], own))
+    return groups
+
+
+def _cell(settings: dict[str, Any], key: str) -> Cell:
+    match value := settings.get(key):
+        case None:
+            return "none" if key == "vectors" and key in settings else None
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return Number(value, "g")
+    return value if isinstance(value, int) else str(value)

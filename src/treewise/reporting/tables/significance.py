@@ -1,0 +1,70 @@
+"""The comparisons, as a table to read and as plain numbers."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from treewise.analysis.comparisons import KINDS, Comparison, Study
+from treewise.analysis.significance import ALPHA, MIN_SEEDS, RESAMPLES
+from treewise.reporting.labels import SCORE_TITLES, data_kind, dataset_title
+from treewise.reporting.table import Number, Row, Table
+from treewise.reporting.tables.notes import data_notes
+
+_NUMERIC_COLUMNS = [
+    *("dataset", "data", "split", "metric", "comparison", "treatment", "control"),
+    *("treatment_score", "control_score", "gain", "low", "high", "standard_error"),
+    *("p", "p_corrected", "family", "seeds", "examples"),
+]
+
+
+def significance_table(study: Study, datasets: Sequence[str]) -> Table:
+    comparisons = [found for found in study.comparisons if found.dataset in datasets]
+    notes = [
+        f"A paired bootstrap over test examples ({RESAMPLES:,} resamples) and seeds. The gain is "
+        "the first system's score less the second's, over the seeds that both have.",
+        "Intervals are at 95%, each on its own. The p-values are two-sided and corrected by "
+        "Holm's method for all the comparisons on that dataset (Tests).",
+        *data_notes(study.selection, (found.dataset for found in comparisons)),
+    ]
+    return Table(
+        "significance",
+        "Significance",
+        [_row(study, found) for found in comparisons],
+        notes if comparisons else ["There is nothing to compare."],
+    )
+
+
+def _row(study: Study, found: Comparison) -> Row:
+    gain = found.gain
+    reading = "not significant"
+    if found.p_corrected < ALPHA:
+        reading = "better" if gain.value > 0 else "worse"
+    if gain.seeds == 1:
+        reading += "; seed variance not covered"
+    elif gain.seeds < MIN_SEEDS:
+        reading += "; too few seeds"
+    return {
+        "Dataset": dataset_title(study.selection, found.dataset, found.split),
+        "Comparison": KINDS[found.kind],
+        "System": found.titles[0],
+        "Against": found.titles[1],
+        "Metric": SCORE_TITLES[found.metric],
+        "Seeds": gain.seeds,
+        "Gain": Number(gain.value, "+.2f", interval=gain.interval),
+        "Corrected p": Number(found.p_corrected, ".2g"),
+        "Tests": found.family,
+        "Reading": reading,
+    }
+
+
+def comparisons_frame(study: Study) -> pd.DataFrame:
+    rows = [
+        (
+            *(found.dataset, data_kind(study.selection.datasets[found.dataset]), found.split),
+            *(found.metric, found.kind, *found.titles, found.treatment_score, found.control_score),
+            *(found.gain.value, *found.gain.interval, found.gain.error, found.gain.p_value()),
+            *(found.p_corrected, found.family, found.gain.seeds, found.gain.examples),
+        )
+        for found in study.comparisons
+    ]
+    return pd.DataFrame(rows, columns=_NUMERIC_COLUMNS)

@@ -1,0 +1,88 @@
+"""The results in brief: for the terminal, and for `dvc metrics` and `dvc plots`."""
+
+import textwrap
+from collections.abc import Iterator
+
+import pandas as pd
+
+from treewise import metrics
+from treewise.analysis.comparisons import Study
+from treewise.analysis.systems import System, find, system_title
+from treewise.config.models import LOSSES
+from treewise.config.selection import DEFAULT_VARIANT
+from treewise.reporting.labels import dataset_title, gap_note
+from treewise.reporting.results import Results, shown_splits
+from treewise.reporting.table import distinct, text_of
+
+_WIDTH = 100
+_NAME_WIDTH = 36
+_CURVE_COLUMNS = ["dataset", "run", "seed", "epoch", "train_loss", "dev_score"]
+
+
+def headline_text(results: Results) -> str:
+    selection, systems = results.selection, results.study.systems
+    lines = _wrapped(f"Suite {selection.suite}: scores in percent, mean ± SD over seeds.")
+    if systems:
+        lines += ["", _line("", "Seeds", ["CE", "SCH", "joint"], "SCH gain")]
+    else:
+        lines.append("Nothing was run.")
+    names = distinct(system.dataset for system in systems)
+    for name in sorted(names, key=lambda name: not selection.datasets[name].settings.synthetic):
+        own = results.study.systems_of(name)
+        for split in shown_splits(own[0]):
+            title = dataset_title(selection, name, split)
+            lines += _wrapped(f"{title}: {metrics.TITLES[own[0].metric]}")
+            lines += _score_lines(results, own, split)
+    if selection.gaps:
+        lines += ["", *(line for gap in selection.gaps for line in _wrapped(gap_note(gap)))]
+    return "\n".join(lines) + "\n"
+
+
+def _score_lines(results: Results, systems: list[System], split: str) -> Iterator[str]:
+    for model, variant in dict.fromkeys((system.model, system.variant) for system in systems):
+        by_loss = {loss: find(systems, systems[0].dataset, model, loss, variant) for loss in LOSSES}
+        seeds = "/".join(distinct(str(len(s.records)) for s in by_loss.values() if s))
+        scores = [text_of(results.score(system, split)) for system in by_loss.values()]
+        title = system_title(model, variant=variant)
+        if len(title) > _NAME_WIDTH:
+            yield from _wrapped(f"  {title}")
+            title = ""
+        yield _line(title, seeds, scores, text_of(results.sch_gain(by_loss["sch"], split)))
+
+
+def _line(name: str, seeds: str, scores: list[str], gain: str) -> str:
+    cells = "".join(f"{score:>15}" for score in scores)
+    return f"  {name:<{_NAME_WIDTH}}{seeds:>6}{cells}{gain:>10}".rstrip()
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, _WIDTH, subsequent_indent="    ", break_on_hyphens=False)
+
+
+def _run_name(system: System) -> str:
+    """Unlike a run's identity it outlives a change of settings, so DVC can match two versions."""
+    variant = "" if system.variant == DEFAULT_VARIANT else f"-{system.variant}"
+    return f"{system.model}-{system.loss}{variant}"
+
+
+def headline_metrics(results: Results) -> dict[str, dict[str, float]]:
+    found: dict[str, dict[str, float]] = {}
+    for system in results.study.systems:
+        for split in shown_splits(system):
+            name = system.dataset if split == "test" else f"{system.dataset}/{split}"
+            if score := results.score(system, split):
+                found.setdefault(name, {})[_run_name(system)] = round(score.value, 4)
+    return found
+
+
+def curves_frame(study: Study) -> pd.DataFrame:
+    rows = [
+        (
+            *(system.dataset, _run_name(system), seed),
+            *(int(point["epoch"]), point["train_loss"], point["dev_score"]),
+        )
+        for system in study.systems
+        for seed, record in system.records.items()
+        for point in record.curve
+    ]
+    return pd.DataFrame(rows, columns=_CURVE_COLUMNS)
