@@ -1,0 +1,56 @@
+"""The gated graph convolution that DepGCN and the constituent GCNs share."""
+
+import torch
+from torch import Tensor, nn
+
+from treewise.nn.segments import Padding, full_precision
+
+
+class GCNLayer(nn.Module):
+    """Eq. 5-6 of Wang et al. (2020), without the residual connection.
+
+    Each direction has its own matrix, bias and gate. Direction 0 is the self loop; edges of kind
+    k run from head to dependent in direction 2k + 1 and back in direction 2k + 2. `layer_norm`
+    normalises the sum before the ReLU, as Marcheggiani and Titov (2020) do.
+    """
+
+    def __init__(self, size: int, edge_kinds: int = 1, layer_norm: bool = False) -> None:
+        super().__init__()
+        self.directions = 2 * edge_kinds + 1
+        self.transform = nn.Linear(size, self.directions * size)
+        self.gate = nn.Linear(size, self.directions)
+        self.norm = nn.LayerNorm(size) if layer_norm else nn.Identity()
+
+    def forward(
+        self,
+        states: Tensor,
+        heads: Tensor,
+        dependents: Tensor,
+        weights: Tensor | None = None,
+        kinds: Tensor | int = 0,
+    ) -> Tensor:
+        """States [T, d] -> [T, d], along edges [E]. A weight scales both directions of its edge."""
+        messages, gates = self._messages(states)
+        loops = torch.arange(len(states), device=states.device)
+        receivers = torch.cat([loops, dependents, heads])
+        rows = torch.cat([loops, heads, dependents]) * self.directions
+        rows[len(loops) :].view(2, -1).add_(2 * kinds + 1)[1] += 1
+        gates = gates.flatten().index_select(0, rows)
+        if weights is not None:
+            gates = gates * torch.cat([weights.new_ones(len(loops)), weights, weights])
+        sent = gates[:, None] * messages.flatten(0, 1).index_select(0, rows)
+        return self.norm(
+            sent.new_zeros(states.shape).index_add_(0, receivers, sent)
+        ).relu()  # Eq. 6
+
+    def dense(self, states: Tensor, weights: Tensor, padding: Padding) -> Tensor:
+        """The same over every pair of a text's words, with weights [text, head, dependent]."""
+        messages, gates = self._messages(states)
+        own, down, up = (gates[:, :, None] * messages).unbind(1)
+        received = weights.mT @ padding.pad(down) + weights @ padding.pad(up)
+        return self.norm(own + padding.unpad(received)).relu()  # Eq. 6
+
+    def _messages(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """W h + b [T, directions, d] and the gates [T, directions]: both depend on the sender."""
+        messages = self.transform(states).unflatten(1, (self.directions, -1))
+        return full_precision(messages), full_precision(self.gate(states)).sigmoid()  # Eq. 5

@@ -1,0 +1,128 @@
+"""Synthetic batches and small models for the tests of treewise.nn, built without the pipeline."""
+
+import importlib
+import random
+from dataclasses import dataclass
+
+import torch
+
+from treewise.config.models import MODELS
+from treewise.features.batch import Arcs, Batch, Forest, Spans, Structure, Words
+from treewise.nn.heads import HEADS
+from treewise.nn.model import SpanModel
+from treewise.nn.words import BiLSTMWords, TransformerWords
+
+SIZES = {"word": (30, 6), "character": (10, 3), "ner": (4, 2)}
+LABELS, TAGS, LAYERS, STATE_SIZE = 4, 5, 3, 7
+ARITY = {"linear": 3, "mlp": 1, "pair": 2, "probe": 2, "biaffine": 2}
+OPTIONS = {
+    "gcn_layers": 2,
+    "edge_dropout": 0.2,
+    "dropout": 0.2,
+    "sample_heads": False,
+    "window": 1000,
+    "node_size": 8,
+    "tag_count": TAGS,
+    "tag_size": 3,
+    "tree_layers": 2,
+    "compose": "paper",
+    "aggregate": "attention",
+}
+
+
+@dataclass
+class Text:
+    length: int
+    seed: int = 0  # of the words and the labels
+    tree_seed: int = 0
+    chain: bool = False  # as deep as a tree can be
+
+
+def build_encoder(name, input_size, **changes):
+    module, _, class_name = MODELS[name].encoder.partition(":")
+    encoder = getattr(importlib.import_module(f"treewise.nn.{module}"), class_name)
+    options = OPTIONS | changes
+    return encoder(input_size, **{key: options[key] for key in MODELS[name].options})
+
+
+def build_model(name, head, seed=0, transformer=False, **changes):
+    torch.manual_seed(seed)
+    if transformer:
+        words = TransformerWords(LAYERS, STATE_SIZE, 10, {"ner": SIZES["ner"]}, 0.2)
+    else:
+        words = BiLSTMWords(SIZES, 5, 0.2, 0.1, frozen=False, sparse=False)
+    encoder = build_encoder(name, words.output_size, **changes)
+    return SpanModel(words, encoder, HEADS[head](encoder.output_size, ARITY[head], LABELS, 9, 0.2))
+
+
+def build_batch(texts, head="linear"):
+    """A text's spans are itself, a span that need not be a constituent, and its last word."""
+    arcs, nodes, hyperedges, spans, members, queries = [], [], [], [], [], []
+    offset = 0
+    for text in texts:
+        trees, content = random.Random(text.tree_seed), random.Random(text.seed)
+        end, first_node, first_span = offset + text.length, len(nodes), len(spans)
+        order = trees.sample(range(offset, end), text.length)
+        arcs += [
+            (order[i - 1 if text.chain else trees.randrange(i)], order[i])
+            for i in range(1, text.length)
+        ]
+        _grow(nodes, hyperedges, offset, end, trees, text.chain)
+        start = content.randrange(offset, end)
+        spans += [(offset, end), (start, content.randint(start + 1, end)), (end - 1, end)]
+        members += [(first_span, node) for node in range(first_node, len(nodes))]
+        for span in first_span + 1, first_span + 2:
+            members += [(span, node) for node in _tiling(nodes, first_node, *spans[span])]
+        rows = [(1, 0, 2), (1, 2, 0), (1, 1, 1), (2, 0, 1), (0, 1, 2)]
+        queries += [[first_span + span for span in row[: ARITY[head]]] for row in rows]
+        offset = end
+    generators = [torch.Generator().manual_seed(text.seed) for text in texts]
+
+    def draw(high, shape):
+        pairs = zip(texts, generators, strict=True)
+        return torch.cat([torch.randint(high, shape(t.length), generator=g) for t, g in pairs])
+
+    lengths = torch.tensor([text.length for text in texts])
+    ids = {key: draw(count, lambda n: (n,)) for key, (count, _) in SIZES.items()}
+    states = (draw(200, lambda n: (n, LAYERS, STATE_SIZE)) / 100 - 1).half()
+    probe = head == "probe"
+    return Batch(
+        Words(lengths, ids, states),
+        Structure(
+            lengths, Arcs(*_columns(arcs, 2)), Forest(*_columns(nodes, 5), *_columns(hyperedges, 3))
+        ),
+        Spans(*_columns(spans, 2), *_columns(members, 2)),
+        torch.tensor(queries),
+        draw(2, lambda _: (5, LABELS)).float() if probe else draw(LABELS, lambda _: (5,)),
+    )
+
+
+def _columns(rows, width):
+    return torch.tensor(rows, dtype=torch.long).view(-1, width).T.contiguous()
+
+
+def _grow(nodes, hyperedges, start, end, trees, chain):
+    """Appends one tree's nodes (start, end, tag, height, depth), parents first."""
+    waiting, added = [len(nodes)], []
+    nodes.append([start, end, trees.randrange(TAGS), 0, 0])
+    while waiting:
+        parent = waiting.pop()
+        start, end, _, _, depth = nodes[parent]
+        if end - start > 1:
+            cut = start + 1 if chain else trees.randrange(start + 1, end)
+            added.append((parent, len(nodes), len(nodes) + 1))
+            waiting += added[-1][1:]
+            for span in (start, cut), (cut, end):
+                nodes.append([*span, trees.randrange(TAGS), 0, depth + 1])
+    for parent, left, right in reversed(added):
+        nodes[parent][3] = 1 + max(nodes[left][3], nodes[right][3])
+    hyperedges += trees.sample(added, len(added))  # no encoder may rely on their order
+
+
+def _tiling(nodes, first_node, start, end):
+    tiles = []
+    for node in sorted(range(first_node, len(nodes)), key=lambda n: (nodes[n][0], -nodes[n][1])):
+        if nodes[node][0] == start and nodes[node][1] <= end:
+            tiles.append(node)
+            start = nodes[node][1]
+    return tiles
