@@ -11,8 +11,7 @@ from treewise.corpus.records import ROOT, Text, check_heads
 from treewise.errors import TreewiseError
 from treewise.parsing.plain import UNKNOWN_RELATION, flat_tree, tokenize
 
-_PROBE = Text("One word.")
-_BATCH_CHARACTERS = 20_000
+_PROBE = Text("Two words", tokens=((0, 3), (4, 9)), sentence_starts=(0,))
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +21,8 @@ class Parsed:
 
 
 class Parser(ABC):
+    _batch_characters = 20_000
+
     def __init__(self, language: str, constituents: bool) -> None:
         self.language, self.constituents = language, constituents
 
@@ -48,7 +49,7 @@ class Parser(ABC):
         for text in texts:
             batch.append(text)
             characters += len(text.raw) + 1
-            if characters >= _BATCH_CHARACTERS:
+            if characters >= self._batch_characters:
                 yield batch
                 batch, characters = [], 0
         if batch:
@@ -64,15 +65,16 @@ class Parser(ABC):
         except Exception as error:  # parsers raise whatever their insides do
             problem = _reason(error)
         if len(batch) == 1:
-            self._check_working()
+            self._check_working(batch[0])
             return [Parsed(self._fallback(batch[0]), problem)]
         middle = len(batch) // 2
         return self._parse_batch(batch[:middle]) + self._parse_batch(batch[middle:])
 
-    def _check_working(self) -> None:
+    def _check_working(self, rejected: Text) -> None:
         """A broken parser must stop the run, not turn a whole corpus into fallbacks."""
+        is_split = rejected.tokens and rejected.sentence_starts  # then load no tokenizer for this
         try:
-            _checked(*self._annotate([_PROBE]))
+            _checked(*self._annotate([_PROBE if is_split else Text(_PROBE.raw)]))
         except TreewiseError:
             raise
         except Exception as error:
