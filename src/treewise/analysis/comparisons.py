@@ -30,7 +30,7 @@ class Comparison:
     split: str
     treatment: Side
     control: Side
-    treatment_score: float  # the mean over the paired seeds, in percent
+    treatment_score: float  # the mean over seeds, in percent
     control_score: float
     gain: Estimate  # treatment minus control, in points
     p_corrected: float
@@ -95,15 +95,14 @@ class Study:
         for evidence in self.evidence[dataset]:
             for kind, treatment, control in pairs:
                 test = evidence, treatment, control
-                ours, theirs = evidence.means(treatment, control)
                 yield Comparison(
                     kind=kind,
                     dataset=dataset,
                     split=evidence.split,
                     treatment=treatment,
                     control=control,
-                    treatment_score=ours,
-                    control_score=theirs,
+                    treatment_score=evidence.mean(treatment),
+                    control_score=evidence.mean(control),
                     gain=gains[test],
                     p_corrected=corrected[test],
                     family=len(gains),

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from treewise import metrics
+import numpy as np
+
 from treewise.analysis.significance import Counts, Estimate, estimate, resampled_scores
 from treewise.analysis.systems import System
 from treewise.config.selection import DEFAULT_VARIANT
+from treewise.metrics import Floats, under_protocol
 from treewise.training.record import read_decisions
 
 
@@ -27,38 +29,22 @@ class Evidence:
     """The systems of one dataset, scored on the same resamples of one test split."""
 
     def __init__(self, systems: Sequence[System], split: str) -> None:
-        self.split, metric = split, systems[0].metric
-        runs = {
-            (side, seed): _counts(side, seed, split)
-            for system in systems
-            for side in _sides(system)
-            for seed in system.folders
-        }
-        scores, self._examples = resampled_scores(metric, list(runs.values()))
-        self._replicates = dict(zip(runs, scores, strict=True))
+        self.split = split
+        sides = [side for system in systems for side in _sides(system)]
+        runs = [_counts(side, seed, split) for side in sides for seed in side.system.folders]
+        scores, self._examples = resampled_scores(systems[0].metric, runs)
+        ends = np.cumsum([len(side.system.folders) for side in sides])
+        self._replicates = dict(zip(sides, np.split(scores, ends[:-1]), strict=True))
+
+    def mean(self, side: Side) -> float:
+        return float(self._replicates[side][:, 0].mean())
 
     def contrast(self, *terms: tuple[float, Side]) -> Estimate:
         """A weighted sum of scores: `(1, a), (-1, b)` is the gain of `a` over `b`."""
-        weights, sides = zip(*terms, strict=True)
-        replicates = [
-            sum(weight * self._replicates[run] for weight, run in zip(weights, runs, strict=True))
-            for runs in _paired(sides)
-        ]
-        return estimate(replicates, self._examples)
-
-    def means(self, *sides: Side) -> list[float]:
-        """Each side's mean score over the seeds that a contrast of them uses."""
-        return [
-            float(sum(self._replicates[run][0] for run in runs)) / len(runs)
-            for runs in zip(*_paired(sides), strict=True)
-        ]
-
-
-def _paired(sides: Sequence[Side]) -> list[tuple[tuple[Side, int], ...]]:
-    """Runs matched by seed or, if the sides have no seed in common, in the order of seeds."""
-    shared = sorted(set.intersection(*(set(side.system.folders) for side in sides)))
-    runs = [[(side, seed) for seed in shared or side.system.folders] for side in sides]
-    return list(zip(*runs, strict=False))
+        by_system: dict[System, Floats] = {}  # two readings of the same runs pair up by seed
+        for weight, side in terms:
+            by_system[side.system] = by_system.get(side.system, 0) + weight * self._replicates[side]
+        return estimate(list(by_system.values()), self._examples)
 
 
 def _sides(system: System) -> list[Side]:
@@ -74,4 +60,4 @@ def _counts(side: Side, seed: int, split: str) -> Counts:
     decisions = read_decisions(side.system.folders[seed], split, side.averaging)
     if side.constituents_only:
         return Counts.of(side.system.metric, decisions[decisions["constituent"]])
-    return Counts.of(side.system.metric, metrics.under_protocol(decisions))
+    return Counts.of(side.system.metric, under_protocol(decisions))

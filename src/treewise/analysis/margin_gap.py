@@ -25,7 +25,7 @@ def margin_gap(split: str, system: System) -> Estimate | None:
             for weights in resampling_weights(len(margins))
         ]
         replicates.append(np.concatenate(gaps))
-    return estimate(replicates, len(margins))
+    return estimate([np.array(replicates)], len(margins))
 
 
 def _medians(values: Floats, members: NDArray[np.bool_], weights: Floats) -> Floats:

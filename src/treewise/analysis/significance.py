@@ -4,8 +4,8 @@ Every run is scored on the same resamples of the test examples. A *replicates* a
 per seed; column 0 holds a statistic on the test set itself and the others on its resamples.
 
 Percentiles of resampled seeds are far too narrow when there are three seeds. So the seeds' share
-of the variance is taken in closed form, and the interval is Student's (the model of Obuchowski
-and Rockette, 1995, with the degrees of freedom of Hillis, 2007).
+of the variance is taken in closed form, and the interval is Student's, with the degrees of
+freedom of Welch and Satterthwaite.
 """
 
 import math
@@ -14,7 +14,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
@@ -31,7 +30,7 @@ class Estimate:
     value: float
     error: float  # standard error
     freedom: float
-    seeds: int
+    seeds: int  # of the side that has the fewest
     examples: float
 
     @classmethod
@@ -105,24 +104,33 @@ def resampled_scores(
     return np.concatenate(blocks, axis=1), size
 
 
-def estimate(replicates: ArrayLike, examples: int) -> Estimate:
-    """The mean over seeds of a statistic, such as the difference between two systems' scores."""
-    table = np.asarray(replicates, dtype=float)
-    observed, resampled = table[:, 0], table[:, 1:]
-    seeds = len(observed)
-    variance = float(resampled.mean(axis=0).var(ddof=1))
-    freedom = float(max(examples - 1, 1))
-    if seeds > 1:
-        between_seeds = float(observed.var(ddof=1)) / seeds
-        # Runs that differ on single examples add to both variances; count that noise once.
-        deviations = resampled - resampled.mean(axis=0)
-        in_both = float(deviations.var(axis=1, ddof=1).sum()) / (seeds * (seeds - 1))
-        shared = max(variance - in_both, 0.0)
-        variance = between_seeds + shared
-        # Seeds that agree better than that noise allows do so by luck, and earn no freedom.
-        if (uncertain := max(between_seeds, in_both)) > 1e-18:
-            freedom = min(freedom, (seeds - 1) * (1 + shared / uncertain) ** 2)
-    return Estimate(float(observed.mean()), variance**0.5, freedom, seeds, examples)
+def estimate(terms: Sequence[Floats], examples: int) -> Estimate:
+    """The sum of the terms' means over seeds. Each term is the replicates of separate runs.
+
+    `[a, -b]` is the gain of one system over another; `[a - b]` compares two readings of one.
+    """
+    total = np.sum([term.mean(axis=0) for term in terms], axis=0)
+    between_seeds, noise, seed_freedom = (
+        np.array([_seed_variances(term) for term in terms if len(term) > 1]).reshape(-1, 3).T
+    )
+    # Runs that differ on single examples vary both by example and by seed; count that once.
+    by_examples = max(total[1:].var(ddof=1) - noise.sum(), 0.0)
+    # Seeds that agree better than that noise allows do so by luck, and earn no freedom.
+    uncertain = np.maximum(between_seeds, noise)
+    freedom = max(examples - 1, 1)
+    if uncertain.sum() > 1e-18:
+        welch = (by_examples + uncertain.sum()) ** 2 / (uncertain**2 / seed_freedom).sum()
+        freedom = min(freedom, welch)
+    error = math.sqrt(by_examples + between_seeds.sum())
+    return Estimate(float(total[0]), error, float(freedom), min(map(len, terms)), examples)
+
+
+def _seed_variances(term: Floats) -> tuple[float, float, int]:
+    """The variance of the mean over seeds, what example noise alone would make it, its freedom."""
+    seeds = len(term)
+    deviations = term[:, 1:] - term[:, 1:].mean(axis=0)
+    noise = deviations.var(axis=1, ddof=1).sum() / (seeds - 1)
+    return term[:, 0].var(ddof=1) / seeds, noise / seeds, seeds - 1
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -1,6 +1,7 @@
 """A table as Markdown, CSV or LaTeX. Whatever a cell holds stays text."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable
 
 from treewise.reporting.safe_csv import csv_text
@@ -29,12 +30,19 @@ _LATEX_SPECIALS = str.maketrans(
 _LATEX_PREAMBLE = (
     r"% Needs \usepackage{array,booktabs,graphicx,longtable}; for Chinese text, also ctex."
 )
+_TERMINAL_WIDTH = 100
 _ROWS_ON_A_PAGE = 36
 _CHARACTERS_ON_A_LINE = 190  # at the smallest size that can be read
 
 
 def _one_line(text: str) -> str:
     return re.sub(r"[\s\x00-\x1f\x7f]+", " ", text).strip()
+
+
+def wrapped(text: str) -> str:
+    """Whole lines for a terminal."""
+    filled = textwrap.fill(text, _TERMINAL_WIDTH, subsequent_indent="    ", break_on_hyphens=False)
+    return filled + "\n"
 
 
 def markdown_text(text: str) -> str:
@@ -61,7 +69,7 @@ def to_csv(table: Table) -> str:
     columns: dict[str, list[object]] = {}
     for column in table.columns:
         name, cells = _one_line(column), [row.get(column) for row in table.rows]
-        columns[name] = [round(c.value, 12) if isinstance(c, Number) else c for c in cells]
+        columns[name] = [_tidy(c.value) if isinstance(c, Number) else c for c in cells]
         numbers = [cell if isinstance(cell, Number) else Number(0) for cell in cells]
         for suffix, values in {
             "SD": [number.spread for number in numbers],
@@ -69,24 +77,28 @@ def to_csv(table: Table) -> str:
             "high": [number.interval and number.interval[1] for number in numbers],
         }.items():
             if any(value is not None for value in values):
-                columns[f"{name} {suffix}"] = [value and round(value, 12) for value in values]
+                columns[f"{name} {suffix}"] = [value and _tidy(value) for value in values]
     notes = " ".join(map(_one_line, [f"{table.title}.", *table.notes]))
     columns["Notes"] = [notes, *[None] * (len(table.rows) - 1)]
     return csv_text(list(columns), zip(*columns.values(), strict=True))
 
 
-def latex_text(text: str) -> str:
+def _tidy(value: float) -> float:
+    return float(f"{value:.6g}")
+
+
+def _latex_text(text: str) -> str:
     escaped = _one_line(text).translate(_LATEX_SPECIALS)
     return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # no ligatures: --config stays as typed
 
 
 def to_latex(table: Table) -> str:
     """A float, shrunk to the line if need be; or, if long or wordy, a table that wraps."""
-    caption = rf"\caption{{{latex_text(table.title)}}}"
-    notes = [rf"\par\noindent{{\footnotesize {latex_text(note)}\par}}" for note in table.notes]
+    caption = rf"\caption{{{_latex_text(table.title)}}}"
+    notes = [rf"\par\noindent{{\footnotesize {_latex_text(note)}\par}}" for note in table.notes]
     rows = table.text_rows()
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    body = [*(_latex_row(map(latex_text, row)) for row in rows), r"\bottomrule"]
+    body = [*(_latex_row(map(_latex_text, row)) for row in rows), r"\bottomrule"]
     if len(rows) > _ROWS_ON_A_PAGE or sum(widths) > _CHARACTERS_ON_A_LINE:
         lines = [*_wrapping(table, widths, caption, body), *notes]
     else:
@@ -101,7 +113,7 @@ def _latex_row(cells: Iterable[str]) -> str:
 
 def _shrinking(table: Table, body: list[str]) -> list[str]:
     alignment = "".join("r" if table.is_numeric(column) else "l" for column in table.columns)
-    stacked = (r"\\".join(map(latex_text, column.split("\n"))) for column in table.columns)
+    stacked = (r"\\".join(map(_latex_text, column.split("\n"))) for column in table.columns)
     return [
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
@@ -119,7 +131,7 @@ def _wrapping(table: Table, widths: list[int], caption: str, body: list[str]) ->
         rf">{{\raggedright\arraybackslash}}p{{\dimexpr{share / sum(shares):.3f}\linewidth-4pt}}"
         for share in shares
     )
-    head = [r"\toprule", _latex_row(map(latex_text, table.columns)), r"\midrule"]
+    head = [r"\toprule", _latex_row(map(_latex_text, table.columns)), r"\midrule"]
     return [
         r"\begingroup\tiny\setlength{\tabcolsep}{2pt}",
         rf"\begin{{longtable}}{{{layout}}}",

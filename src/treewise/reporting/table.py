@@ -16,7 +16,7 @@ class Number:
         if self.spread is not None:
             text += f" ± {self.spread:{self.style}}"
         if self.interval is not None:
-            text += f" [{', '.join(map(self._format, self.interval))}]"
+            text += f" ({', '.join(map(self._format, self.interval))})"
         return text
 
     def _format(self, value: float) -> str:

@@ -1,7 +1,5 @@
 """Does syntax help? The comparisons of each dataset, in a few plain sentences."""
 
-import textwrap
-
 from treewise import metrics
 from treewise.analysis.comparisons import Comparison, Kind, Study
 from treewise.analysis.significance import ALPHA, MIN_SEEDS
@@ -9,8 +7,8 @@ from treewise.analysis.systems import System
 from treewise.config.models import MODELS
 from treewise.config.selection import DEFAULT_VARIANT, Selection
 from treewise.reporting.labels import data_note, dataset_title, gap_note
+from treewise.reporting.render import wrapped
 
-_WIDTH = 100
 _METHOD = (
     "Of several candidates, the best on dev is compared. Intervals are at 95%; p is corrected "
     "for all the comparisons on the dataset."
@@ -25,15 +23,14 @@ def study_verdict(study: Study) -> str:
     selection, paragraphs = study.selection, []
     for name, tests in study.evidence.items():
         if not tests:
-            paragraphs.append(f"{dataset_title(selection, name)}: no verdict without a test set.")
+            paragraphs.append([f"{dataset_title(selection, name)}: no verdict without a test set."])
         paragraphs += [_paragraph(study, name, evidence.split) for evidence in tests]
-    paragraphs += [_METHOD] if paragraphs else ["Nothing was run."]
-    paragraphs += map(gap_note, selection.gaps)
-    filled = (textwrap.fill(text, _WIDTH, break_on_hyphens=False) for text in paragraphs)
-    return "\n\n".join(filled) + "\n"
+    paragraphs.append([_METHOD if paragraphs else "Nothing was run."])
+    paragraphs += [[gap_note(gap)] for gap in selection.gaps]
+    return "\n".join("".join(map(wrapped, lines)) for lines in paragraphs)
 
 
-def _paragraph(study: Study, name: str, split: str) -> str:
+def _paragraph(study: Study, name: str, split: str) -> list[str]:
     def best(kind: Kind, like: System | None = None) -> Comparison | None:
         candidates = [
             found
@@ -52,13 +49,11 @@ def _paragraph(study: Study, name: str, split: str) -> str:
         "Parsed against random trees": random,
         "SCH against CE": best("sch-ce", leader),
     }
-    sentences = [
+    return [
         f"{dataset_title(study.selection, name, split)}: {_conclusion(structure, random)}",
-        *(f"{question}: {_account(found)}" for question, found in shown.items() if found),
-        f"Scores are {metric}.",
-        data_note(study.selection, name),
+        *(f"  {question}: {_account(found)}" for question, found in shown.items() if found),
+        f"  The metric is {metric}. {data_note(study.selection, name)}",
     ]
-    return " ".join(filter(None, sentences))
 
 
 def _preference(found: Comparison, like: System | None) -> tuple[bool, bool, bool, float, float]:
@@ -103,12 +98,16 @@ def _conclusion(structure: Comparison | None, random: Comparison | None) -> str:
 def _account(found: Comparison) -> str:
     gain, (treatment, control) = found.gain, found.titles
     low, high = gain.interval
-    seeds = "one seed, so seed variance is not covered"
-    if gain.seeds > 1:
-        seeds = f"{gain.seeds} seeds" + ("" if gain.seeds >= MIN_SEEDS else ", too few to judge")
     p = "p < 0.001" if found.p_corrected < 0.001 else f"p = {found.p_corrected:.2g}"
-    reading = "a clear difference" if _is_clear(found) else "no clear difference"
+    if gain.seeds == 1:
+        reading = "With one seed, seed variance is not covered."
+    elif gain.seeds < MIN_SEEDS:
+        reading = f"{gain.seeds} seeds are too few to judge."
+    else:
+        reading = (
+            f"Over {gain.seeds} seeds, that is {'clear' if _is_clear(found) else 'not clear'}."
+        )
     return (
-        f"{treatment} scores {found.treatment_score:.1f} and {control} {found.control_score:.1f}, "
-        f"{reading} ({gain.value:+z.1f} points, interval {low:+z.1f} to {high:+z.1f}, {p}; {seeds})."
+        f"{treatment} scores {found.treatment_score:.1f} and {control} {found.control_score:.1f}: "
+        f"{gain.value:+z.1f} points (interval {low:+z.1f} to {high:+z.1f}, {p}). {reading}"
     )

@@ -36,7 +36,7 @@ _INDUCED, _INDUCED_SCH = ("depgcn-in", "ce"), ("depgcn-in", "sch")
 CLAIMS = [
     Claim("SCH beats CE with parsed trees", _SENTENCES, Contrast([_PARSED_SCH], [_PARSED])),
     Claim("SCH beats CE with induced trees", _SENTENCES, Contrast([_INDUCED_SCH], [_INDUCED])),
-    Claim("SCH adds no parameter", ("tacred",), AddedParameters(), bound=0.5, below=True),
+    Claim("SCH adds no parameter", _RELATIONS, AddedParameters(), bound=0.5, below=True),
     Claim(
         "With SCH, parsed trees beat the BiLSTM",
         (*_RELATIONS, "imdb"),

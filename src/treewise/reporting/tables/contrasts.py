@@ -1,6 +1,7 @@
 """Tables that set readings of one model side by side: ablations, averagings, control parts."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import get_args
 
 from treewise import metrics
@@ -9,13 +10,14 @@ from treewise.config.selection import DEFAULT_VARIANT, Averaging
 from treewise.corpus.control import flat_ceiling
 from treewise.reporting.labels import SCORE_TITLES, dataset_title
 from treewise.reporting.results import Results, difference, shown_splits
-from treewise.reporting.table import Number, Row, Table
+from treewise.reporting.table import Number, Row, Table, distinct
 from treewise.reporting.tables.notes import score_notes
 
 
 def _rows(results: Results, systems: Sequence[System]) -> Iterator[tuple[System, str, Row]]:
-    for system in systems:
-        for split in shown_splits(system):
+    for dataset in distinct(system.dataset for system in systems):
+        own = [system for system in systems if system.dataset == dataset]
+        for split, system in product(shown_splits(own[0]), own):
             start: Row = {
                 "Dataset": dataset_title(results.selection, system.dataset, split),
                 "Model": system.title,

@@ -24,7 +24,7 @@ def sentence_tables(results: Results, systems: Sequence[System]) -> Iterator[Tab
     task_of = {name: dataset.settings.task for name, dataset in selection.datasets.items()}
     for name in distinct(s.dataset for s in systems if task_of[s.dataset] == "relation"):
         number = f"Table {SCH_TABLES[name]}" if name in SCH_TABLES else "Tables 3 and 4"
-        title = f"Relations: {dataset_title(selection, name)} (as the SCH paper's {number})"
+        title = f"Relations: {dataset_title(selection, name)}, after the SCH paper's {number}"
         own = [system for system in systems if system.dataset == name]
         yield _table(results, own, f"relation-{name}", title, "relation")
     for task, title in _TITLES.items():

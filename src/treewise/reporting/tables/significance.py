@@ -21,7 +21,7 @@ def significance_table(study: Study, datasets: Sequence[str]) -> Table:
     comparisons = [found for found in study.comparisons if found.dataset in datasets]
     notes = [
         f"A paired bootstrap over test examples ({RESAMPLES:,} resamples) and seeds. The gain is "
-        "the first system's score less the second's, over the seeds that both have.",
+        "the first system's score less the second's. Seeds is the smaller of their numbers.",
         "Intervals are at 95%, each on its own. The p-values are two-sided and corrected by "
         "Holm's method for all the comparisons on that dataset (Tests).",
         *data_notes(study.selection, (found.dataset for found in comparisons)),

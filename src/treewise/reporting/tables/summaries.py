@@ -1,6 +1,5 @@
 """The results in brief: for the terminal, and for `dvc metrics` and `dvc plots`."""
 
-import textwrap
 from collections.abc import Iterator
 
 import pandas as pd
@@ -11,17 +10,17 @@ from treewise.analysis.systems import System, find, system_title
 from treewise.config.models import LOSSES
 from treewise.config.selection import DEFAULT_VARIANT
 from treewise.reporting.labels import dataset_title, gap_note
+from treewise.reporting.render import wrapped
 from treewise.reporting.results import Results, shown_splits
 from treewise.reporting.table import distinct, text_of
 
-_WIDTH = 100
 _NAME_WIDTH = 36
 _CURVE_COLUMNS = ["dataset", "run", "seed", "epoch", "train_loss", "dev_score"]
 
 
 def headline_text(results: Results) -> str:
     selection, systems = results.selection, results.study.systems
-    lines = _wrapped(f"Suite {selection.suite}: scores in percent, mean ± SD over seeds.")
+    lines = [f"Suite {selection.suite}: scores in percent, mean ± SD over seeds."]
     if systems:
         lines += ["", _line("", "Seeds", ["CE", "SCH", "joint"], "SCH gain")]
     else:
@@ -31,11 +30,11 @@ def headline_text(results: Results) -> str:
         own = results.study.systems_of(name)
         for split in shown_splits(own[0]):
             title = dataset_title(selection, name, split)
-            lines += _wrapped(f"{title}: {metrics.TITLES[own[0].metric]}")
+            lines.append(f"{title}: {metrics.TITLES[own[0].metric]}")
             lines += _score_lines(results, own, split)
     if selection.gaps:
-        lines += ["", *(line for gap in selection.gaps for line in _wrapped(gap_note(gap)))]
-    return "\n".join(lines) + "\n"
+        lines += ["", *map(gap_note, selection.gaps)]
+    return "".join(map(wrapped, lines))
 
 
 def _score_lines(results: Results, systems: list[System], split: str) -> Iterator[str]:
@@ -45,7 +44,7 @@ def _score_lines(results: Results, systems: list[System], split: str) -> Iterato
         scores = [text_of(results.score(system, split)) for system in by_loss.values()]
         title = system_title(model, variant=variant)
         if len(title) > _NAME_WIDTH:
-            yield from _wrapped(f"  {title}")
+            yield f"  {title}"
             title = ""
         yield _line(title, seeds, scores, text_of(results.sch_gain(by_loss["sch"], split)))
 
@@ -53,10 +52,6 @@ def _score_lines(results: Results, systems: list[System], split: str) -> Iterato
 def _line(name: str, seeds: str, scores: list[str], gain: str) -> str:
     cells = "".join(f"{score:>15}" for score in scores)
     return f"  {name:<{_NAME_WIDTH}}{seeds:>6}{cells}{gain:>10}".rstrip()
-
-
-def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(text, _WIDTH, subsequent_indent="    ", break_on_hyphens=False)
 
 
 def _run_name(system: System) -> str:

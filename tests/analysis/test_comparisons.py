@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from support.experiments import Experiment
+
+from treewise.analysis.comparisons import Study
+from treewise.analysis.margin_gap import margin_gap
+from treewise.analysis.significance import holm
+from treewise.training.record import read_decisions
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    experiment = Experiment(tmp_path_factory.mktemp("study"))
+    experiment.dataset("news")
+    experiment.system("news", "bilstm", "ce", 0.5)
+    experiment.system("news", "depgcn-ex", "ce", 0.9)
+    experiment.system("news", "depgcn-ex", "joint", 0.9, seeds=1)
+    experiment.system("news", "depgcn-ex", "sch", 0.8, seeds=2)
+    experiment.system("news", "depgcn-ex", "ce", 0.5, variant="random-trees")
+    experiment.dataset("roles", "srl", tests=("wsj", "brown"))
+    for model in ("pooling", "gcn", "htnn"):
+        experiment.system("roles", model, "ce", 0.8, seeds=1)
+    return Study(experiment.selection())
+
+
+def test_every_kind_of_comparison_is_made(study):
+    found = {(c.kind, *c.titles) for c in study.comparisons if c.kind != "averaging"}
+    assert found == {
+        ("sch-ce", "DepGCN-Ex + SCH", "DepGCN-Ex"),
+        ("sch-joint", "DepGCN-Ex + SCH", "DepGCN-Ex + joint"),
+        ("structure", "DepGCN-Ex", "BiLSTM"),
+        ("structure", "DepGCN-Ex + SCH", "BiLSTM"),
+        ("structure", "DepGCN-Ex + joint", "BiLSTM"),
+        ("random-trees", "DepGCN-Ex", "DepGCN-Ex (random-trees)"),
+        ("structure", "GCN", "Pooling"),
+        ("structure", "HTNN", "Pooling"),
+        ("htnn", "HTNN", "Pooling"),
+        ("htnn", "HTNN", "GCN"),
+    }
+    assert sum(c.kind == "averaging" for c in study.comparisons) == 2 * (4 + 3 * 2)
+
+
+def test_gains_are_differences_of_the_recorded_scores(study):
+    def recorded(side, found):
+        runs = side.system.records.values()
+        return np.mean([run.scores[side.averaging][found.split][found.metric] for run in runs])
+
+    for found in study.comparisons:
+        expected = recorded(found.treatment, found) - recorded(found.control, found)
+        assert found.gain.value == pytest.approx(expected, abs=1e-9)
+
+
+def test_two_readings_of_the_same_runs_are_paired_by_seed(study):
+    # The made-up runs decide alike under every averaging, however much their seeds differ.
+    assert {c.gain.interval for c in study.comparisons if c.kind == "averaging"} == {(0, 0)}
+
+
+def test_p_is_corrected_within_a_dataset_and_a_repeated_pair_counts_once(study):
+    news = [found for found in study.comparisons if found.dataset == "news"]
+    assert [found.p_corrected for found in news] == holm([found.gain.p_value() for found in news])
+    assert study.corrected("news", news[0].gain.p_value()) == news[0].p_corrected
+    assert study.corrected("news", 1e-30) == pytest.approx(1e-30 * (len(news) + 1), abs=0)
+    roles = [found for found in study.comparisons if found.dataset == "roles"]
+    assert {found.family for found in roles} == {len(roles) - 2}
+
+
+def test_the_bootstrap_is_seeded(study):
+    again = Study(study.selection).comparisons
+    assert [found.gain for found in again] == [found.gain for found in study.comparisons]
+
+
+def test_the_margin_gap_is_a_difference_of_medians(study):
+    plain, sch = study.systems[1:3]
+    gaps = []
+    for folder in sch.folders.values():
+        table = read_decisions(folder, "test", "weights")
+        medians = table.groupby(table["gold"] == table["predicted"])["margin"].median()
+        gaps.append(medians[True] - medians[False])
+    assert margin_gap("test", sch).value == pytest.approx(np.mean(gaps))
+    assert margin_gap("test", plain) is None

@@ -1,0 +1,104 @@
+import pytest
+from support.experiments import Experiment
+
+from treewise.analysis.comparisons import Study
+from treewise.reporting.claims.table import claims_table
+
+SCH_BEATS_CE = "SCH beats CE with parsed trees"
+
+
+def rows_of(experiment, claim):
+    rows = claims_table(Study(experiment.selection())).rows
+    return [row for row in rows if row["Claim"].startswith(claim)]
+
+
+def rows_with_data(experiment, claim):
+    return [row for row in rows_of(experiment, claim) if row["Tested on"]]
+
+
+def sch_and_ce(root, name, skill=0.95, seeds=3, **settings):
+    experiment = Experiment(root, size=1000)
+    experiment.dataset(name, **settings)
+    experiment.system(name, "depgcn-ex", "ce", 0.7, seeds)
+    experiment.system(name, "depgcn-ex", "sch", skill, seeds)
+    return experiment
+
+
+@pytest.mark.parametrize(
+    ("skill", "seeds", "expected"),
+    [
+        (0.95, 3, "supported"),
+        (0.4, 3, "contradicted"),
+        (0.7, 3, "inconclusive"),
+        (0.95, 2, "inconclusive"),
+        (0.4, 1, "inconclusive"),
+    ],
+)
+def test_the_verdict_follows_the_runs(tmp_path, skill, seeds, expected):
+    [row] = rows_with_data(sch_and_ce(tmp_path, "tacred", skill, seeds, paper=True), SCH_BEATS_CE)
+    assert (row["Question"], row["Verdict"]) == ("Replicates?", expected)
+    assert row["Quoted"].value == pytest.approx(1.1)
+    assert row["Ours"].value == pytest.approx(100 * (skill - 0.7), abs=4)
+
+
+def test_a_stand_in_answers_only_whether_a_claim_transfers(tmp_path):
+    experiment = sch_and_ce(tmp_path, "qqp-10k", task="pair", stands_in_for="LCQMC")
+    *replications, transfer = rows_of(experiment, SCH_BEATS_CE)
+    assert {(row["Question"], row["Verdict"]) for row in replications} == {
+        ("Replicates?", "not run")
+    }
+    assert [transfer[column] for column in ("Question", "Paper's data", "Verdict")] == [
+        *("Transfers?", "LCQMC", "supported")
+    ]
+    assert not rows_with_data(experiment, "DepGCN-Ex with SCH beats all the prior work")
+
+
+def test_cut_down_and_synthetic_runs_give_no_verdict(tmp_path):
+    cut = sch_and_ce(tmp_path / "cut", "tacred", paper=True, limit={"train": 9})
+    [row] = rows_with_data(cut, SCH_BEATS_CE)
+    assert (row["Verdict"], row["Tested on"]) == ("not run", "tacred (cut down)")
+    assert row["Ours"].value > 20
+    assert not rows_with_data(
+        sch_and_ce(tmp_path / "made", "control-relation", format="control"), ""
+    )
+
+
+def test_claims_of_other_shapes(tmp_path):
+    experiment = sch_and_ce(tmp_path, "tacred", skill=0.4, paper=True)
+    experiment.system("tacred", "bilstm", "ce", 0.3)
+    verdicts = {row["Claim"]: row["Verdict"] for row in rows_with_data(experiment, "")}
+    for start, expected in {
+        "With CE, parsed trees add little": "contradicted",
+        "DepGCN-Ex with SCH beats all the prior work": "contradicted",
+        "SCH adds no parameter": "supported",
+        "The median structure margin": "supported",
+        "SCH beats CE with induced trees": "not run",
+    }.items():
+        assert [found for claim, found in verdicts.items() if claim.startswith(start)] == [expected]
+
+
+def test_an_added_parameter_contradicts(tmp_path):
+    experiment = Experiment(tmp_path)
+    experiment.dataset("tacred", paper=True)
+    experiment.system("tacred", "depgcn-ex", "ce", 0.7, parameters=10)
+    experiment.system("tacred", "depgcn-ex", "sch", 0.7, parameters=11)
+    assert rows_with_data(experiment, "SCH adds no parameter")[0]["Verdict"] == "contradicted"
+
+
+def test_htnn_must_beat_every_rival_and_probes_are_judged_on_constituents(tmp_path):
+    experiment = Experiment(tmp_path, size=1000)
+    experiment.dataset("conll2012-nel", "entity", paper=True)
+    skills = {"htnn": 0.7, "gat": 0.3, "gcn": 0.3, "gat-sib": 1.0, "gcn-sib": 0.3, "pooling": 0.2}
+    for model, skill in skills.items():
+        experiment.system("conll2012-nel", model, "ce", skill)
+    pooling, recursive, graphs = rows_with_data(experiment, "HTNN beats")
+    assert [row["Verdict"] for row in (pooling, recursive, graphs)] == [
+        *("supported", "not run", "contradicted")
+    ]
+    assert graphs["Remark"] == "against GAT-sib"
+    pool, *_, htnn = (
+        sum(run.scores["weights"]["test"]["f1_const"] for run in system.records.values()) / 3
+        for system in Study(experiment.selection()).systems
+    )
+    assert pooling["Ours"].value == pytest.approx(htnn - pool)
+    assert pooling["Quoted"].value == pytest.approx(96.28 - 96.18)

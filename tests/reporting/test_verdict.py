@@ -1,0 +1,41 @@
+import pytest
+from support.experiments import Experiment
+
+from treewise.reporting.verdict import verdict
+
+
+def said(experiment):
+    return " ".join(verdict(experiment.selection()).split())
+
+
+@pytest.mark.parametrize(
+    ("parsed", "random", "seeds", "expected"),
+    [
+        (0.9, 0.5, 3, "own: syntax helps"),
+        (0.9, 0.9, 3, "may not come from syntax"),
+        (0.9, None, 3, "no run with random trees"),
+        (0.5, 0.5, 3, "no clear effect of syntax"),
+        (0.1, 0.5, 3, "syntax hurts"),
+        (0.9, 0.5, 2, "no verdict on syntax, which needs 3 seeds"),
+        (0.9, 0.5, 1, "seed variance is not covered"),
+    ],
+)
+def test_the_conclusion_follows_the_runs(tmp_path, parsed, random, seeds, expected):
+    experiment = Experiment(tmp_path, size=600)
+    experiment.dataset("own")
+    experiment.system("own", "bilstm", "ce", 0.5, seeds)
+    experiment.system("own", "depgcn-ex", "ce", parsed, seeds)
+    if random:
+        experiment.system("own", "depgcn-ex", "ce", random, seeds, variant="random-trees")
+    assert expected in said(experiment)
+
+
+def test_the_model_is_chosen_on_dev_among_those_that_read_parses(tmp_path):
+    experiment = Experiment(tmp_path)
+    experiment.dataset("own")
+    experiment.system("own", "bilstm", "ce", 0.5)
+    experiment.system("own", "depgcn-in", "ce", 1.0)
+    assert "no verdict on syntax" in said(experiment)
+    experiment.system("own", "depgcn-ex", "ce", 0.9, dev_skill=0.5)
+    experiment.system("own", "htnn", "ce", 0.5, dev_skill=0.9)
+    assert "Structure against none: HTNN scores" in said(experiment)
