@@ -1,0 +1,178 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TextIO
+
+from treewise.corpus.formats.tabular import grid
+from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Job, Layout, Table
+from treewise.errors import TreewiseError
+
+_SEPARATORS = "\t,;|"
+_ONE_COLUMN = "\x1f"  # a separator that no text has
+# Far above the limit on texts, which is checked later with a better message.
+_FIELD_LIMIT = 10_000_000
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    quoting: bool
+    spaced: bool = False  # a space follows each separator
+
+
+def separated_table(stream: TextIO, suffix: str, job: Job) -> Table:
+    dialect = _dialect(stream, suffix, job)
+    kind = "TSV" if dialect.separator == "\t" else "CSV"
+    separator = None if dialect.separator == _ONE_COLUMN else dialect.separator
+    layout = Layout(kind, stream.encoding, separator, dialect.quoting)
+    return grid.table_of(_records(stream, dialect), layout, job)
+
+
+def looks_separated(stream: TextIO, suffix: str, job: Job) -> bool:
+    """Whether a file that may be plain text begins with a header, or has tabs on every line."""
+    for separator in _SEPARATORS:
+        sample = _sample(stream, _Dialect(separator, separator != "\t"))
+        widths = [grid.width_of(cells) for _, cells in sample]
+        if grid.find_header(sample[:1], job) is not None and (widths[0] > 1 or suffix != ".txt"):
+            return True
+        if separator == "\t" and min(widths, default=0) > 1:
+            return True
+    return False
+
+
+def _records(stream: TextIO, dialect: _Dialect) -> Iterator[grid.Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), _FIELD_LIMIT))
+    stream.seek(0)
+    taken: list[str] = []
+    again: deque[str] = deque()
+
+    def next_line() -> str:
+        taken.append(again.popleft() if again else stream.readline())
+        # Files joined with `cat` keep a byte-order mark at the start of each part.
+        return taken[-1] and (taken[-1].removeprefix("\ufeff") or "\n")
+
+    line = 1
+    while True:
+        reader = csv.reader(
+            iter(next_line, ""),
+            delimiter=dialect.separator,
+            quoting=csv.QUOTE_MINIMAL if dialect.quoting else csv.QUOTE_NONE,
+            skipinitialspace=dialect.spaced,
+            strict=True,
+        )
+        try:
+            for cells in reader:
+                yield line, cells
+                line += len(taken)
+                taken.clear()
+            return
+        except csv.Error as error:
+            yield line, _broken(error)
+            # An open quote swallows the rows after it, which may be sound.
+            again.extendleft(reversed([text for text in taken[1:] if text]))
+            line += 1
+            taken.clear()
+
+
+def _broken(error: csv.Error) -> TreewiseError:
+    if "limit" in str(error):
+        return TreewiseError(
+            f"a field has more than {_FIELD_LIMIT:,} characters",
+            "Shorten it, or look for a quotation mark that is never closed.",
+        )
+    return TreewiseError(
+        "a field opens with a quotation mark but does not end with one",
+        'Quote the whole field and double the marks inside it (""), or pass --no-quoting '
+        "if quotation marks are ordinary characters in this file.",
+    )
+
+
+def _sample(stream: TextIO, dialect: _Dialect) -> list[grid.Record]:
+    return list(islice(grid.filled(_records(stream, dialect)), SAMPLE_ROWS))
+
+
+def _dialect(stream: TextIO, suffix: str, job: Job) -> _Dialect:
+    options = job.options
+    # The order settles ties.
+    separators = options.separator or (",;\t|" if suffix == ".csv" else _SEPARATORS)
+    quotings = (True, False) if options.quoting is None else (options.quoting,)
+    dialects = [_Dialect(separator, quoting) for separator in separators for quoting in quotings]
+    samples = {dialect: _sample(stream, dialect) for dialect in dialects}
+    dialect = max(dialects, key=lambda dialect: _fit(samples[dialect], job))
+    sample = samples[dialect]
+    if not sample:
+        return dialect
+    header = grid.find_header(sample, job)
+    first_line, first = sample[header or 0]
+    width = grid.width_of(first) if header is not None else _usual_width(sample)[0]
+
+    quoting = options.quoting
+    if quoting is None:
+        quoting = dialect.separator != "\t" or _tabs_are_quoted(stream, first_line, width)
+    if not isinstance(first, TreewiseError) and header is not None and len(first) == 1:
+        return _Dialect(options.separator or _ONE_COLUMN, quoting)
+    spaced = not isinstance(first, TreewiseError) and all(str(c)[:1] in " " for c in first[1:])
+    return replace(dialect, quoting=quoting, spaced=spaced and width > 1)
+
+
+def _usual_width(sample: list[grid.Record]) -> tuple[int, float]:
+    """The commonest number of cells, and the share of the rows that have it."""
+    [(width, count)] = Counter(grid.width_of(cells) for _, cells in sample).most_common(1)
+    return width, count / len(sample)
+
+
+def _fit(sample: list[grid.Record], job: Job) -> tuple[int, float]:
+    """Higher for a header with more names, and failing that for rows of even width."""
+    if not sample:
+        return 0, 0
+    if (header := grid.find_header(sample, job)) is not None:
+        cells = sample[header][1]
+        return 0 if isinstance(cells, TreewiseError) else len(cells), 0
+    width, share = _usual_width(sample)
+    return 0, share if width > 1 else 0
+
+
+def _tabs_are_quoted(stream: TextIO, first_line: int, width: int) -> bool:
+    """TSV comes with and without CSV's quoting: take the reading that suits the whole file."""
+
+    def rows(quoting: bool) -> Iterator[grid.Record]:
+        records = grid.filled(_records(stream, _Dialect("\t", quoting)))
+        return (record for record in records if record[0] >= first_line)
+
+    def is_broken(cells: grid.Cells | TreewiseError) -> bool:
+        return isinstance(cells, TreewiseError) or not grid.width_of(cells) <= width <= len(cells)
+
+    broken_if_bare, first_seen = 0, {}
+    for line, cells in rows(quoting=False):
+        broken_if_bare += is_broken(cells)
+        for cell in () if isinstance(cells, TreewiseError) else map(str, cells):
+            if '"' in cell:
+                first_seen.setdefault(_evidence(cell, line == first_line), line)
+    if not first_seen:
+        return False
+    broken_if_quoted = sum(is_broken(cells) for _, cells in rows(quoting=True))
+    if broken_if_quoted != broken_if_bare:
+        return broken_if_quoted < broken_if_bare
+    for evidence, quoting in (("bare", False), ("written", True), ("needless", False)):
+        if evidence in first_seen:
+            return quoting
+    raise TreewiseError(
+        "the quotation marks around a field could be quoting or part of the text",
+        "Say which with --quoting or --no-quoting.",
+        line=first_seen["unclear"],
+    )
+
+
+def _evidence(cell: str, in_first_row: bool) -> str:
+    """What a cell with a quotation mark says of the program that wrote it."""
+    if not _QUOTED.fullmatch(cell.strip()):
+        return "bare"
+    if in_first_row or '""' in cell:
+        return "written"
+    return "unclear" if "," in cell else "needless"  # Excel quotes commas, even between tabs
