@@ -1,6 +1,7 @@
 """What every reader yields and every parser fills in. All ranges are half-open."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -8,6 +9,7 @@ from treewise.errors import TreewiseError
 
 Span = tuple[int, int]
 ROOT = -1
+NO_LABEL = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +75,15 @@ class Example:
     instances: tuple[Instance, ...]
     predicates: tuple[Span, ...] = ()  # `srl` only: all of them, with or without arguments
     part: str = ""  # a subset that is also scored apart, such as a control corpus's two halves
+
+
+@contextmanager
+def naming(example: Example) -> Iterator[None]:
+    """Give the errors of a block the example as their place."""
+    try:
+        yield
+    except TreewiseError as error:
+        raise error.at(f"example {example.id}") from None
 
 
 def text_from_words(words: Sequence[str]) -> Text:

@@ -1,0 +1,43 @@
+"""The symbols that a model embeds for each unit: word, character, part of speech and entity."""
+
+from treewise.config.features import FeatureSettings
+from treewise.corpus.records import Example
+from treewise.errors import TreewiseError
+from treewise.features.units import Units
+
+PRETRAINED = ("word", "character")
+_ROLES = ("SUBJ", "OBJ")
+
+
+def symbols_of(example: Example, units: Units, settings: FeatureSettings) -> dict[str, list[str]]:
+    text = units.text
+    pieces = [text.raw[start:end] for start, end in units.offsets]
+    symbols = {"word": pieces}
+    if settings.units == "characters":
+        words = text.words
+        symbols = {"word": [words[word] for word in units.words], "character": pieces}
+    if settings.task == "relation":
+        for name, tags in (("pos", text.pos), ("ner", text.ner)):
+            symbols[name] = [tags[word] if tags else "_" for word in units.words]
+        _mark_entities(symbols, example, units, settings.entities)
+    return symbols
+
+
+def _mark_entities(symbols: dict[str, list[str]], example: Example, units: Units, how: str) -> None:
+    (relation,) = example.instances
+    if how != "flag" and not relation.types:
+        raise TreewiseError(
+            f"entities is set to {how}, but the entities have no annotated types", "Set it to flag."
+        )
+    marks: dict[int, list[str]] = {}  # entities may overlap
+    for side, role in enumerate(_ROLES):
+        mark = role if how == "flag" else f"{role}-{relation.types[side]}"
+        for unit in range(*units.covering(relation.spans[side])):
+            marks.setdefault(unit, []).append(mark)
+    for unit, found in marks.items():
+        if how == "mask":
+            for name in symbols.keys() & PRETRAINED:
+                symbols[name][unit] = "+".join(found)
+        else:
+            tagged = [symbols["ner"][unit]] if how == "flag" else []
+            symbols["ner"][unit] = "+".join([*found, *tagged])

@@ -1,0 +1,1 @@
+"""The workflow's jobs: planning them from the settings, and carrying each out."""

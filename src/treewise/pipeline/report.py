@@ -1,0 +1,25 @@
+"""The jobs that present a suite's runs."""
+
+from pathlib import Path
+
+from treewise.errors import TreewiseError
+from treewise.files import atomic_folder
+from treewise.pipeline.jobs import TablesJob, TrackJob
+from treewise.pipeline.stamps import stamp
+from treewise.pipeline.tracked import track_missing
+from treewise.reporting.tables import write_tables
+from treewise.tracking import Tracker
+
+
+def tables(job: TablesJob) -> None:
+    with atomic_folder(Path(job.output)) as folder:
+        write_tables(job.selection, folder)
+        stamp(folder, job.identity)
+    track_missing(Tracker(job.tracking_uri), job.selection)
+
+
+def track(job: TrackJob) -> None:
+    tracker = Tracker(job.tracking_uri)
+    track_missing(tracker, job.selection)
+    if tracker.failed:
+        raise TreewiseError("not all runs reached MLflow", "Check tracking.uri, and try again.")

@@ -1,0 +1,146 @@
+"""Shows runs in MLflow. A run's folder is the record, so a tracking failure costs no run."""
+
+import logging
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+log = logging.getLogger(__name__)
+
+_IDENTITY = "treewise.identity"
+_SQLITE = "sqlite:///"
+_BATCH = 900  # MLflow takes 1,000 values a call
+_DEFAULTS = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_LOGGING_LEVEL": "WARNING",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    # MLflow's own would hold a training up for minutes when the server is down.
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
+}
+
+
+class Tracker:
+    """After its first failure, which it reports, a tracker does nothing."""
+
+    def __init__(self, uri: str | None) -> None:
+        self.uri = (os.environ.get("MLFLOW_TRACKING_URI") or uri or "") if uri else ""
+        self.failed = False
+        self._client: Any = None
+        self._experiments: dict[str, str] = {}
+
+    @property
+    def is_local(self) -> bool:
+        return self.uri.startswith(_SQLITE)
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            with self._lock():
+                yield
+        except Exception as error:  # MLflow passes on whatever its store or transport raises
+            self.failed = True
+            reason = " ".join(str(error).split())[:300]
+            log.warning(
+                "MLflow could not be written to: %s. No run is lost; `snakemake track` "
+                "logs what is missing.",
+                reason,
+            )
+
+    def _lock(self) -> AbstractContextManager[Any]:
+        """Parallel jobs race on a new SQLite store's schema, and later on its write lock."""
+        if not self.is_local:
+            return nullcontext()
+        return FileLock(self.uri.removeprefix(_SQLITE).partition("?")[0] + ".lock", timeout=600)
+
+    def _ready(self) -> bool:
+        if self.uri and not self.failed and self._client is None:
+            for name, value in _DEFAULTS.items():
+                os.environ.setdefault(name, value)
+            from mlflow import MlflowClient
+
+            with self._guarded():
+                self._client = MlflowClient(self.uri)
+        return self._client is not None and not self.failed
+
+    def _experiment(self, name: str) -> str:
+        from mlflow.exceptions import MlflowException
+
+        if name not in self._experiments:
+            if self._client.get_experiment_by_name(name) is None:
+                try:
+                    self._client.create_experiment(name)
+                except MlflowException as error:  # on a server, another job may be first
+                    if error.error_code != "RESOURCE_ALREADY_EXISTS":
+                        raise
+            self._experiments[name] = self._client.get_experiment_by_name(name).experiment_id
+        return self._experiments[name]
+
+    def _find(self, experiment: str, identity: str) -> Any:
+        wanted = f"tags.`{_IDENTITY}` = '{identity}'"
+        return next(iter(self._client.search_runs([self._experiment(experiment)], wanted)), None)
+
+    def is_complete(self, experiment: str, identity: str) -> bool:
+        if self._ready():
+            with self._guarded():
+                found = self._find(experiment, identity)
+                return found is not None and found.info.status == "FINISHED"
+        return False
+
+    def start(
+        self,
+        experiment: str,
+        identity: str,
+        name: str,
+        settings: Mapping[str, Any],
+        tags: Mapping[str, str],
+    ) -> str | None:
+        """The id of the one MLflow run with this identity, which is made if there is none."""
+        if self._ready():
+            from mlflow.entities import Param
+
+            with self._guarded():
+                run = self._find(experiment, identity) or self._client.create_run(
+                    self._experiment(experiment), tags={**tags, _IDENTITY: identity}, run_name=name
+                )
+                run_id: str = run.info.run_id
+                new = settings.keys() - run.data.params.keys()
+                self._client.log_batch(run_id, params=[Param(k, str(settings[k])) for k in new])
+                self._client.update_run(run_id, status="RUNNING")
+                return run_id
+        return None
+
+    def log_curve(self, run_id: str | None, curve: Sequence[Mapping[str, float]]) -> None:
+        """Log the epochs that MLflow does not have yet."""
+        if run_id and self._ready():
+            with self._guarded():
+                logged = self._client.get_run(run_id).data.metrics.get("epoch", 0)
+                rows = (row for row in curve if row["epoch"] > logged)
+                self._log(
+                    run_id, [(*item, int(row["epoch"])) for row in rows for item in row.items()]
+                )
+
+    def finish(self, run_id: str | None, scores: Mapping[str, float], status: str) -> None:
+        if run_id and self._ready():
+            with self._guarded():
+                logged = self._client.get_run(run_id).data.metrics
+                self._log(run_id, [(*item, 0) for item in scores.items() if item[0] not in logged])
+                self._client.set_terminated(run_id, status)
+
+    def attach(self, run_id: str | None, folder: Path) -> None:
+        if run_id and self._ready():
+            with self._guarded():
+                self._client.log_artifacts(run_id, str(folder))
+
+    def _log(self, run_id: str, values: list[tuple[str, float, int]]) -> None:
+        from mlflow.entities import Metric
+
+        now = int(time.time() * 1000)
+        metrics = [Metric(name, value, now, step) for name, value, step in values]
+        for start in range(0, len(metrics), _BATCH):
+            self._client.log_batch(run_id, metrics=metrics[start : start + _BATCH])

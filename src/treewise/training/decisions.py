@@ -1,0 +1,124 @@
+"""From probabilities to decision tables (`treewise.metrics`): labels beside the gold ones."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from treewise.config.models import MODELS
+from treewise.config.run import Run
+from treewise.config.tasks import TASKS
+from treewise.corpus.records import NO_LABEL, Example, Span
+from treewise.features.batching import Batcher
+from treewise.features.units import Units, units_of
+from treewise.training.inference import Posteriors
+
+Key = tuple[int, tuple[Span, ...], str]  # example, spans in units, label
+
+
+def skips_non_constituents(run: Run) -> bool:
+    """Whether the HTNN paper's protocol leaves this run's non-constituent spans undecided."""
+    task = TASKS[run.task]
+    reads_nodes = task.labels_spans and MODELS[run.model].structure == "constituents"
+    return reads_nodes or task.head == "biaffine"
+
+
+def chosen_labels(task: str, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The queries that get a label, and those labels. A probe may give a query none, or several."""
+    if TASKS[task].head == "probe":
+        queries, labels = np.nonzero(probabilities > 0.5)
+        return queries, labels
+    labels = probabilities.argmax(1)
+    queries = np.flatnonzero(labels) if task == "srl" else np.arange(len(labels))
+    return queries, labels[queries]
+
+
+@dataclass(frozen=True)
+class Split:
+    """Examples with their tensors."""
+
+    examples: Sequence[Example]
+    batcher: Batcher
+
+    @cached_property
+    def units(self) -> list[Units]:
+        """Of each example's first text."""
+        return [units_of(example, self.batcher.settings.units)[0] for example in self.examples]
+
+    def locate(self, queries: np.ndarray) -> list[tuple[int, tuple[Span, ...]]]:
+        """Each query's example, and its spans in units."""
+        tables, bounds = self.batcher.encoded.tables, self.batcher.encoded.bounds
+        owners = np.searchsorted(bounds["queries"], queries, side="right") - 1
+        spans = tables["spans"][tables["queries"][queries, :-1] + bounds["spans"][owners, None]]
+        return [
+            (owner, tuple(map(tuple, row)))
+            for owner, row in zip(owners.tolist(), spans.tolist(), strict=True)
+        ]
+
+    def characters(self, example: int, spans: Iterable[Span]) -> list[Span]:
+        offsets = self.units[example].offsets
+        return [(offsets[first][0], offsets[end - 1][1]) for first, end in spans]
+
+    def decide(self, posteriors: Posteriors, run: Run) -> pd.DataFrame:
+        if TASKS[run.task].labels_spans:
+            return self._span_decisions(posteriors, run)
+        vocabulary = self.batcher.vocabulary
+        instances = [example.instances[0] for example in self.examples]
+        gold = np.array([vocabulary.label_id(instance.label) for instance in instances])
+        return pd.DataFrame(
+            {
+                "example": [example.id for example in self.examples],
+                "part": [example.part for example in self.examples],
+                "spans": [_spelled(instance.spans) for instance in instances],
+                "gold": [instance.label for instance in instances],
+                "predicted": [vocabulary.labels[i] for i in posteriors.structured.argmax(1)],
+                "probability": posteriors.structured.max(1),
+                "margin": posteriors.margins(gold),
+            }
+        )
+
+    def _span_decisions(self, posteriors: Posteriors, run: Run) -> pd.DataFrame:
+        queries, labels = chosen_labels(run.task, posteriors.structured)
+        names = self.batcher.vocabulary.labels
+        predicted = {
+            (*place, names[label])
+            for place, label in zip(self.locate(queries), labels, strict=True)
+        }
+        rows, skips = [], skips_non_constituents(run)
+        for key in sorted(self._gold | predicted):
+            number, spans, label = key
+            example, constituent = self.examples[number], self._nodes[number].issuperset(spans)
+            rows.append(
+                (
+                    example.id,
+                    example.part,
+                    _spelled(self.characters(number, spans)),
+                    label if key in self._gold else NO_LABEL,
+                    label if key in predicted else NO_LABEL,
+                    constituent,
+                    constituent or not skips,
+                )
+            )
+        columns = ["example", "part", "spans", "gold", "predicted", "constituent", "covered"]
+        return pd.DataFrame(rows, columns=columns).astype({"constituent": bool, "covered": bool})
+
+    @cached_property
+    def _gold(self) -> set[Key]:
+        return {
+            (number, tuple(map(self.units[number].covering, instance.spans)), instance.label)
+            for number, example in enumerate(self.examples)
+            for instance in example.instances
+            if instance.label
+        }
+
+    @cached_property
+    def _nodes(self) -> list[set[Span]]:
+        encoded = self.batcher.encoded
+        trees = np.split(encoded.tables["nodes"][:, :2], encoded.bounds["nodes"][1:-1])
+        return [set(map(tuple, tree.tolist())) for tree in trees]
+
+
+def _spelled(spans: Iterable[Span]) -> str:
+    return " ".join(f"{start}:{end}" for start, end in spans)

@@ -1,0 +1,89 @@
+"""The training loop. It resumes from its last epoch, and then ends as an unbroken one would."""
+
+import logging
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+import numpy as np
+import torch
+
+from treewise.config.run import Run
+from treewise.errors import TreewiseError
+from treewise.features.batching import Batcher
+from treewise.nn.model import SpanModel
+from treewise.training.assembly import mixed_precision
+from treewise.training.checkpoints import Checkpoints
+from treewise.training.decisions import skips_non_constituents
+from treewise.training.optimizing import Optimizer
+from treewise.training.progress import Progress
+
+log = logging.getLogger(__name__)
+_SECONDS_BETWEEN_REPORTS = 10
+
+
+def fit(
+    model: SpanModel,
+    run: Run,
+    train: Batcher,
+    dev_score: Callable[[], float],
+    checkpoints: Checkpoints,
+    on_epoch: Callable[[Progress], None],
+) -> Progress:
+    settings = run.settings
+    optimizer = Optimizer(model, settings)
+    progress = checkpoints.resume(model, optimizer) or Progress(settings.lr)
+    if progress.epoch:
+        log.info("resuming after epoch %d", progress.epoch)
+    reported = time.monotonic()
+    while not progress.finished(settings):
+        started = time.monotonic()
+        optimizer.set_rate(progress.lr)
+        loss = train_epoch(model, optimizer, train, run, progress.epoch + 1)
+        progress.add(loss, dev_score(), time.monotonic() - started, settings)
+        checkpoints.save(model, optimizer, progress)
+        on_epoch(progress)
+        if time.monotonic() - reported >= _SECONDS_BETWEEN_REPORTS:
+            reported = time.monotonic()
+            _report(progress, settings.epochs)
+    return progress
+
+
+def train_epoch(
+    model: SpanModel, optimizer: Optimizer, train: Batcher, run: Run, epoch: int
+) -> float:
+    """One pass over the data; returns the mean loss of its batches."""
+    settings, device = run.settings, next(model.parameters()).device
+    # All chance in an epoch follows from these two numbers, so no random state need be stored.
+    rng = np.random.default_rng([run.seed, epoch])
+    torch.manual_seed(int(rng.integers(2**63)))
+    constituents_only = skips_non_constituents(run) and not settings.train_on_tiles
+    groups = train.groups(settings.batch_size, settings.batch_tokens, rng, constituents_only)
+    if not groups:
+        raise TreewiseError(
+            "the training set has no span that this model can learn from",
+            "If its spans are not constituents, set train_on_tiles.",
+        )
+    model.train()
+    total = 0.0
+    for number, examples in enumerate(groups, start=1):
+        batch = train.batch(examples, constituents_only).to(device)
+        with mixed_precision(device):
+            loss = model.loss(batch, run.loss, run.delta, settings.pooled_l2)
+        if not optimizer.step(loss):
+            raise TreewiseError(
+                f"the loss or its gradient is not finite in epoch {epoch}, batch {number} "
+                f"of {run.name}, seed {run.seed}",
+                f"Lower lr (now {settings.lr:g}), or check the pretrained vectors.",
+            )
+        total += loss.item()
+    return total / len(groups)
+
+
+def _report(progress: Progress, epochs: int) -> None:
+    last = progress.curve[-1]
+    left = timedelta(seconds=round(last["seconds"] * (epochs - progress.epoch)))
+    log.info(
+        "epoch %d/%d, loss %.3f, dev %.1f, at most %s left",
+        *(progress.epoch, epochs, last["train_loss"], last["dev_score"], left),
+    )

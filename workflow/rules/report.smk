@@ -1,0 +1,31 @@
+rule tables:
+    """Write results.csv and every table, and log to MLflow the runs that it lacks."""
+    input:
+        TRAINED,
+        project.requests.get(TABLES, []),
+    output:
+        directory(TABLES),
+    log:
+        "logs/tables.log",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=2000,
+    shell:
+        RUN_JOB
+
+
+rule track:
+    """Log to MLflow the runs that it lacks."""
+    input:
+        TRAINED,
+    output:
+        temp(touch(TRACK)),
+    log:
+        "logs/track.log",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=1000,
+    shell:
+        RUN_JOB
