@@ -83,12 +83,22 @@ def _supplied_files(source: Source) -> tuple[Path, list[Path]]:
     remedy = f"{source.obtain} Put the files in {root}.".lstrip()
     if not root.is_dir():
         raise UnavailableError(f"the folder {root} does not exist", remedy)
-    for pattern in source.paths or ["**"]:
+    for pattern in source.paths:
         if not (found := matching_files(root, pattern)):
-            lack = f"has no {pattern}" if source.paths else "is empty"
-            raise UnavailableError(f"the folder {root} {lack}", remedy)
+            raise UnavailableError(f"the folder {root} has no {pattern}", remedy)
         files += found
+    if not (files := files or _all_files(root)):
+        raise UnavailableError(f"the folder {root} is empty", remedy)
     return root, files
+
+
+def _all_files(root: Path) -> list[Path]:
+    """Those in hidden folders too, but not Git's own or the likes of `.DS_Store`."""
+    files = []
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        subfolders[:] = [name for name in subfolders if name != ".git"]
+        files += [Path(folder, name) for name in names if not name.startswith(".")]
+    return list(filter(Path.is_file, files))
 
 
 def _verify(source: Source, checksum: str, origin: str) -> None:

@@ -14,7 +14,9 @@ from treewise.corpus.records import Text, Tree, text_from_words
 from treewise.errors import TreewiseError
 
 _FIELD = re.compile(r"[^ \t]+")
-_CELL = re.compile(r"((?:\([^()*]+)*)\*((?:[^()*]*\))*)")
+# OntoNotes leaves the * out of a one-word entity: (PERSON).
+_CELL = re.compile(r"((?:\([^()*]+)*)(?:\*|(?=\)))((?:[^()*]*\))*)")
+_CHARNIAK_ROOT = re.compile(r"(?<=^\(TOP)\(S1(?=\()")
 _PREDICATE = "V"
 
 
@@ -41,7 +43,7 @@ class Columns:
         brackets = f"(TOP{''.join(bit.replace('*', leaf) for bit, leaf in pieces)})"
         self.spans(parse)  # names the very line of an unbalanced bracket
         with located(self.path, self.lines[0]):
-            words, tree = parse_brackets(brackets)
+            words, tree = parse_brackets(_CHARNIAK_ROOT.sub("(TOP", brackets))
             if len(words) != len(self.lines):
                 raise TreewiseError(
                     f"the tree has {len(words)} words, and the sentence {len(self.lines)}",

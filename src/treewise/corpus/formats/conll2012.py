@@ -36,6 +36,6 @@ def _example(key: str, sentence: Columns, task: str, count: Count) -> Example:
         return entity_example(key, text, sentence.spans(_ENTITIES))
     if task == "coref":
         cells = list(zip(sentence.lines, sentence.cells[-1], strict=True))
-        return coref_example(key, text, read_mentions(cells, sentence.path))
+        return coref_example(key, text, read_mentions(cells, sentence.path), count)
     predicates = range(_FIRST_PREDICATE, len(sentence.cells) - 1)
     return role_example(key, text, sentence.propositions(predicates, count), task)

@@ -23,7 +23,6 @@ _SAME_RELEASE = "Take all of GUM's files from one release."
 
 def read(request: Request) -> Iterator[Example]:
     options = request.accept(Options, "entity", "coref")
-    make_example = entity_example if request.task == "entity" else coref_example
     with request.tally() as count:
         for listing in request.files:
             folder, encoding = listing.parent, options.encoding
@@ -41,7 +40,10 @@ def read(request: Request) -> Iterator[Example]:
                     mentions = _chains(sentences, chains, encoding, count)
                 grouped = _by_sentence(mentions, sentences, name, count)
                 for number, (text, own) in enumerate(zip(texts, grouped, strict=True), 1):
-                    yield make_example(f"{name}:{number}", text, own)
+                    if request.task == "entity":
+                        yield entity_example(f"{name}:{number}", text, own)
+                    else:
+                        yield coref_example(f"{name}:{number}", text, own, count)
 
 
 def _documents(listing: Path, split: str, encoding: str | None) -> list[str]:

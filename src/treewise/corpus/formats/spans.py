@@ -22,10 +22,12 @@ def entity_example(key: str, text: Text, mentions: Iterable[Labelled]) -> Exampl
     return Example(key, (text,), tuple(instances))
 
 
-def coref_example(key: str, text: Text, mentions: Iterable[Labelled]) -> Example:
+def coref_example(key: str, text: Text, mentions: Iterable[Labelled], count: Count) -> Example:
     """Every pair of the mentions, which are labelled with their chains."""
-    chains = defaultdict(set)
+    chains: dict[Span, set[str]] = defaultdict(set)
     for span, chain in sorted(mentions):
+        if text.characters(*span) in chains:
+            count("spans annotated twice, taken as one mention", key)
         chains[text.characters(*span)].add(chain)
     instances = (
         Instance("1" if chains[first] & chains[second] else "0", (first, second))
