@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from treewise.corpus.records import NO_LABEL
+
 Floats = NDArray[np.float64]
-NO_LABEL = ""
 NULL_CLASSES = {"semeval": "Other", "tacred": "no_relation"}
 
 TITLES = {

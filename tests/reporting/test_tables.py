@@ -31,7 +31,7 @@ def folder(tmp_path_factory):
         experiment.system(name, "depgcn-ex", "sch", 0.6, dev_skill=0.9)
     experiment.system("semeval", "depgcn-ex", "sch", 1.0, delta=0.5, dev_skill=0.3)
     for name, task in [("conll2012-nel", "entity"), ("src", "role"), ("coref", "coref")]:
-        experiment.dataset(name, task, paper=task == "entity")
+        experiment.dataset(name, task, paper=task == "entity", title="One title for all")
         experiment.system(name, "htnn", "ce", 0.8, seeds=1)
     experiment.dataset("conll2005", "srl", tests=("wsj", "brown"), paper=True)
     experiment.system("conll2005", "htnn", "ce", 0.8, seeds=1)

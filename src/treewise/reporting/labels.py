@@ -28,6 +28,13 @@ def data_kind(dataset: SelectedDataset) -> DataKind:
     return "stand-in" if dataset.settings.stands_in_for else "other"
 
 
+def plain_title(selection: Selection, name: str) -> str:
+    """A title that two datasets share would merge their columns, so they go by their names."""
+    title = selection.datasets[name].settings.title
+    sharing = sum(other.settings.title == title for other in selection.datasets.values())
+    return title if title and sharing == 1 else name
+
+
 def dataset_title(selection: Selection, name: str, split: str = "test") -> str:
     """As in `SemEval (stand-in, cut down)`."""
     dataset = selection.datasets[name]
@@ -37,7 +44,7 @@ def dataset_title(selection: Selection, name: str, split: str = "test") -> str:
         "stand-in": settings.stands_in_for,
         "cut down": dataset.limit,
     }
-    title = (settings.title or name) + ("" if split == "test" else f", {split}")
+    title = plain_title(selection, name) + ("" if split == "test" else f", {split}")
     labels = ", ".join(
         label for label, holds in flags.items() if holds and label not in title.lower()
     )
@@ -55,7 +62,7 @@ def data_note(selection: Selection, name: str) -> str:
     if dataset.limit:
         sizes = ", ".join(f"{size:,} {split}" for split, size in dataset.limit.items())
         facts.append(f"is cut down to {sizes} examples")
-    return f"{settings.title or name} {', and '.join(facts)}." if facts else ""
+    return f"{plain_title(selection, name)} {', and '.join(facts)}." if facts else ""
 
 
 def paper_figures(selection: Selection, name: str, split: str) -> Quoted | None:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable, Iterable
+from itertools import groupby
 
 from treewise.reporting.safe_csv import csv_text
 from treewise.reporting.table import Number, Table
@@ -100,7 +101,7 @@ def to_latex(table: Table) -> str:
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     body = [*(_latex_row(map(_latex_text, row)) for row in rows), r"\bottomrule"]
     if len(rows) > _ROWS_ON_A_PAGE or sum(widths) > _CHARACTERS_ON_A_LINE:
-        lines = [*_wrapping(table, widths, caption, body), *notes]
+        lines = [*_wrapping(table, caption, body), *notes]
     else:
         grid = _shrinking(table, body) if rows else []
         lines = [r"\begin{table}[htbp]", caption, *grid, *notes, r"\end{table}"]
@@ -113,22 +114,30 @@ def _latex_row(cells: Iterable[str]) -> str:
 
 def _shrinking(table: Table, body: list[str]) -> list[str]:
     alignment = "".join("r" if table.is_numeric(column) else "l" for column in table.columns)
-    stacked = (r"\\".join(map(_latex_text, column.split("\n"))) for column in table.columns)
+    groups, _, names = zip(*(column.rpartition("\n") for column in table.columns), strict=True)
+    spans = (
+        rf"\multicolumn{{{len(list(members))}}}{{c}}{{{_latex_text(group)}}}"
+        for group, members in groupby(groups)
+    )
     return [
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
-        _latex_row(rf"\shortstack{{{name}}}" for name in stacked),
+        *([_latex_row(spans)] if any(groups) else []),
+        _latex_row(map(_latex_text, names)),
         r"\midrule",
         *body,
         r"\end{tabular}}\par\smallskip",
     ]
 
 
-def _wrapping(table: Table, widths: list[int], caption: str, body: list[str]) -> list[str]:
-    shares = [max(width, 6) ** 0.5 for width in widths]  # prose wraps, numbers hardly can
+def _wrapping(table: Table, caption: str, body: list[str]) -> list[str]:
+    shares = [  # room for the longest word, and some more for long cells
+        max(len(word) for cell in cells for word in cell.split()) + max(map(len, cells)) / 6
+        for cells in zip(table.columns, *table.text_rows(), strict=True)
+    ]
     layout = "".join(
-        rf">{{\raggedright\arraybackslash}}p{{\dimexpr{share / sum(shares):.3f}\linewidth-4pt}}"
+        rf">{{\raggedright\arraybackslash}}p{{\dimexpr{share / sum(shares):.4f}\linewidth-4.1pt}}"
         for share in shares
     )
     head = [r"\toprule", _latex_row(map(_latex_text, table.columns)), r"\midrule"]

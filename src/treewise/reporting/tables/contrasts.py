@@ -59,7 +59,7 @@ def averaging_tables(results: Results, systems: Sequence[System]) -> Iterator[Ta
             score = results.score(system, split, averaging=averaging)
             row[averaging.capitalize()] = score
             if averaging != "best":
-                row[f"{averaging.capitalize()}\ngain"] = difference(score, best)
+                row[f"{averaging.capitalize()} gain"] = difference(score, best)
         rows.append(row)
     if rows:
         notes = [

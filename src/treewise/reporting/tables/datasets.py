@@ -1,4 +1,4 @@
-"""The datasets as read: the SCH paper's Table 2, with a trivial baseline and a leak check."""
+"""The datasets as used: the SCH paper's Table 2, with a trivial baseline and a leak check."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,15 +11,15 @@ from treewise.config.selection import Selection
 from treewise.corpus.records import Text
 from treewise.corpus.storage import read_examples
 from treewise.files import read_json
-from treewise.reporting.labels import SCORE_TITLES, data_kind, dataset_title
+from treewise.reporting.labels import SCORE_TITLES, data_kind, dataset_title, plain_title
 from treewise.reporting.quoted import OVERVIEW, SCH_PAPER
 from treewise.reporting.table import Number, Row, Table
 from treewise.reporting.tables.notes import data_notes
 
 _CORPUS_FORMAT = 1
 _NOTES = (
-    "Counts are of examples as read, before any cutting down. In the span tasks an example is a "
-    "sentence with all its instances.",
+    "Figures are of the examples used, after any carving and cutting down. In the span tasks an "
+    "example is a sentence with all its instances.",
     "Lengths are per text, over all splits: in characters for Chinese; else in words, by the "
     "corpus's tokens or, if it has none, by white space.",
     "Majority is the test score of always giving the commonest training label that the metric "
@@ -48,7 +48,7 @@ def dataset_tables(selection: Selection, names: Sequence[str]) -> Iterator[Table
             notes.append(f"Quoted rows are from {SCH_PAPER}, Table 2; its lengths are in words.")
         facts = filter(None, [settings.credit, settings.terms, *corpus["notes"]])
         if about := " ".join(f"{fact.rstrip('.')}." for fact in facts):
-            notes.append(f"{settings.title or name}: {about}")
+            notes.append(f"{plain_title(selection, name)}: {about}")
     if rows:
         title = "Datasets (as the SCH paper's Table 2)"
         yield Table("datasets", title, rows, list(dict.fromkeys(notes)))
@@ -69,7 +69,7 @@ def _rows(settings: Dataset, folder: Path, counts: dict[str, int]) -> Iterator[t
             "Train": counts.get("train"),
             "Dev": counts.get("dev"),
             "Test": counts.get(name),
-            "Mean\nlength": Number(total / max(lengths.total(), 1)),
+            "Mean length": Number(total / max(lengths.total(), 1)),
             "Longest": max(lengths, default=0),
             "Metric": SCORE_TITLES[metrics.headline(settings.metric)],
             "Majority": _majority(settings, train, test) if test else None,
@@ -111,5 +111,5 @@ def _quoted_row(name: str, title: str) -> Row:
         "Train": train,
         "Dev": dev,
         "Test": test,
-        "Mean\nlength": Number(length),
+        "Mean length": Number(length),
     }

@@ -11,14 +11,14 @@ from treewise.reporting.table import Cell, Number, Row, Table, distinct
 
 _COLUMNS = {
     "transformer": "Transformer",
-    "embedding_size": "Embedding\nsize",
-    "hidden_size": "Hidden\nsize",
+    "embedding_size": "Embedding size",
+    "hidden_size": "Hidden size",
     "vectors": "Vectors",
     "freeze_embeddings": "Fixed",
-    "node_size": "Node\nsize",
+    "node_size": "Node size",
     "optimizer": "Optimizer",
     "dropout": "Dropout",
-    "lr": "Learning\nrate",
+    "lr": "Learning rate",
     "epochs": "Epochs",
     "batch_size": "Batch",
     "delta": "Delta",
