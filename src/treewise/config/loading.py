@@ -1,5 +1,6 @@
 """Reads `params.yaml`, and tells each mistake in it by line and key."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -48,8 +49,19 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     merged = dict(base)
     for key, value in changes.items():
         nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _merged(base[key], value) if nested else value
+        merged[key] = _merged(base[key], value) if nested else _typed(value)
     return merged
+
+
+def _typed(value: Any) -> Any:
+    """Snakemake leaves the numbers and booleans inside a `--config` list or mapping as text."""
+    if isinstance(value, Mapping):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if isinstance(value, str) and re.fullmatch(r"true|false|null|-?[\d.]+(e-?\d+)?", value):
+        return YAML(typ="safe").load(value)
+    return value
 
 
 def _explain(path: Path, details: ErrorDetails, overrides: Mapping[str, Any]) -> TreewiseError:

@@ -51,7 +51,7 @@ class Params(Schema):
     overrides: RunSettings = RunSettings()
     presets: dict[Name, RunSettings] = Field(default_factory=dict)
     suites: dict[Name, dict[Name, Experiment]]
-    parsers: dict[Name, Parser] = {"spacy": Parser(kind="spacy")}
+    parsers: dict[Name, Parser] = Field({"spacy": Parser(kind="spacy")})
     vectors: dict[Name, Vectors] = Field(default_factory=dict)
     datasets: dict[Name, Dataset]
 

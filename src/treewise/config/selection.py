@@ -21,6 +21,8 @@ class SelectedRun(Schema):
     averaging: Averaging
     """The averaging that headline rows show."""
     folder: str
+    analysis: str | None = None
+    """The folder of its saliency and induced trees, if it is analysed."""
 
 
 class SelectedDataset(Schema):

@@ -118,6 +118,14 @@ class TrainJob(Job):
     tracking_uri: str | None
 
 
+class AnalyseJob(Job):
+    function = "analyse:analyse"
+
+    run: str
+    features: str
+    states: StatesJob | None
+
+
 class SelectionJob(Job):
     """A job on all the runs of the suite."""
 
@@ -129,6 +137,10 @@ class SelectionJob(Job):
 
 class TablesJob(SelectionJob):
     function = "report:tables"
+
+
+class FiguresJob(SelectionJob):
+    function = "report:figures"
 
 
 class TrackJob(SelectionJob):

@@ -13,12 +13,14 @@ from typing import TypeVar
 from treewise.config.data import Dataset, Parser, Source
 from treewise.config.features import FeatureSettings
 from treewise.config.identity import identity
+from treewise.config.models import MODELS
 from treewise.config.params import Params, Request, requests
 from treewise.config.run import GIVEN, RunSettings
 from treewise.config.selection import DEFAULT_VARIANT, Gap, SelectedDataset, SelectedRun, Selection
 from treewise.files import files_sha256
 from treewise.pipeline.jobs import (
     SCRATCH,
+    AnalyseJob,
     DownloadJob,
     FeaturesJob,
     Job,
@@ -66,6 +68,7 @@ class Plan:
                 settings=read.dataset, examples=str(read.folder), limit=read.limit
             )
             datasets.setdefault(name, selected)
+            train = self._train(request, read, receipts)
             runs.append(
                 SelectedRun(
                     dataset=name,
@@ -76,7 +79,8 @@ class Plan:
                     delta=run.delta if run.loss == "sch" else None,
                     random_trees=run.settings.trees == "random",
                     averaging=request.averaging,
-                    folder=str(self._train(request, read, receipts).folder),
+                    folder=str(train.folder),
+                    analysis=self._analysis(request, train),
                 )
             )
         return Selection(
@@ -259,6 +263,22 @@ class Plan:
             tracking_uri=self.params.tracking.uri,
         )
         return self._add(job)
+
+    def _analysis(self, request: Request, train: TrainJob) -> str | None:
+        """The SCH paper analyses DepGCN on relations."""
+        structure = MODELS[train.run.model].structure
+        wanted = train.run.task == "relation" and structure in ("dependencies", "induced")
+        if not wanted or request.variant != DEFAULT_VARIANT:
+            return None
+        job = AnalyseJob(
+            label=f"analyse {train.label}",
+            output=f"{train.folder}/analysis-{identity('analyse')}/analysis.json",
+            inputs=[train.output, *train.inputs],
+            run=str(train.folder),
+            features=train.features,
+            states=train.states,
+        )
+        return str(self._add(job).folder)
 
 
 @cache

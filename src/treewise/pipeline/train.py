@@ -76,6 +76,7 @@ def _train(
 ) -> RunRecord:
     run, metric, trees = job.run, job.dataset.metric, _trees_read(job, features)
     torch.set_num_threads(1)  # the bits of a result must not depend on the cores at hand
+    torch.set_flush_denormal(True)  # gradients near zero would slow a CPU several times
     device = choose_device(job.device)
     states = None if job.states is None else cached_states(job.states)
     vectors = {kind: torch.from_numpy(table) for kind, table in features.vectors().items()}

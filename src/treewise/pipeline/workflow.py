@@ -89,7 +89,7 @@ class Project:
         return {job.output: job for job in jobs}
 
     def inputs(self, output: str) -> list[str]:
-        """A job's inputs. Snakemake asks before it runs the job, so this also hands the job over."""
+        """A job's inputs. Snakemake asks before running it, so this also hands it over."""
         if output not in self.plan.jobs and self._resolvable:
             self.runs()
         if output not in self.plan.jobs:

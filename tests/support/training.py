@@ -1,0 +1,59 @@
+"""Runs the workflow's real jobs in this process, on tiny control corpora."""
+
+from pathlib import Path
+
+from treewise.config.params import Params
+from treewise.pipeline.jobs import AnalyseJob
+from treewise.pipeline.plan import Plan
+from treewise.pipeline.running import execute
+
+METRICS = {"relation": "macro-f1", "document": "accuracy", "pair": "accuracy"}
+TINY = {
+    "parser": "given",
+    "embedding_size": 16,
+    "hidden_size": 12,
+    "feature_size": 4,
+    "node_size": 16,
+    "tag_size": 8,
+    "tree_layers": 2,
+    "head_size": 16,
+    "dropout": 0.1,
+    "lr": 0.02,
+    "batch_size": 16,
+    "epochs": 3,
+}
+
+
+def control_params(task, runs, size=96, variants=None, **settings):
+    """The content of a params.yaml with the one dataset `control-TASK`."""
+    dataset = {
+        "task": task,
+        "format": "control",
+        "metric": METRICS.get(task, "span-f1"),
+        "options": {"train": size, "dev": 48, "test": 48},
+    }
+    experiment = {"runs": runs, "settings": TINY | settings, "variants": variants or {}}
+    return {
+        "tracking": {"uri": None},
+        "suites": {"quick": {f"control-{task}": experiment}},
+        "datasets": {f"control-{task}": dataset},
+    }
+
+
+def plan_in(folder, params):
+    return Plan(Params(**params), results=f"{folder}/results", scratch=f"{folder}/scratch")
+
+
+def carry_out(plan, analyse=False):
+    """Run each job that is not done, and return the selection."""
+    for job in plan.downloads:
+        execute(job)
+    selection = plan.resolve()
+    for job in plan.jobs.values():
+        if not Path(job.output).exists() and (analyse or not isinstance(job, AnalyseJob)):
+            execute(job)
+    return selection
+
+
+def train_control(folder, task, runs, analyse=False, **settings):
+    return carry_out(plan_in(folder, control_params(task, runs, **settings)), analyse)
