@@ -23,7 +23,8 @@ def lines(tmp_path, *rows):
     [
         MARKED,
         {"Text": MARKED.replace("e1", "E1"), "label": "ignored"},
-        {"text": PLAIN, **OFFSETS},
+        {"text": PLAIN, **OFFSETS, "e1_start": "1.9E+01", "e2_end": "３"},
+        {"text": PLAIN.replace("é", "e\u0301"), **OFFSETS},  # decomposed after counting
         # Offsets are those of the text as stored, before it is trimmed and its accents composed.
         {"text": " Zed was founded by Rene\u0301e\r\n", "e1_start": 19, "e1_end": 27}
         | {"e2_start": 1, "e2_end": 4},

@@ -1,6 +1,7 @@
 """From a row's values to an example."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from treewise.config.tasks import TASKS
@@ -24,7 +25,7 @@ def example_of(values: Mapping[str, object], job: Job, id: str) -> Example:
     names = [f"e{i + 1}" for kind, i in TASKS[job.task].reads if kind == "span"]
     spans: dict[str, Span] = {}
     if names:
-        stored, spans = _unmarked(stored) if _MARK.search(stored) else (stored, _offsets(values))
+        stored, spans = _unmarked(stored) if _MARK.search(stored) else _by_offsets(stored, values)
         if unexpected := spans.keys() - names:
             raise TreewiseError(f"the task {job.task!r} has no {min(unexpected)}", "Remove it.")
     # A predicate alone: the input to predict, or in training one that has no arguments.
@@ -59,14 +60,27 @@ def _unmarked(marked: str) -> tuple[str, dict[str, Span]]:
     return "".join(pieces[::2]), spans
 
 
-def _offsets(values: Mapping[str, object]) -> dict[str, Span]:
+def _by_offsets(stored: str, values: Mapping[str, object]) -> tuple[str, dict[str, Span]]:
     spans = {}
     for name in ("e1", "e2"):
         fields = f"{name}_start", f"{name}_end"
         if not all(is_blank(values.get(field)) for field in fields):
             start, end = (offset_of(values.get(field), field) for field in fields)
             spans[name] = start, end
-    return spans
+    # Saving a file can split accents off and lengthen line ends after the offsets were counted.
+    for text in (stored, normalized(stored)):
+        if all(_is_whole_words(text, *span) for span in spans.values()):
+            return text, spans
+    return stored, spans
+
+
+def _is_whole_words(text: str, start: int, end: int) -> bool:
+    def inside_word(offset: int) -> bool:
+        around = text[offset - 1 : offset + 1]
+        return len(around) == 2 and all(c.isalnum() or unicodedata.combining(c) for c in around)
+
+    is_trimmed = len(text[start:end].strip()) == end - start
+    return is_trimmed and not inside_word(start) and not inside_word(end)
 
 
 def _span(stored: str, spans: Mapping[str, Span], name: str) -> Span:

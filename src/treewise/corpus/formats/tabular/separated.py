@@ -148,7 +148,8 @@ def _tabs_are_quoted(stream: TextIO, first_line: int, width: int) -> bool:
     def is_broken(cells: grid.Cells | TreewiseError) -> bool:
         return isinstance(cells, TreewiseError) or not grid.width_of(cells) <= width <= len(cells)
 
-    broken_if_bare, first_seen = 0, {}
+    broken_if_bare = 0
+    first_seen: dict[str, int] = {}
     for line, cells in rows(quoting=False):
         broken_if_bare += is_broken(cells)
         for cell in () if isinstance(cells, TreewiseError) else map(str, cells):

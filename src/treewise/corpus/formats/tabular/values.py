@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import date, time, timedelta
 from numbers import Number
 
@@ -10,7 +11,7 @@ from treewise.errors import TreewiseError
 
 MAX_CHARACTERS = 100_000
 
-_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)(\.0+)?")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)(\.0+)?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -57,15 +58,16 @@ def name_of(cell: object, what: str) -> str:
     """A label, type or id: 1, 1.0 and "1" are the same, and so are True, "TRUE" and "true"."""
     name = normalized(string_of(cell, what)).strip()
     if number := _WHOLE_NUMBER.fullmatch(name):
-        return number[1]
+        return folded(number[1])
     return name.lower() if name.lower() in ("true", "false") else name
 
 
 def offset_of(cell: object, what: str) -> int:
     name = name_of(cell, what)
-    if not re.fullmatch("[0-9]{1,9}", name):
-        raise TreewiseError(f"{what} is {name[:40]!r}", "Give a character offset, counted from 0.")
-    return int(name)
+    with suppress(ValueError):
+        if float(name).is_integer() and float(name) >= 0:
+            return int(float(name))
+    raise TreewiseError(f"{what} is {name[:40]!r}", "Give a character offset, counted from 0.")
 
 
 def folded(name: object) -> str:
