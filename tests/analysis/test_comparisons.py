@@ -56,11 +56,12 @@ def test_two_readings_of_the_same_runs_are_paired_by_seed(study):
 
 
 def test_p_is_corrected_within_a_dataset_and_a_repeated_pair_counts_once(study):
-    news = [found for found in study.comparisons if found.dataset == "news"]
+    models = [found for found in study.comparisons if found.kind != "averaging"]
+    news = [found for found in models if found.dataset == "news"]
     assert [found.p_corrected for found in news] == holm([found.gain.p_value() for found in news])
     assert study.corrected("news", news[0].gain.p_value()) == news[0].p_corrected
     assert study.corrected("news", 1e-30) == pytest.approx(1e-30 * (len(news) + 1), abs=0)
-    roles = [found for found in study.comparisons if found.dataset == "roles"]
+    roles = [found for found in models if found.dataset == "roles"]
     assert {found.family for found in roles} == {len(roles) - 2}
 
 

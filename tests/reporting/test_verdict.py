@@ -30,6 +30,25 @@ def test_the_conclusion_follows_the_runs(tmp_path, parsed, random, seeds, expect
     assert expected in said(experiment)
 
 
+def test_too_few_seeds_with_random_trees_are_not_held_against_syntax(tmp_path):
+    experiment = Experiment(tmp_path, size=600)
+    experiment.dataset("own")
+    experiment.system("own", "bilstm", "ce", 0.5)
+    experiment.system("own", "depgcn-ex", "ce", 0.9)
+    experiment.system("own", "depgcn-ex", "ce", 0.5, seeds=1, variant="random-trees")
+    assert "random trees need 3 seeds" in said(experiment)
+
+
+def test_a_gain_that_only_the_correction_hides_is_not_called_no_effect(tmp_path):
+    experiment = Experiment(tmp_path)
+    experiment.dataset("own")
+    experiment.system("own", "bilstm", "ce", 0.5)
+    for model in ("depgcn-in", "gcn", "gat", "htnn"):
+        experiment.system("own", model, "ce", 0.5)
+    experiment.system("own", "depgcn-ex", "ce", 0.62, dev_skill=1.0)
+    assert "looks better, but not clearly" in said(experiment)
+
+
 def test_the_model_is_chosen_on_dev_among_those_that_read_parses(tmp_path):
     experiment = Experiment(tmp_path)
     experiment.dataset("own")

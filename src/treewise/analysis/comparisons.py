@@ -21,6 +21,7 @@ KINDS: dict[Kind, str] = {
     "htnn": "HTNN against a baseline",
     "averaging": "averaging against the best checkpoint",
 }
+Pair = tuple[Kind, Side, Side]  # the treatment, then the control
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Comparison:
     control_score: float
     gain: Estimate  # treatment minus control, in points
     p_corrected: float
-    family: int  # the number of comparisons on this dataset, for which p is corrected
+    family: int  # the number of comparisons for which p is corrected
 
     @property
     def metric(self) -> str:
@@ -68,23 +69,29 @@ class Study:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        return [found for dataset in self.evidence for found in self._compare(dataset)]
+        """A dataset has two families for correction, so that averaging costs syntax no power."""
+        found: list[Comparison] = []
+        for dataset in self.evidence:
+            systems = self.systems_of(dataset)
+            models = [pair for system in systems for pair in self._model_pairs(system)]
+            models.sort(key=lambda pair: list(KINDS).index(pair[0]))
+            found += self._compare(dataset, models)
+            found += self._compare(dataset, [*_averaging_pairs(systems)])
+        return found
 
     def corrected(self, dataset: str, p_value: float) -> float:
-        """A further test's p-value, corrected as one more of the dataset's comparisons."""
+        """A further test's p-value, corrected as one more comparison of the dataset's models."""
         tests = {
             (found.split, found.treatment, found.control): found.gain.p_value()
             for found in self.comparisons
-            if found.dataset == dataset
+            if found.dataset == dataset and found.kind != "averaging"
         }
         family = list(tests.values())
         if p_value not in family:  # else it is one of them, and must read the same
             family.append(p_value)
         return holm(family)[family.index(p_value)]
 
-    def _compare(self, dataset: str) -> Iterator[Comparison]:
-        pairs = [pair for system in self.systems_of(dataset) for pair in self._pairs(system)]
-        pairs.sort(key=lambda pair: list(KINDS).index(pair[0]))
+    def _compare(self, dataset: str, pairs: list[Pair]) -> Iterator[Comparison]:
         # A pair that answers two questions is listed under both, and tested once.
         gains = {
             (evidence, treatment, control): evidence.contrast((1, treatment), (-1, control))
@@ -108,14 +115,10 @@ class Study:
                     family=len(gains),
                 )
 
-    def _pairs(self, system: System) -> Iterator[tuple[Kind, Side, Side]]:
+    def _model_pairs(self, system: System) -> Iterator[Pair]:
         for kind, treatment, control in self._rivalries(system):
             if treatment and control and treatment is not control:
                 yield kind, Side.headline(treatment), Side.headline(control)
-        if system.variant == DEFAULT_VARIANT:
-            for averaging in system.record.scores:
-                if averaging != "best":
-                    yield "averaging", Side(system, averaging), Side(system, "best")
 
     def _rivalries(self, system: System) -> Iterator[tuple[Kind, System | None, System | None]]:
         def other(model: str, loss: str, variant: str = system.variant) -> System | None:
@@ -133,3 +136,10 @@ class Study:
                 yield "structure", system, other(name, "ce")
             if system.model == "htnn":
                 yield "htnn", system, other(name, system.loss)
+
+
+def _averaging_pairs(systems: list[System]) -> Iterator[Pair]:
+    for system in systems:
+        for averaging in system.record.scores:
+            if system.variant == DEFAULT_VARIANT and averaging != "best":
+                yield "averaging", Side(system, averaging), Side(system, "best")

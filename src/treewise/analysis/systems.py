@@ -33,6 +33,7 @@ class System:
     metric: str
     folders: dict[int, Path]  # by seed, ascending
     records: dict[int, RunRecord]
+    analyses: dict[int, Path]  # of the seeds that are analysed
     sweep: tuple["System", ...] = ()  # every value of `delta` tried, if there were several
 
     @property
@@ -95,8 +96,11 @@ def find(
 def _load(selection: Selection, runs: list[SelectedRun]) -> System:
     folders = {run.seed: Path(run.folder) for run in sorted(runs, key=lambda run: run.seed)}
     return System(
-        **runs[0].model_dump(exclude={"seed", "folder"}),
+        **runs[0].model_dump(
+            include={"dataset", "model", "loss", "variant", "delta", "random_trees", "averaging"}
+        ),
         metric=selection.datasets[runs[0].dataset].settings.metric,
         folders=folders,
         records={seed: RunRecord.load(folder) for seed, folder in folders.items()},
+        analyses={run.seed: Path(run.analysis) for run in runs if run.analysis},
     )

@@ -11,7 +11,7 @@ from treewise.reporting.render import wrapped
 
 _METHOD = (
     "Of several candidates, the best on dev is compared. Intervals are at 95%; p is corrected "
-    "for all the comparisons on the dataset."
+    "for all the comparisons of models on the dataset."
 )
 
 
@@ -81,12 +81,20 @@ def _conclusion(structure: Comparison | None, random: Comparison | None) -> str:
         return "no verdict on syntax, which needs a model with parsed trees and one without."
     if structure.gain.seeds < MIN_SEEDS:
         return f"no verdict on syntax, which needs {MIN_SEEDS} seeds."
+    low, high = structure.gain.interval
+    if not _is_clear(structure) and low * high > 0:
+        return (
+            f"the model with trees looks {'better' if low > 0 else 'worse'}, but not clearly so "
+            "among this many comparisons; more seeds may settle it."
+        )
     if not _is_clear(structure):
         return "no clear effect of syntax; the interval shows how large one could still be."
     if structure.gain.value < 0:
         return "syntax hurts: the model without trees is better."
     if random is None:
         return "the model with trees is better; no run with random trees shows if syntax is why."
+    if random.gain.seeds < MIN_SEEDS:
+        return f"the model with trees is better; random trees need {MIN_SEEDS} seeds to show why."
     if _is_clear(random) and random.gain.value > 0:
         return "syntax helps: parsed trees beat both no trees and random trees."
     return (

@@ -23,7 +23,8 @@ def significance_table(study: Study, datasets: Sequence[str]) -> Table:
         f"A paired bootstrap over test examples ({RESAMPLES:,} resamples) and seeds. The gain is "
         "the first system's score less the second's. Seeds is the smaller of their numbers.",
         "Intervals are at 95%, each on its own. The p-values are two-sided and corrected by "
-        "Holm's method for all the comparisons on that dataset (Tests).",
+        "Holm's method for all the comparisons of models on that dataset, or all those of "
+        "averagings (Tests).",
         *data_notes(study.selection, (found.dataset for found in comparisons)),
     ]
     return Table(
