@@ -1,7 +1,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from functools import cache
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
 
 import pytest
 
@@ -116,11 +116,22 @@ def test_the_ceiling_is_the_best_of_all_flat_models(task):
     pairs = minimal_pairs(corpus(task)["test"])[: 1 if task == "srl" else 4]
     rows = [row for pair in pairs for example in pair for row in decisions(example).items()]
     # Any other label is wrong in both readings, and so no better than none.
-    choices = {key: sorted({"", *(label for k, label in rows if k == key)}) for key, _ in rows}
-    gold = [label for _, label in rows]
-    models = (dict(zip(choices, labels, strict=True)) for labels in product(*choices.values()))
-    scores = (score_labels(metric, gold, [model[key] for key, _ in rows]) for model in models)
-    assert max(score[headline(metric)] for score in scores) == pytest.approx(flat_ceiling(task))
+    labels = {key: {label for k, label in rows if k == key} - {""} for key, _ in rows}
+    sizes = (0, 1, 2) if TASKS[task].head == "probe" else (0, 1)
+    choices = [[c for n in sizes for c in combinations(own, n)] for own in labels.values()]
+
+    def score(answers):
+        model = dict(zip(labels, answers, strict=True))
+        table = [
+            (gold if position == 0 else "", predicted)
+            for key, gold in rows
+            for position, predicted in enumerate(
+                sorted(model[key], key=lambda label: label != gold) or [""]
+            )
+        ]
+        return score_labels(metric, *zip(*table, strict=True))[headline(metric)]
+
+    assert max(map(score, product(*choices))) == pytest.approx(flat_ceiling(task))
 
 
 def test_output_is_pinned():

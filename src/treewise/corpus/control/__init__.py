@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
+from treewise.config.tasks import TASKS
 from treewise.corpus.control.grammar import Grammar
 from treewise.corpus.control.tasks import RECIPES, Recipe
 from treewise.corpus.records import Example
@@ -40,12 +41,12 @@ def generate(task: str, options: Mapping[str, object]) -> dict[str, list[Example
 def flat_ceiling(task: str) -> float:
     """The best score, in percent, on the attachment part of a model that reads no tree.
 
-    Such a model gives a span, or a text, the same one label (or none) in both readings. In `srl`
-    the tree still supplies the candidates, so the bound is for a model that labels each alone:
-    at best it finds all 5 arguments of a minimal pair, with 2 false ones.
+    Such a model decides alike in both readings. A probe may give several labels, and does best
+    with both. In `srl` the tree still supplies the candidates, so the bound is for a model that
+    labels each alone: at best it finds all 5 arguments of a minimal pair, with 2 false ones.
     """
     _recipe(task)
-    return 100 * 10 / 12 if task == "srl" else 50.0
+    return 100 * {"probe": 2 / 3, "biaffine": 10 / 12}.get(TASKS[task].head, 1 / 2)
 
 
 def _lexical(recipe: Recipe, grammar: Grammar, turn: int) -> list[Example]:
