@@ -84,6 +84,8 @@ def test_gzip_whole_and_truncated(saved):
 def test_what_is_no_text_file(saved, tmp_path):
     with pytest.raises(TreewiseError, match="no text file"):
         list(read_lines(saved(b"PK\x03\x04\x14\x00\x00\x00\x08\x00")))
+    with pytest.raises(TreewiseError, match="line 2: there is a zero byte"):
+        list(read_lines(saved(b"a plain first line\nand a\0 stray byte in the second\n")))
     for path in (tmp_path, tmp_path / "absent"):
         with pytest.raises(TreewiseError, match="cannot be read"):
             list(read_lines(path))

@@ -60,7 +60,12 @@ def detect_encoding(path: Path) -> str:
     if encoding := _marked_encoding(start) or _unmarked_utf16(start):
         return _checked(path, encoding)
     if b"\0" in start:
-        raise TreewiseError("this is no text file", "Check the path, or unpack it.", file=path)
+        raise TreewiseError(
+            "there is a zero byte, so this is no text file",
+            "Check the path, unpack the file, or remove the byte.",
+            file=path,
+            line=start.count(b"\n", 0, start.index(b"\0")) + 1,
+        )
     line = _first_bad_line(path, "utf-8")
     if line is None:
         return "utf-8"
@@ -102,8 +107,9 @@ def _marked_encoding(start: bytes) -> str | None:
 
 def _unmarked_utf16(start: bytes) -> str | None:
     """The byte order in which separators appear, if no control character does."""
-    if b"\0" not in start:
-        return None
+    is_plain = not re.search("[\x01-\x08\ufffd]", start.decode("utf-8", "replace"))
+    if b"\0" not in start or (is_plain and start.count(b"\0") < len(start) / 20):
+        return None  # the latter is UTF-8 with a stray zero byte
     separators = {}
     for encoding in ("utf-16-le", "utf-16-be"):
         text = start.decode(encoding, "ignore")

@@ -88,7 +88,7 @@ def test_wrong_settings(tmp_path, task, options, message):
         ("delimited", "document", {"f": "a\tb\tc\n"}, ROW, "line 1: the row has 3 field"),
         ("delimited", "document", {"f": "a\t \n"}, ROW, "line 1: the text is empty"),
         ("delimited", "document", {"f": "\tb\n"}, ROW, "line 1: the label is empty"),
-        ("delimited", "document", {"f": "2\tb\n"}, ROW | {"labels": [0, 1]}, "'2' is no label"),
+        ("delimited", "document", {"f": "x\tb\n"}, ROW | {"labels": [0, 1]}, "'x' is no label"),
         ("delimited", "document", {"f": 'a\t"b\nc"\na\t"d\n'}, ROW | {"quoted": True},
          "line 3: bad quoting"),
         ("aligned", "document", {"x": "a\nb\n", "y": "0\n"}, {"text_name": "x", "label_name": "y"},

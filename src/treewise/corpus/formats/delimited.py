@@ -17,6 +17,7 @@ from treewise.corpus.records import Example, Instance, Text, text_from_words
 from treewise.errors import TreewiseError
 
 _TEXT_COLUMNS = {"document": ("text",), "pair": ("text_a", "text_b")}
+_LABEL_HEADINGS = ("label", "labels", "is_duplicate", "标签")
 _LONGEST_FIELD = 2**31 - 1
 
 
@@ -50,8 +51,8 @@ def read(request: Request) -> Iterator[Example]:
                         count("skipped rows with an empty text", f"{name}:{line}")
                         request.empty_rows.append(f"{name}:{line}")
                     else:
-                        texts = tuple(_text(row[key], options) for key in text_columns)
                         instance = Instance(_label(row["label"], names))
+                        texts = tuple(_text(row[key], options) for key in text_columns)
                         yield Example(row.get("id") or f"{name}:{line}", texts, (instance,))
 
 
@@ -85,7 +86,10 @@ def _rows(path: Path, options: DelimitedOptions) -> Iterator[tuple[int, list[str
                     yield line, fields
                 line = rows.line_num + 1
         except csv.Error as error:
-            remedy = "Close each quoted field, and double the quotes inside it."
+            remedy = (
+                f"Separate fields by {options.delimiter!r}, close each quoted one, "
+                "and double the quotes inside it."
+            )
             raise TreewiseError(f"bad quoting ({error})", remedy, file=path, line=line) from None
 
 
@@ -94,7 +98,8 @@ def _named(fields: list[str], options: DelimitedOptions) -> dict[str, str]:
     if len(fields) < width or any(map(str.strip, fields[width:])):
         raise TreewiseError(
             f"the row has {len(fields)} field(s), not {width}",
-            f"Write {', '.join(options.columns)}, separated by {options.delimiter!r}.",
+            f"Write {', '.join(options.columns)}, separated by {options.delimiter!r}. "
+            "The format `table` finds the layout of a file with named columns by itself.",
         )
     row: dict[str, str] = {}
     for column, field in zip(options.columns, fields, strict=False):
@@ -104,9 +109,8 @@ def _named(fields: list[str], options: DelimitedOptions) -> dict[str, str]:
 
 
 def _is_heading(label: str, names: dict[str, str] | None) -> bool:
-    if names is None:
-        return label.lower() == "label"
-    return label not in names and any(map(str.isalpha, label))
+    # Taking any unknown label for a heading would drop a first row with a typing error.
+    return label.lower() in _LABEL_HEADINGS and label not in (names or ())
 
 
 def _label(value: str, names: dict[str, str] | None) -> str:
