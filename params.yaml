@@ -283,7 +283,7 @@ datasets:
     source:
       folder: data/conll2005
       paths: [train-set*, dev-set*, test.wsj*, test.brown*]
-      obtain: License the Penn Treebank from the LDC (LDC99T42) and paste CoNLL-2005's columns.
+      obtain: License the Penn Treebank from the LDC and paste CoNLL-2005's columns.
     splits: {train: train-set*, dev: dev-set*, wsj: test.wsj*, brown: test.brown*}
     one_sentence: true
     shards: 4
