@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from treewise.nn.segments import Padding, full_precision
+from treewise.nn.segments import Padding, full_precision, segment_sum
 
 
 class GCNLayer(nn.Module):
@@ -33,15 +33,13 @@ class GCNLayer(nn.Module):
         messages, gates = self._messages(states)
         loops = torch.arange(len(states), device=states.device)
         receivers = torch.cat([loops, dependents, heads])
-        rows = torch.cat([loops, heads, dependents]) * self.directions
-        rows[len(loops) :].view(2, -1).add_(2 * kinds + 1)[1] += 1
+        n = self.directions  # a sender's message in direction k is row n * sender + k
+        rows = torch.cat([n * loops, n * heads + 2 * kinds + 1, n * dependents + 2 * kinds + 2])
         gates = gates.flatten().index_select(0, rows)
         if weights is not None:
             gates = gates * torch.cat([weights.new_ones(len(loops)), weights, weights])
         sent = gates[:, None] * messages.flatten(0, 1).index_select(0, rows)
-        return self.norm(
-            sent.new_zeros(states.shape).index_add_(0, receivers, sent)
-        ).relu()  # Eq. 6
+        return self.norm(segment_sum(sent, receivers, len(states))).relu()  # Eq. 6
 
     def dense(self, states: Tensor, weights: Tensor, padding: Padding) -> Tensor:
         """The same over every pair of a text's words, with weights [text, head, dependent]."""

@@ -47,7 +47,8 @@ class Compose(nn.Module):
         as_other = [U(member) for U, member in zip(self.U, by_role(h), strict=True)]
         new_h, new_c = [], []
         for t, a, b in (0, 1, 2), (1, 0, 2), (2, 0, 1):
-            i, o, u, *f = full_precision(as_target[t] + as_other[a] + as_other[b]).chunk(6, 1)
+            gates = (as_target[t] + as_other[a]).add_(as_other[b])  # [H, 6d]
+            i, o, u, *f = full_precision(gates).chunk(6, 1)
             cell = i.sigmoid() * u.tanh() + f[a].sigmoid() * cells[a] + f[b].sigmoid() * cells[b]
             if self.norm is not None:
                 cell = F.leaky_relu(self.norm(cell))
@@ -76,17 +77,16 @@ class Aggregate(nn.Module):
     def forward(self, previous: Tensor, composed: Tensor, members: Tensor) -> Tensor:
         """Previous [N, d] and composed [3H, d] states -> [N, d]."""
         count, members = len(previous), members.flatten()
-        kept = torch.arange(count, device=members.device)
+        nodes, own = torch.arange(count, device=members.device), previous
         if self.form == "attention-composed":
-            kept = kept[members.bincount(minlength=count) == 0]
-        owners = torch.cat([kept, members])
-        states = torch.cat([previous.index_select(0, kept), composed])
+            nodes = nodes[members.bincount(minlength=count) == 0]
+            own = previous.index_select(0, nodes)
+        owners, states = torch.cat([nodes, members]), torch.cat([own, composed])
         if self.form == "mean":
             scores = states.new_zeros(len(states), 1)
         else:
-            scores = self.v(
-                (self.query(previous).index_select(0, owners) + self.key(states)).tanh()
-            )
+            queries = self.query(previous).index_select(0, owners)
+            scores = self.v(queries.add_(self.key(states)).tanh_())
         return segment_sum(segment_softmax(scores, owners, count) * states, owners, count)
 
 

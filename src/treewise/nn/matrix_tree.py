@@ -14,8 +14,9 @@ def tree_marginals(
 ) -> tuple[Tensor, Tensor]:
     """The probability of each arc and each root, where a tree weighs exp(sum of its scores).
 
-    This is Eq. 8-9 of Wang et al. (2020), by the matrix-tree theorem. It runs in float64 and is
-    exact unless a score lies more than 25 below its best rival; it is then raised to that bound.
+    This is Eq. 8-9 of Wang et al. (2020), by the matrix-tree theorem. It runs in float64. A score
+    more than 25 below its best rival is raised to that bound, which matters only where the
+    words' favourite heads form a cycle that is so strong.
 
     Args:
         arc_scores: [batch, head, dependent]
@@ -42,10 +43,21 @@ def tree_marginals(
     # Padding gets a block of the identity.
     laplacian = torch.diag_embed(arcs.sum(1) + ~is_word) - arcs
     laplacian[:, 0] += roots
-    inverse = torch.linalg.inv_ex(laplacian).inverse.mT
+    inverse = _inverse(laplacian.mT)
 
     # A marginal is the derivative of log Z by a score.
     arcs = (arcs * (inverse.diagonal(dim1=1, dim2=2)[:, None] - inverse)).clamp(min=0)
     roots = (roots * inverse[:, 0]).clamp(min=0)
     totals = arcs.sum(1) + roots + ~is_word  # 1 but for rounding
     return (arcs / totals[:, None]).to(arc_scores.dtype), (roots / totals).to(root_scores.dtype)
+
+
+def _inverse(matrices: Tensor) -> Tensor:
+    # Near the floor, entries reach 1e11 and only their differences count. Solving the transposed
+    # system keeps those differences accurate, in the result and in its gradient; `inv`, in either
+    # orientation, spoils one of the two.
+    identity = torch.eye(matrices.shape[1], dtype=matrices.dtype, device=matrices.device)
+    if matrices.is_cpu and torch.get_num_threads() > 1:
+        # MKL's batched LU fails on large matrices once torch.set_num_threads has been called.
+        return torch.stack([torch.linalg.solve_ex(one, identity).result for one in matrices])
+    return torch.linalg.solve_ex(matrices, identity.expand_as(matrices)).result

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from treewise.features.batch import Words
 from treewise.nn.dropout import Dropout
-from treewise.nn.segments import Padding, full_precision
+from treewise.nn.segments import Padding, full_precision, segment_sum
 
 # The large tables, which may be pretrained. The others hold tags.
 _LEXICAL = ("word", "character")
@@ -61,7 +61,7 @@ def _read(lstm: nn.LSTM, inputs: Tensor, padding: Padding, steps: Tensor) -> Ten
     """The LSTM's state [T, hidden] at each unit, when it reads unit i at step `steps[i]`."""
     texts, longest = padding.shape
     cells = steps * texts + padding.owners
-    grid = inputs.new_zeros(longest * texts, inputs.shape[1]).index_add_(0, cells, inputs)
+    grid = segment_sum(inputs, cells, longest * texts)
     states, _ = lstm(grid.view(longest, texts, -1))
     return states.flatten(0, 1).index_select(0, cells)
 

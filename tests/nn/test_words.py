@@ -1,0 +1,45 @@
+import pytest
+import torch
+from support.random_batches import LAYERS, SIZES, STATE_SIZE, Text, build_batch
+from torch import nn
+from torch.testing import assert_close
+
+from treewise.features.batch import Words
+from treewise.nn.words import BiLSTMWords, TransformerWords
+
+WORDS = build_batch([Text(4), Text(9, 1), Text(1, 2)]).words
+
+
+def test_the_bilstm_equals_torchs_on_each_text():
+    encoder, reference = (
+        BiLSTMWords(SIZES, 5, 0.5, 0.5, False, False).eval(),
+        nn.LSTM(11, 5, bidirectional=True),
+    )
+    leftward = {f"{key}_reverse": value for key, value in encoder.leftward.state_dict().items()}
+    reference.load_state_dict(encoder.rightward.state_dict() | leftward)
+    inputs = torch.cat([table(WORDS.ids[key]) for key, table in encoder.embeddings.items()], 1)
+    assert_close(encoder(WORDS), torch.cat([reference(x)[0] for x in inputs.split([4, 9, 1])]))
+
+
+def test_word_dropout_spares_the_tags():
+    encoder = BiLSTMWords(SIZES, 5, 0.0, 1.0, False, False)
+    ids = {key: values * (key == "ner") for key, values in WORDS.ids.items()}
+    assert_close(encoder.train()(WORDS), encoder.eval()(Words(WORDS.lengths, ids)))
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_only_words_and_characters_are_frozen_or_sparse(frozen):
+    encoder = BiLSTMWords(SIZES, 5, 0.0, 0.0, frozen=frozen, sparse=True)
+    encoder(WORDS).sum().backward()
+    word, character, ner = (encoder.embeddings[key].weight.grad for key in SIZES)
+    assert not ner.is_sparse
+    assert all(grad is None if frozen else grad.is_sparse for grad in (word, character))
+
+
+@pytest.mark.parametrize("sizes", [{}, {"ner": SIZES["ner"]}])
+def test_transformer_words_are_a_projected_mix_of_layers(sizes):
+    encoder = TransformerWords(LAYERS, STATE_SIZE, 4, sizes, 0.5).eval()
+    shares = nn.init.normal_(encoder.layer_scores).softmax(0)
+    mixed = sum(share * WORDS.states[:, layer].float() for layer, share in enumerate(shares))
+    tags = [encoder.embeddings[key](WORDS.ids[key]) for key in sizes]
+    assert_close(encoder(WORDS), encoder.projection(torch.cat([mixed, *tags], 1)))
