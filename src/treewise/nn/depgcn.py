@@ -67,25 +67,29 @@ class InducedDepGCN(DepGCN):
         self.root = nn.Linear(input_size, 1, bias=False)
 
     def convolve(self, states: Tensor, structure: Structure) -> Tensor:
-        windows = self._windows(structure.lengths)
+        windows = self.windows(structure.lengths)
         arcs, roots = self._induce(states, windows)
         if self.sample_heads and self.training:
             arcs = _sample_heads(arcs, roots)
+        return self.propagate(states, arcs, windows)
+
+    def propagate(self, states: Tensor, arcs: Tensor, groups: Padding) -> Tensor:
+        """h(0) -> h(l) along soft arcs [group, head, dependent], the input of saliency."""
         for layer in self.layers:
             assert isinstance(layer, GCNLayer)
-            states = states + layer.dense(self.dropout(states), self.edge_dropout(arcs), windows)
+            states = states + layer.dense(self.dropout(states), self.edge_dropout(arcs), groups)
         return states
 
     def marginals(self, words: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """Arcs [text, head, dependent] and roots [text, word]; no arc joins two windows."""
-        texts, windows = Padding(lengths), self._windows(lengths)
+        texts, windows = Padding(lengths), self.windows(lengths)
         arcs, roots = self._induce(words, windows)
         by_head = windows.unpad(arcs)  # [T, dependent within the window]
         dependents = windows.pad(texts.positions)[windows.owners]  # the same, within the text
         by_head = by_head.new_zeros(len(words), texts.shape[1]).scatter_add(1, dependents, by_head)
         return texts.pad(by_head), texts.pad(windows.unpad(roots))
 
-    def _windows(self, lengths: Tensor) -> Padding:
+    def windows(self, lengths: Tensor) -> Padding:
         counts = (lengths + self.window - 1) // self.window
         ranks, texts = ranges(torch.zeros_like(counts), counts)
         return Padding((lengths[texts] + ranks) // counts[texts])

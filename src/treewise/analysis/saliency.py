@@ -1,0 +1,124 @@
+"""Edge saliency: the derivative of the predicted label's probability by each arc's weight.
+
+Where a word has several units, its arc is all the arcs between them and its head's units, so its
+saliency is the sum of theirs.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from treewise.config.tasks import TASKS
+from treewise.corpus.records import ROOT
+from treewise.errors import TreewiseError
+from treewise.features.batch import Batch
+from treewise.features.units import Units, units_of
+from treewise.nn.arborescence import decode_tree
+from treewise.nn.depgcn import DepGCN, InducedDepGCN
+from treewise.nn.model import SpanModel
+from treewise.nn.pooling import max_pool
+from treewise.nn.segments import Padding
+from treewise.training.decisions import Split
+from treewise.training.stored import StoredModel
+
+
+@dataclass(frozen=True, slots=True)
+class WordArc:
+    head: int  # word positions in the text
+    dependent: int
+    saliency: float  # positive if more of the arc would make the model surer
+
+
+def arc_saliency(model: StoredModel, split: Split) -> list[list[list[WordArc]]]:
+    """For each example and each of its texts, the arcs that the model reads, by dependent.
+
+    Those of DepGCN-In are the best tree under its arc marginals, which are the weights.
+    """
+    run, network, batcher = model.run, model.network.eval(), split.batcher
+    if TASKS[run.task].labels_spans or not isinstance(network.encoder, DepGCN):
+        raise TreewiseError(
+            f"{run.model} on the task {run.task} has no arc saliency",
+            "Use depgcn-ex or depgcn-in, on relations, documents or pairs.",
+        )
+    of_batch = _induced_arcs if isinstance(network.encoder, InducedDepGCN) else _given_arcs
+    device = next(network.parameters()).device
+    found: list[list[list[WordArc]]] = [[] for _ in split.examples]
+    for examples in batcher.groups(4 * run.settings.batch_size, run.settings.batch_tokens):
+        owned = [
+            (number, units)
+            for number in examples
+            for units in units_of(split.examples[number], batcher.settings.units)
+        ]
+        batch = batcher.batch(examples).to(device)
+        with torch.no_grad():
+            words = network.words(batch.words)
+        arcs = of_batch(network, words, batch, [units for _, units in owned])
+        for (number, _), of_text in zip(owned, arcs, strict=True):
+            found[number].append(sorted(of_text, key=lambda arc: arc.dependent))
+    return found
+
+
+def _derivative(network: SpanModel, states: Tensor, batch: Batch, weights: Tensor) -> Tensor:
+    """No arc joins two examples, so one backward pass serves the whole batch."""
+    logits = network.head(max_pool(states, batch.spans), batch.queries)
+    # In float32 a sure prediction is exactly 1, and its derivative mere rounding.
+    predicted = logits.double().softmax(1).max(1).values
+    return torch.autograd.grad(predicted.sum(), weights)[0].cpu()
+
+
+def _given_arcs(
+    network: SpanModel, words: Tensor, batch: Batch, texts: list[Units]
+) -> Iterator[list[WordArc]]:
+    arcs, encoder = batch.structure.arcs, network.encoder
+    assert arcs is not None and isinstance(encoder, DepGCN)
+    weights = words.new_ones(len(arcs.heads), requires_grad=True)
+    structure = replace(batch.structure, arcs=replace(arcs, weights=weights))
+    gradient = _derivative(network, encoder.convolve(words, structure), batch, weights)
+    places = [(text, word) for text, units in enumerate(texts) for word in units.words]
+    sums: list[dict[tuple[int, int], float]] = [defaultdict(float) for _ in texts]
+    for above, below, value in zip(
+        arcs.heads.tolist(), arcs.dependents.tolist(), gradient.tolist(), strict=True
+    ):
+        (text, head), (_, dependent) = places[above], places[below]
+        sums[text][head, dependent] += value
+    for of_text in sums:
+        yield [WordArc(*arc, value) for arc, value in of_text.items()]
+
+
+def _induced_arcs(
+    network: SpanModel, words: Tensor, batch: Batch, texts: list[Units]
+) -> Iterator[list[WordArc]]:
+    lengths, encoder = batch.structure.lengths, network.encoder
+    assert isinstance(encoder, InducedDepGCN)
+    with torch.no_grad():
+        arcs, roots = encoder.marginals(words, lengths)
+    weights = arcs.clone().requires_grad_()
+    states = encoder.propagate(words, weights, Padding(lengths))
+    gradient = _derivative(network, states, batch, weights)
+    windows = encoder.windows(lengths).owners.cpu().split(lengths.tolist())
+    for text, units in enumerate(texts):
+        own = slice(len(units))
+        pieces = F.one_hot(torch.tensor(units.words)).to(arcs.dtype)  # [unit, word]
+        shares = pieces / pieces.sum(0)  # a word's choice of head is the mean of its units'
+        tree = _decoded(
+            pieces.T @ arcs[text, own, own].cpu() @ shares,
+            roots[text, own].cpu() @ shares,
+            windows[text][pieces.argmax(0)],
+        )
+        saliency = (pieces.T @ gradient[text, own, own] @ pieces).numpy()
+        yield [WordArc(*arc, float(saliency[arc])) for arc in tree]
+
+
+def _decoded(arcs: Tensor, roots: Tensor, windows: Tensor) -> Iterator[tuple[int, int]]:
+    """(head, dependent) of the best tree in each window; `windows` holds each word's."""
+    _, firsts, sizes = np.unique(windows.numpy(), return_index=True, return_counts=True)
+    for first, size in zip(firsts.tolist(), sizes.tolist(), strict=True):
+        own = slice(first, first + size)
+        for word, head in enumerate(decode_tree(arcs[own, own], roots[own]).tolist()):
+            if head != ROOT:
+                yield first + head, first + word
