@@ -1,4 +1,230 @@
+# Every key is described in docs/settings.md. `--config KEY=VALUE` overrides any of them.
+
+suite: quick
+only: [] # datasets of the suite to run; none means all
+missing: skip # or `fail`, to stop when a dataset cannot be had
+mirrors: [../shared/mirror] # tried before the network; TREEWISE_MIRROR overrides this
+device: auto
+tracking:
+  uri: sqlite:///mlflow.db
+overrides: {} # run settings that replace those of every run, such as {epochs: 2}
+
+presets:
+  # Tiny models for the control corpora, which need no download.
+  control:
+    parser: given
+    embedding_size: 32
+    hidden_size: 24
+    feature_size: 8
+    node_size: 48
+    tag_size: 16
+    tree_layers: 2
+    head_size: 48
+    dropout: 0.1
+    word_dropout: 0.0
+    lr: 0.01
+    batch_size: 32
+    epochs: 10
+
+  # Sized for a CPU.
+  english: {parser: spacy-en, vectors: spacy-en, freeze_embeddings: true}
+  chinese: {parser: spacy-zh, vectors: spacy-zh}
+  sentences: {hidden_size: 100, node_size: 128, tag_size: 32, dropout: 0.5, lr: 0.002, epochs: 20}
+  spans:
+    parser: given
+    words: transformer
+    transformer: sentence-transformers/all-MiniLM-L6-v2
+    node_size: 128
+    tag_size: 32
+    head_size: 128
+    dropout: 0.2
+    lr: 0.002
+    lr_decay: 0.5
+    decay_patience: 2
+    batch_size: 32
+    epochs: 12
+
+  # What the SCH paper leaves out of its Table 1 comes from C-GCN (Zhang et al., 2018).
+  sch-paper: {gcn_layers: 2, edge_dropout: 0.2, batch_size: 50, batch_tokens: 30000, clip: 5.0,
+    word_dropout: 0.04, epochs: 100, averaging: posteriors, seeds: [1, 2, 3]}
+  sch-paper-relations: {hidden_size: 200, optimizer: sgd, dropout: 0.5, lr: 1.0, lr_decay: 0.9,
+    decay_from: 7, decay_against: previous}
+  htnn-paper:
+    parser: given
+    words: transformer
+    transformer: FacebookAI/roberta-large
+    projection_size: 192
+    tag_size: 64
+    node_size: 256
+    tree_layers: 3
+    compose: layernorm
+    optimizer: adam
+    lr: 0.002
+    lr_decay: 0.5
+    decay_patience: 3
+    batch_size: 64
+    batch_tokens: 30000
+    dropout: 0.2
+    epochs: 40
+    averaging: best
+    seeds: [1, 2, 3]
+
+suites:
+  quick:
+    control-relation:
+      presets: [control]
+      runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, depgcn-ex+joint, htnn,
+        htnn+sch]
+      by_run:
+        bilstm: {seeds: [1, 2, 3]}
+        depgcn-ex: {seeds: [1, 2, 3]}
+        depgcn-ex+sch: {seeds: [1, 2, 3]}
+      variants:
+        random-trees: {runs: [depgcn-ex], settings: {trees: random}}
+    control-document: {presets: [control], runs: [bilstm, depgcn-ex, depgcn-ex+sch]}
+    control-pair: {presets: [control], runs: [bilstm, depgcn-ex, depgcn-ex+sch]}
+    control-entity: {presets: [control], runs: [pooling, gcn, htnn]}
+    control-role: {presets: [control], runs: [pooling, gcn, htnn]}
+    control-coref: {presets: [control], runs: [pooling, gcn, htnn]}
+    control-srl: {presets: [control], runs: [pooling, gcn, htnn, htnn+sch]}
+    semeval:
+      presets: [english, sentences]
+      settings: {limit: {train: 2000, dev: 400, test: 1000}, hidden_size: 64, lr: 0.004, epochs: 12}
+      runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
+    ewt-srl:
+      presets: [spans]
+      settings: {limit: {train: 1500, dev: 200, test: 400}, node_size: 64, tag_size: 16,
+        head_size: 64, batch_size: 16, epochs: 8, keep_best: 3}
+      runs: [pooling, gcn, htnn]
+
+  open:
+    semeval:
+      presets: [english, sentences]
+      settings: {seeds: [1, 2, 3]}
+      runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, depgcn-ex+joint, htnn,
+        htnn+sch]
+      variants:
+        random-trees: {runs: [depgcn-ex, depgcn-ex+sch], settings: {trees: random}}
+    zh-literature:
+      presets: [chinese, sentences]
+      settings: {units: characters, seeds: [1, 2, 3], freeze_embeddings: true}
+      runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
+      by_run: {htnn: {seeds: [1]}, htnn+sch: {seeds: [1]}}
+      variants:
+        types-and-bert:
+          runs: [depgcn-ex+sch]
+          settings: {entities: types, words: transformer, seeds: [1],
+            transformer: google-bert/bert-base-chinese}
+    ewt-srl:
+      presets: [spans]
+      runs: &span-runs [pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn,
+        htnn+sch]
+      by_run: {htnn: {seeds: [1, 2, 3]}, gcn-sib: {seeds: [1, 2, 3]}}
+    ewt-src: {presets: [spans], runs: *span-runs}
+    gum-nel: {presets: [spans], runs: *span-runs}
+    gum-coref: {presets: [spans], runs: *span-runs}
+    sst5:
+      presets: [english, sentences]
+      runs: &text-runs [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
+    thucnews-10k: {presets: [chinese, sentences], runs: *text-runs}
+    qqp-10k: {presets: [english, sentences], settings: {dropout: 0.1}, runs: *text-runs}
+    atec-20k: {presets: [chinese, sentences], settings: {dropout: 0.1}, runs: *text-runs}
+    movie-scale:
+      presets: [english, sentences]
+      settings: {batch_size: 16, batch_tokens: 8000, epochs: 12}
+      runs: [bilstm, depgcn-ex, depgcn-ex+sch]
+
+  # HTNN's ablations, on open data.
+  ablations:
+    ewt-srl:
+      presets: [spans]
+      settings: {tag_size: 64}
+      runs: [htnn]
+      variants: &ablations
+        no-tags: {runs: [htnn], settings: {tag_size: 0}}
+        tag-size-32: {runs: [htnn], settings: {tag_size: 32}}
+        layers-1: {runs: [htnn], settings: {tree_layers: 1}}
+        layers-2: {runs: [htnn], settings: {tree_layers: 2}}
+        layers-4: {runs: [htnn], settings: {tree_layers: 4}}
+        aggregate-mean: {runs: [htnn], settings: {aggregate: mean}}
+        aggregate-composed: {runs: [htnn], settings: {aggregate: attention-composed}}
+        compose-paper: {runs: [htnn], settings: {compose: paper}}
+
+  paper:
+    tacred:
+      presets: [sch-paper, sch-paper-relations]
+      settings: {parser: given, entities: mask, vectors: glove, delta: 1.4}
+      runs: &sch-runs [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
+    zh-literature:
+      presets: [sch-paper, sch-paper-relations]
+      settings: {parser: corenlp, units: characters, vectors: sgns-literature, delta: 1.0}
+      runs: *sch-runs
+    imdb:
+      presets: [sch-paper]
+      settings: {parser: spacy-en, vectors: glove, freeze_embeddings: true, hidden_size: 100,
+        optimizer: adadelta, dropout: 0.5, lr: 1.0, delta: 1.0}
+      runs: *sch-runs
+    ifeng:
+      presets: [sch-paper]
+      settings: {parser: corenlp, embedding_size: 100, hidden_size: 100, optimizer: adam,
+        dropout: 0.5, lr: 0.001, delta: 0.3}
+      runs: *sch-runs
+    qqp:
+      presets: [sch-paper]
+      settings: {parser: spacy-en, vectors: glove, hidden_size: 100, optimizer: adam, dropout: 0.1,
+        lr: 0.001, delta: 0.4}
+      runs: *sch-runs
+    lcqmc:
+      presets: [sch-paper]
+      settings: {parser: corenlp, vectors: sgns-zhihu, freeze_embeddings: true, hidden_size: 100,
+        optimizer: adam, dropout: 0.1, lr: 0.001, delta: 0.5}
+      runs: *sch-runs
+    conll2012-nel:
+      presets: [htnn-paper]
+      runs: &probe-runs [pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn]
+    conll2012-src: {presets: [htnn-paper], runs: *probe-runs}
+    conll2012-coref: {presets: [htnn-paper], runs: *probe-runs}
+    conll2012-srl:
+      presets: [htnn-paper]
+      runs: &srl-runs [pooling, sentibert, gat, gcn, gat-sib, gcn-sib, htnn]
+      variants: *ablations
+    conll2005: {presets: [htnn-paper], runs: *srl-runs}
+
+parsers:
+  spacy: {kind: spacy} # the small pipeline of the dataset's language
+  spacy-en: {kind: spacy, model: en_core_web_lg}
+  spacy-zh: {kind: spacy, model: zh_core_web_md}
+  corenlp: {kind: corenlp}
+  corenlp-constituents: {kind: corenlp, constituents: true}
+  stanza: {kind: stanza}
+  stanza-constituents: {kind: stanza, constituents: true}
+
+vectors:
+  spacy-en: {spacy: en_core_web_lg}
+  spacy-zh: {spacy: zh_core_web_md}
+  glove:
+    source: {url: "https://huggingface.co/stanfordnlp/glove/resolve/main/glove.840B.300d.zip"}
+  sgns-literature:
+    source:
+      folder: data/vectors
+      paths: [sgns.literature.char*]
+      obtain: Take Literature, Word + Character from github.com/Embedding/Chinese-Word-Vectors.
+  sgns-zhihu:
+    source:
+      folder: data/vectors
+      paths: [sgns.zhihu.word*]
+      obtain: Take Zhihu QA, Word from github.com/Embedding/Chinese-Word-Vectors.
+
 datasets:
+  # Synthetic: generated by a small grammar, to check the instruments.
+  control-relation: {task: relation, format: control, metric: macro-f1}
+  control-document: {task: document, format: control}
+  control-pair: {task: pair, format: control}
+  control-entity: {task: entity, format: control, metric: span-f1}
+  control-role: {task: role, format: control, metric: span-f1}
+  control-coref: {task: coref, format: control, metric: span-f1}
+  control-srl: {task: srl, format: control, metric: span-f1}
+
   # Open: downloaded, or taken from a mirror.
   zh-literature:
     title: Zh. Literature

@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -132,10 +132,11 @@ class Tracker:
                 self._log(run_id, [(*item, 0) for item in scores.items() if item[0] not in logged])
                 self._client.set_terminated(run_id, status)
 
-    def attach(self, run_id: str | None, folder: Path) -> None:
+    def attach(self, run_id: str | None, files: Iterable[Path]) -> None:
         if run_id and self._ready():
             with self._guarded():
-                self._client.log_artifacts(run_id, str(folder))
+                for path in files:
+                    self._client.log_artifact(run_id, str(path))
 
     def _log(self, run_id: str, values: list[tuple[str, float, int]]) -> None:
         from mlflow.entities import Metric

@@ -15,6 +15,23 @@ rule tables:
         RUN_JOB
 
 
+rule figures:
+    """Draw every figure, and attach them in MLflow."""
+    input:
+        TRAINED,
+        project.requests.get(FIGURES, []),
+    output:
+        directory(FIGURES),
+    log:
+        "logs/figures.log",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=2000,
+    shell:
+        RUN_JOB
+
+
 rule track:
     """Log to MLflow the runs that it lacks."""
     input:

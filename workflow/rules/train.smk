@@ -1,4 +1,5 @@
 RUN = "results/runs/{dataset}/{name}/finished"
+ANALYSIS = "results/runs/{dataset}/{name}/analysis-{key}/analysis.json"
 
 
 rule train:
@@ -16,8 +17,23 @@ rule train:
         RUN_JOB
 
 
+rule analyse:
+    """Compute a run's edge saliency, or its induced trees, on the test set."""
+    input:
+        inputs_of(ANALYSIS),
+    output:
+        ANALYSIS,
+    log:
+        "logs/analyse/{dataset}/{name}-{key}.log",
+    threads: 1
+    resources:
+        mem_mb=memory_of(ANALYSIS, 1500),
+    shell:
+        RUN_JOB
+
+
 rule trained:
-    """All the suite's runs."""
+    """All the suite's runs and their analyses."""
     input:
         ancient(project.receipts),
         after_downloads(project.presented),

@@ -74,6 +74,11 @@ class Dataset(Schema):
     def synthetic(self) -> bool:
         return self.format == "control"
 
+    @property
+    def split_names(self) -> list[str]:
+        generated = ["test"] if self.synthetic else []
+        return list(dict.fromkeys(["train", "dev", *generated, *self.splits, *self.carve]))
+
 
 class Parser(Schema):
     kind: Literal["spacy", "corenlp", "stanza"]

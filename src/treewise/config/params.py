@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from treewise.config.data import Dataset, Hosts, Parser, Vectors
+from treewise.config.formats import FORMATS
 from treewise.config.models import LOSSES, MODELS
 from treewise.config.run import GIVEN, Run, RunSettings
 from treewise.config.schema import Name, OneOrMore, Schema, check_known
@@ -84,6 +85,8 @@ def requests(params: Params) -> list[Request]:
 
 def _experiment_requests(params: Params, name: str, experiment: Experiment) -> Iterator[Request]:
     check_known(name, params.datasets, "dataset")
+    dataset = params.datasets[name]
+    _check_dataset(dataset)
     for preset in experiment.presets:
         check_known(preset, params.presets, "preset")
     for entry in experiment.by_run:
@@ -91,7 +94,7 @@ def _experiment_requests(params: Params, name: str, experiment: Experiment) -> I
     if DEFAULT_VARIANT in experiment.variants:
         raise TreewiseError(f"{DEFAULT_VARIANT!r} names the headline runs", "Rename the variant.")
     shared = [*(params.presets[preset] for preset in experiment.presets), experiment.settings]
-    task = params.datasets[name].task
+    task = dataset.task
     for variant, group in {DEFAULT_VARIANT: experiment, **experiment.variants}.items():
         for entry in dict.fromkeys(group.runs):
             own = experiment.by_run.get(entry) if group is experiment else group.settings
@@ -101,6 +104,8 @@ def _experiment_requests(params: Params, name: str, experiment: Experiment) -> I
             check_known(settings.parser, [GIVEN, *params.parsers], "parser")
             if settings.vectors is not None:
                 check_known(settings.vectors, params.vectors, "vectors")
+            for split in settings.limit:
+                check_known(split, dataset.split_names, "split")
             _check_run(task, model, loss, settings)
             deltas = settings.delta if loss == "sch" else settings.delta[:1]
             for delta, seed in product(dict.fromkeys(deltas), dict.fromkeys(settings.seeds)):
@@ -114,6 +119,17 @@ def layered(*layers: RunSettings) -> RunSettings:
     for layer in layers:
         values |= layer.model_dump(exclude_unset=True)
     return RunSettings(**values)
+
+
+def _check_dataset(dataset: Dataset) -> None:
+    check_known(dataset.format, ["control", *FORMATS], "format")
+    if (dataset.metric == "span-f1") != TASKS[dataset.task].labels_spans:
+        raise TreewiseError(
+            f"the task {dataset.task} cannot be scored by {dataset.metric}",
+            "span-f1 is the metric of the span tasks, and of no other.",
+        )
+    if not dataset.synthetic and not (dataset.source and "train" in dataset.splits):
+        raise TreewiseError("the dataset has no files", "Give it a source and splits.train.")
 
 
 def _check_run(task: str, model: str, loss: str, settings: RunSettings) -> None:

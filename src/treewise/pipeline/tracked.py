@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from treewise import provenance
 from treewise.config.data import Dataset
 from treewise.config.selection import DEFAULT_VARIANT, Selection
 from treewise.tracking import Tracker
@@ -56,3 +57,12 @@ def track_missing(tracker: Tracker, selection: Selection) -> None:
                 record.commit,
             )
             finish_tracking(tracker, tracked, record)
+
+
+def track_figures(tracker: Tracker, selection: Selection, folder: Path, identity: str) -> None:
+    """Figures compare runs, so they get a run of their own, in the experiment `figures`."""
+    if not tracker.is_complete("figures", identity):
+        tags = {"commit": provenance.commit()}
+        tracked = tracker.start("figures", identity, selection.suite, {}, tags)
+        tracker.attach(tracked, sorted([*folder.glob("*.png"), *folder.glob("*.csv")]))
+        tracker.finish(tracked, {}, "FINISHED")

@@ -18,7 +18,15 @@ from treewise.config.selection import Selection
 from treewise.corpus.sources import supplied_sha256
 from treewise.errors import TreewiseError
 from treewise.files import files_sha256, write_text
-from treewise.pipeline.jobs import SCRATCH, DownloadJob, Job, SelectionJob, TablesJob, TrackJob
+from treewise.pipeline.jobs import (
+    SCRATCH,
+    DownloadJob,
+    FiguresJob,
+    Job,
+    SelectionJob,
+    TablesJob,
+    TrackJob,
+)
 from treewise.pipeline.plan import Plan
 from treewise.pipeline.receipts import Receipt
 from treewise.pipeline.running import plain_errors
@@ -27,6 +35,7 @@ from treewise.pipeline.stamps import is_stamped
 _PACKAGE = Path(treewise.__file__).parent
 _UNPACKED_FACTOR = 100  # Python objects, over their gzipped JSON
 TABLES = "results/tables"
+FIGURES = "results/figures"
 TRACK = f"{SCRATCH}/tracked"
 TRAINED = f"{SCRATCH}/trained"
 
@@ -84,6 +93,7 @@ class Project:
         figure_code = _sources("reporting/figures")
         jobs = [
             planned(TablesJob, TABLES, [path for path in code if path not in figure_code]),
+            planned(FiguresJob, FIGURES, code),
             planned(TrackJob, TRACK, []),
         ]
         return {job.output: job for job in jobs}
@@ -91,7 +101,7 @@ class Project:
     def inputs(self, output: str) -> list[str]:
         """A job's inputs. Snakemake asks before running it, so this also hands it over."""
         if output not in self.plan.jobs and self._resolvable:
-            self.runs()
+            self._runs()
         if output not in self.plan.jobs:
             sys.exit(f"error: {output} is no part of the suite {self.plan.params.suite}.")
         self._hand_over(self.plan.jobs[output])
@@ -101,7 +111,7 @@ class Project:
         """The runs that tables and figures show; their jobs are handed over now."""
         for job in self._presenting.values():
             self._hand_over(job)
-        return self.runs()
+        return self.finished()
 
     def _hand_over(self, job: Job) -> None:
         if self._is_main and job.output not in self._handed_over:
@@ -115,23 +125,28 @@ class Project:
         packed = sum(file.stat().st_size for f in folders for file in f.glob("*.jsonl.gz"))
         return (base + _UNPACKED_FACTOR * packed // 2**20) * attempt
 
-    def runs(self) -> list[str]:
+    def _runs(self) -> list[str]:
         return [f"{run.folder}/finished" for run in self.selection.runs]
 
+    def finished(self) -> list[str]:
+        """The runs and their analyses."""
+        analyses = (run.analysis for run in self.selection.runs if run.analysis)
+        return [*self._runs(), *(f"{folder}/analysis.json" for folder in analyses)]
+
     def prepared(self) -> list[str]:
-        return sorted({path for run in self.runs() for path in self.inputs(run)})
+        return sorted({path for run in self._runs() for path in self.inputs(run)})
 
     def _is_current(self, output: str) -> bool:
         return (
             self._resolvable
             and is_stamped(Path(output), self._presenting[output].identity)
-            and all(Path(run).exists() for run in self.runs())
+            and all(Path(path).exists() for path in self.finished())
         )
 
     def _request_outdated(self) -> None:
         """Snakemake cannot see settings or imported code. A new input file makes it rerun."""
         Path(TRAINED).unlink(missing_ok=True)
-        for output in (TABLES,):
+        for output in (TABLES, FIGURES):
             if not self._is_current(output):
                 request = Path(SCRATCH, "requests", Path(output).name)
                 write_text(request, uuid.uuid4().hex)

@@ -1,0 +1,17 @@
+"""The registry of readers: "module:function" in treewise.corpus.formats."""
+
+FORMATS: dict[str, str] = {
+    "aligned": "aligned:read",
+    "brackets": "bracketed:read",
+    "brat": "brat:read",
+    "conll2005": "conll2005:read",
+    "conll2012": "conll2012:read",
+    "conllu": "universal:read",
+    "delimited": "delimited:read",
+    "ewt": "ewt:read",
+    "gum": "gum:read",
+    "semeval": "semeval:read",
+    "sst": "bracketed:read_sst",
+    "table": "tabular:read",
+    "tacred": "tacred:read",
+}
