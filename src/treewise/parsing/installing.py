@@ -1,5 +1,6 @@
 """Filling a cache folder once, however many jobs ask for it at the same time."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from treewise.errors import UnavailableError
+from treewise.errors import TreewiseError, UnavailableError
 from treewise.files import atomic_folder
 
 _ATTEMPTS = 3
@@ -18,13 +19,20 @@ _TIMEOUT_SECONDS = 1800
 
 def install_once(folder: Path, fill: Callable[[Path], None]) -> Path:
     """Have `fill` write into a scratch folder that then becomes `folder`, unless that exists."""
-    if not folder.is_dir():
+    if folder.is_dir():
+        return folder
+    try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f".{folder.name}.lock")):
             if not folder.is_dir():
+                for abandoned in folder.parent.glob(f".{folder.name}.*.partial"):
+                    shutil.rmtree(abandoned, ignore_errors=True)  # left by a job that was killed
                 print(f"Installing {folder}", file=sys.stderr, flush=True)
                 with atomic_folder(folder) as partial:
                     fill(partial)
+    except OSError as error:
+        remedy = "Make room, or set TREEWISE_CACHE to a folder that you can write to."
+        raise TreewiseError(f"installing failed ({error})", remedy, file=folder) from None
     return folder
 
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import tarfile
 import tempfile
+import zlib
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -91,8 +92,14 @@ def _from_release(name: str, scratch: Path) -> None:
     download(f"{_RELEASES}/{name}-{VERSION}/{archive.name}", archive)
     try:
         with tarfile.open(archive) as packed:
-            packed.extractall(scratch, filter="data")
-    except (tarfile.TarError, EOFError):
+            for member in packed:  # by hand: extractall has no safe mode before Python 3.11.4
+                target = (scratch / member.name).resolve()
+                content = packed.extractfile(member) if member.isfile() else None
+                if content and target.is_relative_to(scratch.resolve()):
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    with target.open("wb") as file:
+                        shutil.copyfileobj(content, file)
+    except (tarfile.TarError, EOFError, zlib.error):
         raise _damaged(name) from None
 
 
