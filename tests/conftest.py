@@ -31,3 +31,16 @@ def mirror(require):
     folder = Path(os.environ.get("TREEWISE_MIRROR") or REPOSITORY.parent / "shared" / "mirror")
     require(folder.is_dir(), "needs the dataset mirror; set TREEWISE_MIRROR")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def small_transformer(require):
+    from treewise.errors import TreewiseError
+    from treewise.features.transformer import Encoder
+
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    try:
+        Encoder(name)
+    except TreewiseError as error:
+        require(False, str(error))
+    return name

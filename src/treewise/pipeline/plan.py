@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from treewise.config.data import Dataset, Parser, Source
+from treewise.config.data import Dataset, Source
 from treewise.config.features import FeatureSettings
 from treewise.config.identity import identity
 from treewise.config.models import MODELS
@@ -47,6 +47,7 @@ class Plan:
     jobs: dict[str, Job] = field(default_factory=dict)  # by output, each after its inputs
 
     def __post_init__(self) -> None:
+        self._content = cache(_folder_content)
         self.requests = requests(self.params)
         needed = (job for request in self.requests for job in self._downloads_of(request))
         self.downloads = list({job.output: job for job in needed}.values())
@@ -144,7 +145,8 @@ class Plan:
         if name == GIVEN:
             return Parsed(examples=examples, parser=None, shards=[]), read.folder.name
         parser, language = self.params.parsers[name], dataset.language
-        parser_key = identity("parser", parser=_by_content(parser), language=language)
+        by_content = parser.model_copy(update={"model": self._content(parser.model)})
+        parser_key = identity("parser", parser=by_content, language=language)
         installed = self._path("parsers", f"{parser.kind}-{language}", parser_key) + ".json"
         label = f"fetch {name}"
         self._add(
@@ -180,7 +182,7 @@ class Plan:
         settings = request.run.settings
         inputs = [f"{parsed.examples}/corpus.json", *parsed.shards]
         spacy = self.params.vectors[settings.vectors].spacy if settings.vectors else None
-        folder, pattern, vectors_key = None, "*", spacy and _folder_content(spacy)
+        folder, pattern, vectors_key = None, "*", spacy and self._content(spacy)
         if sources := self._vector_sources(settings):
             inputs.append(self._download(sources).output)
             folder, vectors_key = receipts[inputs[-1]].root, receipts[inputs[-1]].sha256
@@ -212,7 +214,7 @@ class Plan:
             "states",
             parsed=parsed_key,
             units=settings.units,
-            transformer=_folder_content(settings.transformer),
+            transformer=self._content(settings.transformer),
             revision=settings.transformer_revision,
         )
         job = StatesJob(
@@ -281,14 +283,9 @@ class Plan:
         return str(self._add(job).folder)
 
 
-@cache
 def _folder_content(name: str) -> str:
     """A published model is known by its name, and one in a folder by its files."""
     folder = Path(name)
     if not name or not folder.is_dir():
         return name
     return files_sha256(folder, (path for path in folder.rglob("*") if path.is_file()))
-
-
-def _by_content(parser: Parser) -> Parser:
-    return parser.model_copy(update={"model": _folder_content(parser.model)})

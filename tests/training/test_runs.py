@@ -1,0 +1,136 @@
+"""Whole training runs, through the real jobs."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from sklearn.metrics import f1_score
+from support.training import train_control
+
+from treewise.config.models import MODELS
+from treewise.config.tasks import TASKS
+from treewise.corpus.control import flat_ceiling
+from treewise.errors import TreewiseError
+from treewise.features.store import Features
+from treewise.pipeline.train import batcher_of
+from treewise.training import checkpoints
+from treewise.training.checkpoints import load_weights, read_tensors
+from treewise.training.inference import infer
+from treewise.training.record import RunRecord, read_decisions
+from treewise.training.stored import StoredModel
+
+
+def folders(selection):
+    return [Path(run.folder) for run in selection.runs]
+
+
+def outcome(selection):
+    (folder,) = folders(selection)
+    record = RunRecord.load(folder)
+    curve = [{key: row[key] for key in row if key != "seconds"} for row in record.curve]
+    return (folder / "model/weights.safetensors").read_bytes(), record.scores, curve
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_every_model_trains_on_every_task(tmp_path, task):
+    runs = [f"{name}+sch" if model.structured else name for name, model in MODELS.items()]
+    selection = train_control(tmp_path, task, runs, size=48, epochs=2, lr=0.005, keep_best=1)
+    assert len(selection.runs) == len(MODELS)
+    for folder in folders(selection):
+        first, second = RunRecord.load(folder).curve
+        assert second["train_loss"] < first["train_loss"], folder
+
+
+def test_only_the_true_tree_beats_the_ceiling(tmp_path):
+    random = {"random-trees": {"runs": ["depgcn-ex"], "settings": {"trees": "random"}}}
+    runs = ["bilstm", "depgcn-ex", "depgcn-ex+sch"]
+    selection = train_control(tmp_path, "relation", runs, size=480, epochs=8, variants=random)
+    accuracies = []
+    for folder in folders(selection):
+        rows = read_decisions(folder, "test", "weights").query("part == 'attachment'")
+        accuracies.append(100 * (rows["gold"] == rows["predicted"]).mean())
+    flat, ce, sch, shuffled = accuracies
+    assert max(flat, shuffled) <= flat_ceiling("relation") < 90 < min(ce, sch)
+
+
+def test_the_five_best_checkpoints_are_kept_and_averaged(tmp_path):
+    (folder,) = folders(train_control(tmp_path, "relation", ["depgcn-ex+sch"], epochs=8, lr=0.01))
+    record, model = RunRecord.load(folder), StoredModel.load(folder / "model")
+    dev = [row["dev_score"] for row in record.curve]
+    assert [dev[epoch - 1] for epoch in record.best_epochs] == sorted(dev, reverse=True)[:5]
+    assert record.scores["best"]["dev"]["f1"] == max(dev)
+    files = [folder / f"checkpoints/epoch-{epoch}.safetensors" for epoch in record.best_epochs]
+    assert set((folder / "checkpoints").iterdir()) == set(files)
+
+    kept = [read_tensors(path) for path in files]
+    for name, weight in model.network.named_parameters():
+        torch.testing.assert_close(weight, torch.stack([one[name] for one in kept]).mean(0))
+
+    (features,) = (tmp_path / "results/data/features").iterdir()
+    test, members = batcher_of(Features.load(features), "test", None), []
+    stored = infer(model.network, test, model.run).structured
+    for weights in kept:
+        load_weights(model.network, weights)
+        members.append(infer(model.network, test, model.run).structured)
+    for averaging, expected in (
+        ("best", members[0]),
+        ("weights", stored),
+        ("posteriors", np.mean(members, 0)),
+    ):
+        rows = read_decisions(folder, "test", averaging)
+        np.testing.assert_allclose(rows["probability"], expected.max(1), rtol=1e-5)
+        oracle = 100 * f1_score(rows["gold"], rows["predicted"], average="macro")
+        assert record.scores[averaging]["test"]["f1"] == pytest.approx(oracle)
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "sgd", "adadelta"])
+@pytest.mark.parametrize("writes", [1, 2, 3, 6])
+def test_a_broken_run_resumes_to_the_same_bits(tmp_path, monkeypatch, optimizer, writes):
+    def train(name):
+        settings = {"optimizer": optimizer, "epochs": 4, "keep_best": 2, "lr_decay": 0.5}
+        return train_control(tmp_path / name, "relation", ["depgcn-ex+sch"], size=48, **settings)
+
+    unbroken, write, done = outcome(train("unbroken")), checkpoints.write_tensors, []
+
+    def write_then_stop(path, tensors):
+        write(path, tensors)
+        done.append(path)
+        if len(done) == writes:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(checkpoints, "write_tensors", write_then_stop)
+    with pytest.raises(KeyboardInterrupt):
+        train("broken")
+    assert outcome(train("broken")) == unbroken
+    epochs_trained = sum(path.name.startswith("resume") for path in done)
+    assert epochs_trained == 4  # none twice
+
+
+@pytest.mark.parametrize("victim", ["resume", "epoch-1"])
+def test_a_truncated_checkpoint_is_never_used(tmp_path, monkeypatch, victim):
+    unbroken = outcome(train_control(tmp_path / "a", "document", ["depgcn-ex"]))
+    with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError):
+        patched.setattr("treewise.pipeline.train.score_averages", lambda *_: 1 / 0)
+        train_control(tmp_path / "b", "document", ["depgcn-ex"])
+    (path,) = (tmp_path / "b").rglob(f"{victim}.safetensors")
+    path.write_bytes(path.read_bytes()[:-100])
+    assert outcome(train_control(tmp_path / "b", "document", ["depgcn-ex"])) == unbroken
+
+
+def test_a_loss_that_is_not_finite_stops_the_run_and_names_the_place(tmp_path):
+    with pytest.raises(
+        TreewiseError, match=r"not finite in epoch 1, batch \d+ of depgcn-ex, seed 1"
+    ):
+        train_control(tmp_path, "relation", ["depgcn-ex"], optimizer="sgd", lr=1e30)
+    assert not list(tmp_path.rglob("run.json"))
+
+
+def test_spans_that_are_not_constituents_are_misses_only_under_the_protocol(tmp_path):
+    selection = train_control(tmp_path, "entity", ["pooling", "gcn"], size=240, epochs=6)
+    pooling, gcn = (read_decisions(folder, "test", "weights") for folder in folders(selection))
+    assert not gcn["constituent"].all()
+    assert pooling["covered"].all()
+    assert gcn["covered"].equals(gcn["constituent"])
+    scores = RunRecord.load(folders(selection)[1]).scores["weights"]["test"]
+    assert scores["f1_all"] < scores["f1_const"]

@@ -1,0 +1,27 @@
+# snakemake --profile workflow/profiles/slurm results/tables
+#
+# Downloads and tables run where you start it; the rest become SLURM jobs. Add your cluster's
+# slurm_account and slurm_partition to default-resources.
+executor: slurm
+jobs: 200
+# A job that hits its time limit or is preempted resumes from its last epoch, with more memory.
+retries: 3
+latency-wait: 60
+# Works without SLURM's accounting database too.
+slurm-status-command: squeue
+
+# No bound on the total: memory is the nodes', not this machine's.
+resources:
+  mem_mb: 1000000000
+
+default-resources:
+  runtime: 60 # minutes
+set-resources:
+  parse:
+    runtime: 240
+  states:
+    runtime: 240
+    gpu: 1
+  train:
+    runtime: 1440
+    gpu: 1
