@@ -191,7 +191,7 @@ suites:
     conll2005: {presets: [htnn-paper], runs: *srl-runs}
 
 parsers:
-  spacy: {kind: spacy} # the small pipeline of the dataset's language
+  spacy: {kind: spacy} # the default pipeline of the dataset's language
   spacy-en: {kind: spacy, model: en_core_web_lg}
   spacy-zh: {kind: spacy, model: zh_core_web_md}
   corenlp: {kind: corenlp}

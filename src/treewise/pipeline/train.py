@@ -9,13 +9,15 @@ import torch
 
 from treewise import metrics, provenance
 from treewise.config.models import MODELS
+from treewise.config.run import Run
 from treewise.errors import TreewiseError
 from treewise.features.batching import Batcher
 from treewise.features.states import StoredStates
 from treewise.features.store import Features
 from treewise.files import write_text
+from treewise.nn.model import SpanModel
 from treewise.pipeline.featurize import cached_states
-from treewise.pipeline.jobs import TrainJob
+from treewise.pipeline.jobs import StatesJob, TrainJob
 from treewise.pipeline.tracked import finish_tracking, start_tracking
 from treewise.tracking import Tracker
 from treewise.training.assembly import InputSizes, build_model, choose_device, load_vectors
@@ -71,14 +73,15 @@ def batcher_of(features: Features, split: str, states: StoredStates | None) -> B
     return Batcher(features.encoded(split), features.settings, features.vocabulary, of_text)
 
 
-def _train(
-    job: TrainJob, features: Features, commit: str, tracker: Tracker, tracked: str | None
-) -> RunRecord:
-    run, metric, trees = job.run, job.dataset.metric, _trees_read(job, features)
+def states_of(job: StatesJob | None) -> StoredStates | None:
+    return None if job is None else cached_states(job)
+
+
+def new_model(
+    run: Run, features: Features, states: StoredStates | None
+) -> tuple[SpanModel, InputSizes]:
     torch.set_num_threads(1)  # the bits of a result must not depend on the cores at hand
     torch.set_flush_denormal(True)  # gradients near zero would slow a CPU several times
-    device = choose_device(job.device)
-    states = None if job.states is None else cached_states(job.states)
     vectors = {kind: torch.from_numpy(table) for kind, table in features.vectors().items()}
     sizes = InputSizes(
         vectors["word"].shape[1] if vectors else None,
@@ -87,6 +90,15 @@ def _train(
     torch.manual_seed(run.seed)
     model = build_model(run, features.vocabulary, sizes)
     load_vectors(model, vectors)
+    return model, sizes
+
+
+def _train(
+    job: TrainJob, features: Features, commit: str, tracker: Tracker, tracked: str | None
+) -> RunRecord:
+    run, metric, trees = job.run, job.dataset.metric, _trees_read(job, features)
+    device, states = choose_device(job.device), states_of(job.states)
+    model, sizes = new_model(run, features, states)
     model.to(device)
     held_out = {
         name: Split(features.examples(name), batcher_of(features, name, states))

@@ -23,6 +23,7 @@ from treewise.pipeline.jobs import (
     DownloadJob,
     FiguresJob,
     Job,
+    ParseJob,
     SelectionJob,
     TablesJob,
     TrackJob,
@@ -121,7 +122,10 @@ class Project:
 
     def memory_mb(self, output: str, base: int, attempt: int) -> int:
         """A rough need: the libraries' `base`, plus a multiple of the packed corpus's size."""
-        folders = {Path(path).parent for path in self.plan.jobs[output].inputs}
+        job = self.plan.jobs[output]
+        if isinstance(job, ParseJob) and job.parser.kind == "corenlp":
+            base = 7000 if job.language == "zh" else 4000
+        folders = {Path(path).parent for path in job.inputs}
         packed = sum(file.stat().st_size for f in folders for file in f.glob("*.jsonl.gz"))
         return (base + _UNPACKED_FACTOR * packed // 2**20) * attempt
 
