@@ -1,0 +1,56 @@
+"""One run's analysis on one split, in a folder. Reading it needs no torch.
+
+    analysis.json     the split's name; written last
+    examples.parquet  a row for each example, in the corpus's order
+    words.parquet     a row for each word, with the arcs that enter it
+
+docs/figures.md lists the columns.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from pyarrow import ArrowException
+
+from treewise.files import atomic_file, damaged, read_json, write_json
+
+FORMAT_VERSION = 1
+_RECORD_FILE = "analysis.json"
+_TABLES = ("examples", "words")
+
+
+def analysed_split(splits: list[str]) -> str:
+    """The first test split, or dev if there is none."""
+    return next((split for split in splits if split not in ("train", "dev")), "dev")
+
+
+@dataclass(frozen=True)
+class RunAnalysis:
+    split: str
+    examples: pd.DataFrame
+    words: pd.DataFrame
+
+    def save(self, folder: Path) -> None:
+        for name in _TABLES:
+            with atomic_file(folder / f"{name}.parquet") as partial:
+                getattr(self, name).to_parquet(partial, index=False)
+        write_json(folder / _RECORD_FILE, {"split": self.split}, FORMAT_VERSION)
+
+    @classmethod
+    def load(cls, folder: Path) -> "RunAnalysis":
+        content = read_json(folder / _RECORD_FILE, FORMAT_VERSION)
+        for name in _TABLES:
+            path = folder / f"{name}.parquet"
+            try:
+                content[name] = pd.read_parquet(path)
+            except (ArrowException, FileNotFoundError):
+                raise damaged(path) from None
+        return cls(**content)
+
+    @classmethod
+    def load_all(cls, folders: dict[int, Path], split: str) -> dict[int, "RunAnalysis"]:
+        """By seed, those that are finished and of this split."""
+        finished = {seed: at for seed, at in folders.items() if (at / _RECORD_FILE).exists()}
+        found = {seed: cls.load(folder) for seed, folder in finished.items()}
+        return {seed: analysis for seed, analysis in found.items() if analysis.split == split}

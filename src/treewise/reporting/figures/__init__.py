@@ -1,0 +1,14 @@
+"""Everything in the figures folder."""
+
+from pathlib import Path
+
+from treewise.config.selection import Selection
+
+__all__ = ["write_figures"]
+
+
+def write_figures(selection: Selection, folder: Path) -> None:
+    # Imported here, so that the workflow can read the captions without matplotlib.
+    from treewise.reporting.figures.gallery import write_gallery
+
+    write_gallery(selection, folder)

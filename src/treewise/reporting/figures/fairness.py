@@ -1,0 +1,84 @@
+"""On a control corpus: which measure tells the examples that need the tree from the rest?"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from treewise.analysis import means
+from treewise.analysis.record import RunAnalysis
+from treewise.analysis.systems import System
+from treewise.config.models import MODELS
+from treewise.config.selection import DEFAULT_VARIANT
+from treewise.metrics import Floats
+from treewise.reporting.figures import canvas
+from treewise.reporting.figures.canvas import Plot
+from treewise.reporting.figures.subject import NotDrawn, Subject
+
+_PARTS = {"attachment": canvas.SKY, "lexical": "white"}
+_AXES = {"margin": "Structure margin (nats)", "random-tree drop": "Random-tree drop (probability)"}
+
+
+def fair_margin(subject: Subject) -> Plot:
+    first = subject.decisions(subject.systems[0])[0]
+    if "margin" not in first:
+        raise NotDrawn("runs of the span tasks store no margins")
+    rows = []
+    for measure, system, values in _measured(subject):
+        if found := means.separation(values, first["part"] == "attachment"):
+            low, high = np.clip(found.interval, 0, 1)
+            row = {"measure": measure, "system": system.title, "seeds": found.seeds}
+            row |= {"auc": found.value, "low": low, "high": high}
+            for part in _PARTS:
+                spread = canvas.quantiles(values[:, first["part"] == part].ravel())
+                rows.append(row | {"part": part} | spread)
+    if not rows:
+        raise NotDrawn("no model with trees was run with the SCH or the joint loss")
+    numbers = pd.DataFrame(rows).sort_values("measure", kind="stable")
+
+    groups = dict(list(numbers.groupby("measure")))
+    heights = [0.17 * len(table) for table in groups.values()]
+    figure = canvas.new_figure(0.25 + sum(heights) + 0.5 * len(groups))
+    grid = figure.subplots(len(groups), 2, squeeze=False, sharey="row", height_ratios=heights)
+    for (spread, area), (measure, table) in zip(grid, groups.items(), strict=True):
+        _draw(spread, area, table)
+        spread.set_xlabel(_AXES[measure])
+        area.set_xlabel(f"AUC of the {measure}")
+    keys = [Patch(fc=colour, ec=canvas.BLACK, lw=0.5, label=p) for p, colour in _PARTS.items()]
+    grid[0, 0].legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+    notes = [
+        "Only attachment examples need the tree. AUC is the chance that one of them measures "
+        "higher than a lexical one; its interval is at 95%.",
+        "† One seed, so seed variance is not covered." * bool((numbers["seeds"] == 1).any()),
+    ]
+    return Plot(figure, numbers, notes)
+
+
+def _measured(subject: Subject) -> Iterator[tuple[str, System, Floats]]:
+    """Each measure's values [seeds, examples]; NaN where a system has none."""
+    for system in subject.systems:
+        if system.variant == DEFAULT_VARIANT and MODELS[system.model].structured:
+            yield "margin", system, np.array([t["margin"] for t in subject.decisions(system)])
+            if runs := RunAnalysis.load_all(system.analyses, subject.split):
+                yield "random-tree drop", system, means.measures(runs.values(), "random_tree_drop")
+
+
+def _draw(spread: Axes, area: Axes, table: pd.DataFrame) -> None:
+    names = []
+    for row, (title, of_system) in enumerate(table.groupby("system", sort=False)):
+        for shift, (_, of) in zip((-0.19, 0.19), of_system.iterrows(), strict=True):
+            canvas.box(spread, row + shift, of, _PARTS[of["part"]], height=0.32)
+        found = of_system.iloc[0]
+        look: dict[str, Any] = {"color": canvas.BLUE, "marker": "o", "clip_on": False}
+        canvas.whisker(area, row, found["auc"], found["low"], found["high"], **look)
+        text = f"{found['auc']:.2f} ({found['low']:.2f}, {found['high']:.2f})"
+        area.text(1.05, row, text, transform=area.get_yaxis_transform(), va="center", size=7)
+        names.append(title + " †" * bool(found["seeds"] == 1))
+    for axes in (spread, area):
+        canvas.name_rows(axes, names)
+    spread.grid(False)
+    area.axvline(0.5, color=canvas.GREY, linewidth=0.8, linestyle="--")
+    area.set_xlim(0, 1)
