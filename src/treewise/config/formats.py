@@ -8,6 +8,7 @@ FORMATS: dict[str, str] = {
     "conll2012": "conll2012:read",
     "conllu": "universal:read",
     "delimited": "delimited:read",
+    "examples": "examples:read",
     "ewt": "ewt:read",
     "gum": "gum:read",
     "semeval": "semeval:read",

@@ -76,7 +76,7 @@ class RunSettings(Schema):
     aggregate: Literal["attention", "mean", "attention-composed"] = "attention"
     """How HTNN joins a node's states; the last leaves out the previous layer's."""
     train_on_tiles: bool = False
-    """Probes: also train on spans that are not constituents, through the nodes that tile them."""
+    """Probes: also train on and score non-constituent spans, through the nodes that tile them."""
     head_size: PositiveInt = 256
     """Hidden size of the MLP, probe and biaffine heads."""
 

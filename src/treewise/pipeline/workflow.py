@@ -39,6 +39,7 @@ TABLES = "results/tables"
 FIGURES = "results/figures"
 TRACK = f"{SCRATCH}/tracked"
 TRAINED = f"{SCRATCH}/trained"
+NO_HEADLINE = "TREEWISE_NO_HEADLINE"  # set by `treewise compare`, which prints it itself
 
 
 class Project:
@@ -157,7 +158,7 @@ class Project:
                 self.requests[output] = [str(request)]
 
     def _show_headline(self) -> None:
-        if self._is_current(TABLES):
+        if NO_HEADLINE not in os.environ and self._is_current(TABLES):
             headline = Path(TABLES, "headline.txt").read_text(encoding="utf-8")
             print(
                 f"\n{headline}\nAll tables: {TABLES}/README.md    Runs: mlflow ui", file=sys.stderr

@@ -21,14 +21,15 @@ def _cell(value: object) -> object:
     return "" if missing else value
 
 
-def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def csv_line(row: Sequence[object]) -> str:
     """Text that could be a formula gets a leading apostrophe. Numbers stay as they are."""
-    lines = []
-    for row in (header, *rows):
-        line = io.StringIO()
-        csv.writer(line).writerow(map(_cell, row))  # its CRLF makes it quote a bare CR too
-        lines.append(line.getvalue().removesuffix("\r\n") + "\n")
-    return "".join(lines)
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_cell, row))  # its CRLF makes it quote a bare CR too
+    return line.getvalue().removesuffix("\r\n") + "\n"
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    return "".join(map(csv_line, (header, *rows)))
 
 
 def write_csv(path: Path, frame: pd.DataFrame) -> None:

@@ -22,7 +22,7 @@ def skips_non_constituents(run: Run) -> bool:
     """Whether the HTNN paper's protocol leaves this run's non-constituent spans undecided."""
     task = TASKS[run.task]
     reads_nodes = task.labels_spans and MODELS[run.model].structure == "constituents"
-    return reads_nodes or task.head == "biaffine"
+    return (reads_nodes and not run.settings.train_on_tiles) or task.head == "biaffine"
 
 
 def chosen_labels(task: str, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

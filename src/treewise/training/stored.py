@@ -6,12 +6,14 @@ from pathlib import Path
 from treewise.config.data import Parser
 from treewise.config.run import Run
 from treewise.features.vocabulary import Vocabulary
-from treewise.files import read_json, write_json
+from treewise.files import read_json, write_json, write_text
 from treewise.nn.model import SpanModel
 from treewise.training.assembly import InputSizes, build_model
 from treewise.training.checkpoints import read_tensors, write_tensors
 
 FORMAT_VERSION = 1
+MODEL_FILE = "model.json"
+_MLMODEL = "flavors:\n  python_function:\n    loader_module: treewise.serving.pyfunc\n"
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,12 @@ class StoredModel:
             "sizes": asdict(self.sizes),
             "vocabulary": asdict(self.vocabulary),
         }
-        write_json(folder / "model.json", content, FORMAT_VERSION)
+        write_text(folder / "MLmodel", _MLMODEL)  # for `mlflow.pyfunc.load_model`
+        write_json(folder / MODEL_FILE, content, FORMAT_VERSION)
 
     @classmethod
     def load(cls, folder: Path) -> "StoredModel":
-        content = read_json(folder / "model.json", FORMAT_VERSION)
+        content = read_json(folder / MODEL_FILE, FORMAT_VERSION)
         content["run"] = Run.model_validate(content["run"])
         content["parser"] = content["parser"] and Parser.model_validate(content["parser"])
         content["sizes"] = InputSizes(**content["sizes"])

@@ -1,10 +1,7 @@
-import io
 import json
 import re
-import sys
 import tracemalloc
 import zipfile
-from pathlib import Path
 
 import pyarrow
 import pytest
@@ -146,16 +143,14 @@ def test_plain_text_is_a_text_a_line(tmp_path):
     "content",
     [LINES, "Café, fine\nNA\n", "text\nCafé, fine\nNA", "text;label\nCafé, fine;1\nNA;\n"],
 )
-def test_standard_input(monkeypatch, content):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode("utf-16"))))
-    assert describe(Path("-"), "document", {"labelled": False}).encoding == "utf-16"
-    assert pairs(read_table(Path("-"), labelled=False)) == [(text, None) for text, _ in ROWS]
+def test_a_file_without_a_suffix_is_known_by_its_content(tmp_path, content):
+    path = tmp_path / "piped"
+    path.write_bytes(content.encode("utf-16"))
+    assert describe(path, "document", {"labelled": False}).encoding == "utf-16"
+    assert pairs(read_table(path, labelled=False)) == [(text, None) for text, _ in ROWS]
 
 
-def test_errors_name_standard_input_and_missing_files(monkeypatch, tmp_path):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"text,label\n\x81\x8d,a\n")))
-    with pytest.raises(TreewiseError, match=r"^standard input, line 2"):
-        read_table(Path("-"))
+def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(TreewiseError, match=r"gone\.csv: the file cannot be read"):
         read_table(tmp_path / "gone.csv")
 

@@ -13,7 +13,7 @@ from treewise.config.tasks import TASKS
 from treewise.corpus.formats.request import Request
 from treewise.corpus.formats.tabular import columns, plain
 from treewise.corpus.formats.tabular.examples import example_of
-from treewise.corpus.formats.tabular.opening import STANDARD_INPUT, open_table
+from treewise.corpus.formats.tabular.opening import open_table
 from treewise.corpus.formats.tabular.table import Job, Layout, Row, Table, TableOptions
 from treewise.corpus.formats.tabular.values import folded, is_blank, name_of
 from treewise.corpus.records import Example
@@ -59,17 +59,12 @@ def _quiet_job(task: str, options: Mapping[str, Any]) -> Job:
     return Job(task, request.accept(TableOptions, *TASKS), request.note)
 
 
-def _shown(path: Path) -> str:
-    return "standard input" if path == STANDARD_INPUT else str(path)
-
-
 @contextmanager
 def _placed(path: Path) -> Iterator[None]:
-    """Errors name the path as the user gave it, not a copy of it."""
     try:
         yield
     except TreewiseError as error:
-        raise error.at(_shown(path), error.line) from None
+        raise error.at(path, error.line) from None
 
 
 def _id(values: Mapping[str, object], default: str) -> str:
@@ -97,7 +92,7 @@ def _is_table(path: Path, job: Job) -> bool:
 
 def _rows(path: Path, opener: _Opener, job: Job) -> Iterator[Row]:
     def note(message: str) -> None:
-        job.note(f"{_shown(path)}: {message}")
+        job.note(f"{path}: {message}")
 
     with _placed(path), opener(replace(job, note=note)) as table:
         yield from table.rows
@@ -110,7 +105,7 @@ def _examples(request: Request, job: Job) -> Iterator[Example]:
         prefix = f"{os.path.relpath(path, request.root)}:" if len(sources) > 1 else ""
         count = skipped = 0
         for count, row in enumerate(_rows(path, opener, job), 1):
-            place = _shown(row.file or path) + (f", row {row.record}" if row.record else "")
+            place = str(row.file or path) + (f", row {row.record}" if row.record else "")
             try:
                 if isinstance(row.values, TreewiseError):
                     raise row.values
@@ -124,7 +119,7 @@ def _examples(request: Request, job: Job) -> Iterator[Example]:
             yield example
         if count == skipped and (skipped or job.options.labelled):
             cause = f"all {count:,} rows are broken" if skipped else "there are no rows of data"
-            raise TreewiseError(cause, "Check the file.", file=_shown(path))
+            raise TreewiseError(cause, "Check the file.", file=path)
 
 
 def _refuse_or_skip(error: TreewiseError, place: str, line: int | None, job: Job) -> None:

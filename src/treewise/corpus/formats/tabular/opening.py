@@ -1,32 +1,22 @@
 """Which kind of file a path is: by its first bytes, then by its suffix, then by its content."""
 
-import shutil
-import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import lru_cache
 from pathlib import Path
-from typing import IO
 
 from treewise.corpus.decoding import open_text
 from treewise.corpus.formats.tabular import excel, keyed, plain, separated
 from treewise.corpus.formats.tabular.table import Job, Table
 from treewise.errors import TreewiseError
 
-STANDARD_INPUT = Path("-")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 def open_table(path: Path, job: Job) -> AbstractContextManager[Table]:
-    if path != STANDARD_INPUT and path.is_dir():
+    if path.is_dir():
         return nullcontext(plain.folder_table(path, path.rglob("*"), job))
     suffix = path.suffix.lower()
     try:
-        if path == STANDARD_INPUT:
-            path = Path(_spooled(sys.stdin.buffer).name)
-        elif not path.is_file():
-            path = Path(_spooled(path).name)
         with path.open("rb") as stream:
             magic = stream.read(4)
     except OSError as error:
@@ -42,16 +32,6 @@ def open_table(path: Path, job: Job) -> AbstractContextManager[Table]:
     if magic == b"PAR1":
         return keyed.parquet_table(path, job)
     return _text_table(path, suffix, job)
-
-
-@lru_cache(1)
-def _spooled(source: IO[bytes] | Path) -> IO[bytes]:
-    """A copy of a pipe on disk, because finding a layout takes more than one pass."""
-    copy = tempfile.NamedTemporaryFile(prefix="treewise-")  # noqa: SIM115 (the cache owns it)
-    with source.open("rb") if isinstance(source, Path) else nullcontext(source) as stream:
-        shutil.copyfileobj(stream, copy)
-    copy.flush()
-    return copy
 
 
 @contextmanager

@@ -1,0 +1,158 @@
+"""The commands and their flags. docs/interface.md describes them."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+import treewise
+from treewise.cli.options import (
+    Device,
+    InputFile,
+    Json,
+    Metric,
+    ModelFolder,
+    Reading,
+    Serving,
+    Task,
+    Training,
+)
+from treewise.cli.wiring import wired
+from treewise.config.models import LOSSES, MODELS
+from treewise.config.tasks import TaskName
+
+app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+_MODELS, _LOSSES = ", ".join(MODELS), ", ".join(LOSSES)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"treewise {treewise.__version__}")
+        raise Exit
+
+
+def _prefer_one_thread() -> None:
+    """As in training: small models gain little from more, and lose on a busy machine."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@app.callback()
+def about(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Does syntax help your task, by how much, and on which examples?"""
+
+
+@app.command()
+@wired
+def check(file: InputFile, task: Task, reading: Reading, as_json: Json = False) -> None:
+    """Read a labelled file, and show what was understood."""
+    from treewise.cli import checking
+
+    checking.check(file, task, reading, as_json)
+
+
+@app.command()
+@wired
+def train(
+    training: Training,
+    reading: Reading,
+    model: Annotated[
+        str | None, Option(help=f"{_MODELS}. Default: depgcn-ex, or htnn for spans.")
+    ] = None,
+    loss: Annotated[
+        str | None, Option(help=f"{_LOSSES}. Default: sch, or ce for spans and without a tree.")
+    ] = None,
+) -> None:
+    """Train one model. The same command resumes it."""
+    from treewise.pipeline.running import use_one_thread
+
+    use_one_thread()
+    from treewise.cli import one_model
+
+    one_model.train(training, reading, model, loss)
+
+
+@app.command()
+@wired
+def compare(
+    training: Training,
+    reading: Reading,
+    model: Annotated[
+        list[str] | None, Option(help="Only these models, and the one without a tree.")
+    ] = None,
+    loss: Annotated[list[str] | None, Option(help="Only these losses.")] = None,
+    seeds: Annotated[int, Option(min=1, max=100, help="Runs of each; a verdict needs 3.")] = 3,
+    cores: Annotated[int | None, Option(min=1, help="Default: all.")] = None,
+) -> None:
+    """Train models with and without syntax, and say whether it helps. It resumes."""
+    from treewise.cli import comparing
+
+    comparing.compare(training, reading, model or [], loss or [], seeds, cores)
+
+
+@app.command()
+@wired
+def predict(
+    folder: ModelFolder,
+    file: InputFile,
+    serving: Serving,
+    reading: Reading,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="A .jsonl or .csv file. Default: stdout.")
+    ] = None,
+    device: Device = "auto",
+) -> None:
+    """Label a file with a model, as JSON Lines in the input's order."""
+    _prefer_one_thread()
+    from treewise.cli import predicting
+
+    predicting.predict(folder, file, serving, reading, out, device)
+
+
+@app.command()
+@wired
+def explain(
+    folder: ModelFolder,
+    file: InputFile,
+    out: Annotated[Path, Option(metavar="PAGE.html", help="The page to write.")],
+    serving: Serving,
+    reading: Reading,
+    limit: Annotated[int, Option(min=1, help="Most examples on the page.")] = 200,
+) -> None:
+    """Write a page with each example's tree, prediction and margin."""
+    _prefer_one_thread()
+    from treewise.cli import predicting
+
+    predicting.explain(folder, file, serving, reading, out, limit)
+
+
+@app.command()
+@wired
+def score(
+    gold: Annotated[Path, Argument(help="Lines of id, tab and label, or a labelled file.")],
+    predicted: Annotated[Path, Argument(help="Such lines, or the JSON Lines of predict.")],
+    metric: Annotated[Metric, Option(help="The score to compute.")],
+    reading: Reading,
+    task: Annotated[TaskName | None, Option(help="Needed for the span tasks.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Score predictions against the right answers."""
+    from treewise.cli import scoring
+
+    scoring.score(gold, predicted, metric, task, reading, as_json)
+
+
+@app.command()
+@wired
+def init(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="Made if need be.")] = Path(),
+) -> None:
+    """Set up the papers' workflow in a folder."""
+    from treewise.cli import projects
+
+    projects.init(folder)

@@ -1,0 +1,97 @@
+"""A file, folder or pipe that the user names, read as examples."""
+
+import logging
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from treewise.cli.options import Reading
+from treewise.cli.recognising import files_of, recognise
+from treewise.corpus.formats import reader
+from treewise.corpus.formats.lines import located
+from treewise.corpus.formats.request import Request
+from treewise.corpus.formats.tabular.values import MAX_CHARACTERS
+from treewise.corpus.records import Example
+from treewise.errors import TreewiseError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Input:
+    path: Path  # on disk, so that it can be read more than once
+    shown: str  # as the user knows it
+    format: str
+    options: dict[str, Any]
+
+    def examples(
+        self, task: str, labelled: bool = True, note: Callable[[str], None] = log.warning
+    ) -> Iterator[Example]:
+        def own_note(message: str) -> None:
+            note(message.replace(str(self.path), self.shown))
+
+        root = self.path if self.path.is_dir() else self.path.parent
+        options = self.options if labelled else self.options | {"labelled": False}
+        files = files_of(self.path, self.format)
+        read = reader(self.format)
+        with located(self.path):
+            for example in read(Request(root, files, "", task, options, own_note)):
+                _check_length(example)
+                yield example
+
+    def labelled(self, task: str, note: Callable[[str], None] = log.warning) -> list[Example]:
+        examples = list(self.examples(task, note=note))
+        if not any(example.instances for example in examples):
+            raise TreewiseError(
+                f"read as {self.format}, it has nothing labelled for the task {task}",
+                "Check --task and --format.",
+                file=self.path,
+            )
+        return examples
+
+
+def _check_length(example: Example) -> None:
+    """Tables are checked as they are read, by line. This covers the corpus formats."""
+    if (length := max(len(text.raw) for text in example.texts)) > MAX_CHARACTERS:
+        raise TreewiseError(
+            f"example {example.id} has {length:,} characters, and the limit is {MAX_CHARACTERS:,}",
+            "Split or shorten it.",
+        )
+
+
+@contextmanager
+def opened(given: Path, reading: Reading) -> Iterator[Input]:
+    with on_disk(given) as (path, shown):
+        yield Input(
+            path, shown, reading.format or recognise(path, reading.encoding), reading.options
+        )
+
+
+@contextmanager
+def on_disk(given: Path) -> Iterator[tuple[Path, str]]:
+    """The path and its name. A pipe is copied first, and errors name the pipe, not the copy."""
+    is_stdin = given == Path("-")
+    if not is_stdin and not given.exists():
+        raise TreewiseError("there is no such file or folder", "Check the path.", file=given)
+    if not is_stdin and (given.is_file() or given.is_dir()):
+        yield given, str(given)
+        return
+    shown = "standard input" if is_stdin else str(given)
+    with tempfile.TemporaryDirectory(prefix="treewise-") as folder:
+        copy = Path(folder, "stdin" if is_stdin else given.name)
+        with (
+            nullcontext(sys.stdin.buffer) if is_stdin else given.open("rb") as source,
+            copy.open("wb") as target,
+        ):
+            shutil.copyfileobj(source, target)
+        try:
+            yield copy, shown
+        except TreewiseError as error:
+            place = error.file and os.fspath(error.file).replace(str(copy), shown)
+            raise (error.at(place, error.line) if place else error) from None

@@ -1,0 +1,115 @@
+"""The flags that several commands share."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from treewise.config.tasks import TaskName
+from treewise.errors import TreewiseError
+
+Task = Annotated[TaskName, Option(help="What a label is given to.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+InputFile = Annotated[Path, Argument(metavar="FILE", help="A file, a folder, or - for stdin.")]
+ModelFolder = Annotated[Path, Argument(metavar="DIR", help="A model's or a run's folder.")]
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the model runs.")]
+Metric = Literal["semeval", "tacred", "macro-f1", "accuracy", "span-f1"]
+
+_PARSER_SPEC = "spacy, corenlp or stanza, with -constituents and :MODEL as needed."
+
+
+def _reading(help: str, *names: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel="Reading files")
+
+
+def _column(content: str) -> Any:
+    return _reading(f"Name or number of the {content} column.", metavar="COLUMN")
+
+
+@dataclass(frozen=True)
+class Reading:
+    format: Annotated[str | None, _reading("Found from the file if not given.")] = None
+    text_column: Annotated[str | None, _column("text")] = None
+    text_b_column: Annotated[str | None, _column("second text's")] = None
+    label_column: Annotated[str | None, _column("label")] = None
+    id_column: Annotated[str | None, _column("id")] = None
+    separator: Annotated[str | None, _reading("One character, or tab.")] = None
+    header: Annotated[bool | None, _reading("Whether a row names the columns.")] = None
+    quoting: Annotated[bool | None, _reading("Whether quotes enclose fields.")] = None
+    encoding: Annotated[str | None, _reading("Such as utf-8, gb18030 or cp1252.")] = None
+    sheet: Annotated[str | None, _reading("Name or number of an Excel sheet.")] = None
+    skip_bad_rows: Annotated[
+        bool | None, _reading("List broken rows and leave them out.", "--skip-bad-rows")
+    ] = None
+    exact_labels: Annotated[
+        bool | None, _reading("Take Good and good as two labels.", "--exact-labels")
+    ] = None
+    option: Annotated[
+        list[str] | None, _reading("An option of a corpus format.", metavar="KEY=VALUE")
+    ] = None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those that were given, as the reader takes them."""
+        flags = {key: value for key, value in asdict(self).items() if value is not None}
+        flags.pop("format", None)
+        further = assignments(flags.pop("option", []), "--option")
+        return flags | further
+
+
+@dataclass(frozen=True)
+class Training:
+    task: Task
+    train: Annotated[Path, Option(metavar="FILE", help="Labelled examples.")]
+    out: Annotated[Path, Option(metavar="DIR", help="A new folder, or one to resume in.")]
+    dev: Annotated[
+        Path | None, Option(metavar="FILE", help="Default: a tenth of the training file.")
+    ] = None
+    test: Annotated[Path | None, Option(metavar="FILE", help="Examples to score on.")] = None
+    lang: Annotated[
+        str | None, Option(help="A code such as en, zh or de. Default: zh for Chinese, else en.")
+    ] = None
+    epochs: Annotated[
+        int | None, Option(min=1, help="Default: until the dev score stops rising.")
+    ] = None
+    seed: Annotated[int, Option(min=0, max=2**32, help="The (first) random seed.")] = 1
+    metric: Annotated[Metric | None, Option(help="Default: one that suits the labels.")] = None
+    parser: Annotated[
+        str | None, Option(help=f"{_PARSER_SPEC} Or given, for the file's own trees.")
+    ] = None
+    vectors: Annotated[
+        str | None, Option(help="A spaCy pipeline, a file of word vectors, or none.")
+    ] = None
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting of a run.")
+    ] = None
+    device: Device = "auto"
+    tracking_uri: Annotated[str, Option(help="MLflow's store, or none.")] = "sqlite:///mlflow.db"
+
+
+@dataclass(frozen=True)
+class Serving:
+    parser: Annotated[str | None, Option(help=f"Instead of the model's own: {_PARSER_SPEC}")] = None
+    transformer: Annotated[
+        str | None, Option(help="Where the model's transformer lies now, if it has moved.")
+    ] = None
+
+
+def assignments(given: list[str], flag: str) -> dict[str, Any]:
+    """`KEY=VALUE` strings as a dictionary. Values are YAML, as in params.yaml."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    values = {}
+    for assignment in given:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise TreewiseError(f"{flag} {assignment} has no value", "Write KEY=VALUE.")
+        try:
+            values[key.strip().replace("-", "_")] = YAML(typ="safe").load(text)
+        except YAMLError:
+            raise TreewiseError(
+                f"the value in {flag} {assignment} is not valid YAML", "Put it in quotes."
+            ) from None
+    return values

@@ -1,0 +1,96 @@
+"""`treewise predict` and `treewise explain`."""
+
+import json
+import logging
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+
+from treewise.cli.inputs import opened
+from treewise.cli.options import Reading, Serving
+from treewise.errors import TreewiseError
+from treewise.files import atomic_file
+from treewise.reporting.safe_csv import csv_line
+from treewise.serving import ANCHORS, ENTITIES
+from treewise.serving.answers import Prediction
+from treewise.serving.predictor import Predictor, load
+
+log = logging.getLogger(__name__)
+# JSON allows these in a string, but many programs would end a line at them.
+_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def predict(
+    folder: Path, file: Path, serving: Serving, reading: Reading, out: Path | None, device: str
+) -> None:
+    if out is not None:
+        _check_output(out, file, (".jsonl", ".csv"))
+    with opened(file, reading) as source:
+        predictor = load(folder, **asdict(serving), device=device)
+        found = predictor.stream(source.examples(predictor.task, labelled=False))
+        if out is None:
+            sys.stdout.writelines(_json_lines(found))
+        else:
+            is_csv = out.suffix.lower() == ".csv"
+            _write(out, _csv_lines(found, predictor) if is_csv else _json_lines(found))
+
+
+def explain(
+    folder: Path, file: Path, serving: Serving, reading: Reading, out: Path, limit: int
+) -> None:
+    from treewise.serving.page import render
+
+    _check_output(out, file, (".html", ".htm"))
+    with opened(file, reading) as source:
+        predictor = load(folder, **asdict(serving), device="cpu")
+        examples = list(islice(source.examples(predictor.task, labelled=False), limit + 1))
+    has_more = len(examples) > limit
+    _write(out, [render(predictor, examples[:limit], Path(source.shown).name, has_more)])
+    if has_more:
+        log.warning("The page has only the first %d examples; --limit sets how many.", limit)
+    print(f"Wrote {out}.")
+
+
+def _check_output(out: Path, source: Path, suffixes: tuple[str, ...]) -> None:
+    if out.suffix.lower() not in suffixes or out.is_dir():
+        remedy = f"Give --out a file whose name ends in {' or '.join(suffixes)}."
+        raise TreewiseError("this kind of file cannot be written", remedy, file=out)
+    if out.exists() and source.exists() and out.samefile(source):
+        raise TreewiseError("this is the input file", "Give --out another name.", file=out)
+
+
+def _write(out: Path, lines: Iterable[str]) -> None:
+    with (
+        atomic_file(out) as partial,
+        partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
+    ):
+        stream.writelines(lines)
+
+
+def _json_lines(found: Iterable[Prediction]) -> Iterator[str]:
+    for prediction in found:
+        yield json.dumps(prediction, ensure_ascii=False).translate(_LINE_ENDS) + "\n"
+
+
+def _csv_lines(found: Iterable[Prediction], predictor: Predictor) -> Iterator[str]:
+    """A row for each example or, in the span tasks, for each span."""
+    task = predictor.task
+    texts = ["text_a", "text_b"] if task == "pair" else ["text"]
+    spans = {"relation": ENTITIES, "entity": ("span",)}.get(task, ())
+    spans = (ANCHORS[task], "span") if task in ANCHORS else spans
+    places = [(span, part) for span in spans for part in ("start", "end", "text")]
+    shares = [f"p({label})" for label in predictor.labels]
+    yield csv_line(["id", *texts, *map("_".join, places), "label", "structure_margin", *shares])
+    for prediction in found:
+        for decision in prediction.get("spans") or [prediction]:
+            named = decision if decision is prediction else decision | {"span": decision}
+            probabilities = decision["probabilities"] or dict.fromkeys(predictor.labels)
+            yield csv_line(
+                [
+                    *(prediction[key] for key in ("id", *texts)),
+                    *(named.get(span, {}).get(part) for span, part in places),
+                    *(decision["label"], decision["structure_margin"], *probabilities.values()),
+                ]
+            )

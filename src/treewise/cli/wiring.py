@@ -1,0 +1,42 @@
+"""What every command gets: shared groups of flags, progress messages and plain errors."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import Any
+
+
+def wired(function: Callable[..., None]) -> Callable[..., None]:
+    """The function as Typer should see it: a dataclass parameter becomes its fields' flags."""
+    own = signature(function).parameters.values()
+    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+    members = {name: signature(group).parameters for name, group in groups.items()}
+    flat = [
+        member.replace(kind=Parameter.KEYWORD_ONLY)
+        for parameter in own
+        for member in members.get(parameter.name, {"": parameter}).values()
+    ]
+
+    @wraps(function)
+    def command(**values: Any) -> None:
+        from treewise.pipeline.running import plain_errors, show_progress
+
+        for name, group in groups.items():
+            values[name] = group(**{field: values.pop(field) for field in members[name]})
+        show_progress()
+        with plain_errors():
+            try:
+                function(**values)
+                sys.stdout.flush()
+            except BrokenPipeError:
+                # Python flushes again as it exits, and would complain then.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                sys.exit(128 + signal.SIGPIPE)
+
+    command.__signature__ = Signature(flat)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return command

@@ -1,0 +1,84 @@
+"""Gives new texts the words and trees that a model saw in training, or refuses them."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from treewise import parsing
+from treewise.config.data import Parser
+from treewise.config.features import FeatureSettings
+from treewise.config.models import MODELS
+from treewise.corpus.records import Example, Text, naming
+from treewise.errors import TreewiseError
+from treewise.serving.parser_names import name_of_parser
+from treewise.training.stored import StoredModel
+
+log = logging.getLogger(__name__)
+
+
+class Annotator:
+    def __init__(self, model: StoredModel, chosen: Parser | None) -> None:
+        """`chosen` replaces the parser, or the given annotation, that the model was trained on."""
+        self._model, self._chosen = model, chosen
+        self._settings = chosen or model.parser
+        structure = MODELS[model.run.model].structure
+        reads_parses = model.run.settings.trees == "parsed"
+        self._reads_heads = reads_parses and structure == "dependencies"
+        self._reads_tree = reads_parses and FeatureSettings.of(model.run).forest
+        self._projects = model.trees.get("constituents", "").startswith("projected")
+        if chosen and self._reads_tree and not (self._projects or chosen.constituents):
+            log.warning(
+                "The model was trained on real constituents. This parser gives none, so they are "
+                "projected from dependencies, and the model will do worse."
+            )
+
+    def annotate(self, examples: Sequence[Example]) -> list[Example]:
+        texts = [text for example in examples for text in example.texts]
+        problems = [""] * len(texts)
+        if self._settings is not None:
+            parses = list(self._parser.parse(texts, self._model.one_sentence))
+            texts, problems = [p.text for p in parses], [p.problem for p in parses]
+        results, annotated = iter(zip(texts, problems, strict=True)), []
+        for example in examples:
+            own = [next(results) for _ in example.texts]
+            for problem in filter(None, (problem for _, problem in own)):
+                log.warning("Example %s is read without a tree: %s.", example.id, problem)
+            with naming(example):
+                annotated.append(replace(example, texts=tuple(self._fit(text) for text, _ in own)))
+        return annotated
+
+    @cached_property
+    def _parser(self) -> parsing.Parser:
+        assert self._settings is not None
+        try:
+            return parsing.open_parser(self._settings, self._model.language)
+        except TreewiseError as error:
+            if self._chosen or not self._settings.model:
+                raise
+            kind = name_of_parser(self._settings).partition(":")[0]
+            raise TreewiseError(
+                f"the model's parser cannot be opened: {error.cause}",
+                f"If it lies elsewhere now, pass --parser {kind}:FOLDER (`parser=` in Python). "
+                f"{error.remedy}",
+                file=error.file,
+            ) from None
+
+    def _fit(self, text: Text) -> Text:
+        if self._projects:
+            text = replace(text, tree=None)
+        if self._chosen is None and (lacking := self._lacking(text)):
+            raise TreewiseError(
+                f"the model was trained on {lacking} that came with its corpus, and this text "
+                "has none",
+                "Give input in that corpus's format, or accept a parser's with --parser spacy, "
+                "corenlp-constituents or another (`parser=` in Python).",
+            )
+        return text
+
+    def _lacking(self, text: Text) -> str:
+        if self._reads_tree and not self._projects and text.tree is None:
+            return "constituency trees"
+        if (self._reads_heads or (self._reads_tree and self._projects)) and text.heads is None:
+            return "dependency trees"
+        return "word boundaries" if text.tokens is None else ""

@@ -1,0 +1,85 @@
+"""From probabilities to the records that `predict` gives; docs/interface.md describes them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from treewise.config.tasks import TASKS
+from treewise.corpus.records import Example, Span
+from treewise.serving import ANCHORS, ENTITIES
+from treewise.training.decisions import Split, chosen_labels
+from treewise.training.inference import Posteriors
+
+Prediction = dict[str, Any]
+_UNDECIDED = {"label": None, "probabilities": None, "structure_margin": None}
+
+
+def predictions(
+    split: Split, posteriors: Posteriors, asked: Sequence[Sequence[Example]]
+) -> Iterator[Prediction]:
+    """One for each row in `asked`, which holds the rows that each of the split's examples joins."""
+    task, names = split.batcher.settings.task, split.batcher.vocabulary.labels
+    best = posteriors.structured.argmax(1)
+    margins = posteriors.margins(best)
+
+    def decision(query: int) -> Prediction:
+        return {
+            "label": names[best[query]],
+            "probabilities": dict(zip(names, posteriors.structured[query].tolist(), strict=True)),
+            "structure_margin": None if np.isnan(margins[query]) else float(margins[query]),
+        }
+
+    if not TASKS[task].labels_spans:
+        for query, row in enumerate(split.examples):
+            entities = zip(ENTITIES, row.instances[0].spans * (task == "relation"), strict=False)
+            places = {name: _quoted(row, span) for name, span in entities}
+            yield {"id": row.id, **decision(query), **_texts(row), **places}
+        return
+
+    chosen: dict[int, list[str]] = {}
+    for query, label in zip(*chosen_labels(task, posteriors.structured), strict=True):
+        chosen.setdefault(int(query), []).append(names[label])
+    # SRL asks about every node, and only its arguments are worth showing.
+    queries = list(chosen) if task == "srl" else list(range(len(best)))
+    answered: list[dict[tuple[Span, ...], int]] = [{} for _ in split.examples]
+    for query, (owner, spans) in zip(queries, split.locate(np.array(queries, int)), strict=True):
+        answered[owner][spans] = query
+    for owner, rows in enumerate(asked):
+        for row in rows:
+            found = list(_own(row, split, owner, answered[owner]))
+            single = decision(found[0][0]) if task != "srl" and len(found) == 1 else _UNDECIDED
+            labelled = [
+                _place(row, task, spans) | decision(query) | {"labels": chosen.get(query, [])}
+                for query, spans in found
+            ]
+            yield {"id": row.id, **single, **_texts(row), "spans": labelled}
+
+
+def _own(
+    row: Example, split: Split, owner: int, answered: dict[tuple[Span, ...], int]
+) -> Iterator[tuple[int, Sequence[Span]]]:
+    """The queries that a row asked, each with its spans in characters."""
+    covering = split.units[owner].covering
+    if split.batcher.settings.task != "srl":
+        for spans in dict.fromkeys(instance.spans for instance in row.instances):
+            yield answered[tuple(map(covering, spans))], spans
+        return
+    for predicate in dict.fromkeys(row.predicates):
+        for (anchor, argument), query in answered.items():
+            if anchor[0] == covering(predicate)[0]:  # its first unit stands for a predicate
+                yield query, [predicate, *split.characters(owner, [argument])]
+
+
+def _texts(row: Example) -> dict[str, str]:
+    names = ("text",) if len(row.texts) == 1 else ("text_a", "text_b")
+    return {name: text.raw for name, text in zip(names, row.texts, strict=True)}
+
+
+def _quoted(row: Example, span: Span) -> Prediction:
+    return {"start": span[0], "end": span[1], "text": row.texts[0].raw[slice(*span)]}
+
+
+def _place(row: Example, task: str, spans: Sequence[Span]) -> Prediction:
+    anchor = {ANCHORS[task]: _quoted(row, spans[0])} if task in ANCHORS else {}
+    return _quoted(row, spans[-1]) | anchor

@@ -1,0 +1,172 @@
+"""A stored model with its parser and transformer, applied to a stream of examples."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from treewise.config.data import Parser
+from treewise.config.features import FeatureSettings
+from treewise.config.tasks import TASKS
+from treewise.corpus.formats.tabular import example_from_row
+from treewise.corpus.records import Example
+from treewise.errors import TreewiseError, UnavailableError
+from treewise.features.batching import Batcher
+from treewise.features.encoded import Encoded
+from treewise.features.store import inputs_of
+from treewise.serving.annotation import Annotator
+from treewise.serving.answers import Prediction, predictions
+from treewise.serving.parser_names import parser_named
+from treewise.training.assembly import choose_device
+from treewise.training.decisions import Split
+from treewise.training.inference import infer
+from treewise.training.stored import MODEL_FILE, StoredModel
+
+if TYPE_CHECKING:
+    from treewise.features.transformer import Encoder
+
+# A chunk is all that is in memory at once. It ends at whichever of these comes first.
+_CHUNK_EXAMPLES = 500
+_CHUNK_CHARACTERS = 20_000
+
+
+def load(
+    folder: str | PathLike[str],
+    *,
+    parser: str | None = None,
+    transformer: str | None = None,
+    device: str = "auto",
+) -> "Predictor":
+    """Open the folder that `treewise train` wrote, or that of one of the workflow's runs.
+
+    `parser` (such as "spacy:FOLDER") and `transformer` replace those that it was trained with.
+    """
+    given = Path(folder).expanduser()
+    found = next((f for f in (given, given / "model") if (f / MODEL_FILE).is_file()), None)
+    if found is None:
+        raise TreewiseError(
+            "there is no model here",
+            "Give the --out folder of a `treewise train` that has finished, or a run's folder "
+            "under results/runs.",
+            file=given,
+        )
+    chosen = None if parser is None else parser_named(parser)
+    return Predictor(StoredModel.load(found), chosen, transformer, device)
+
+
+@dataclass(frozen=True)
+class Chunk:
+    split: Split  # parsed and encoded
+    asked: list[list[Example]]  # the rows that each of its examples joins
+    predictions: list[Prediction]  # one for each row
+
+
+class Predictor:
+    """Public are `predict`, `task` and `labels`."""
+
+    def __init__(
+        self, model: StoredModel, parser: Parser | None, transformer: str | None, device: str
+    ) -> None:
+        self.model = model
+        self._annotator = Annotator(model, parser)
+        self._transformer = transformer
+        self._device = choose_device(device)
+        model.network.to(self._device)
+
+    @property
+    def task(self) -> str:
+        return self.model.run.task
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.model.vocabulary.labels)
+
+    def predict(self, rows: Any, **options: Any) -> list[Prediction]:
+        """One prediction for each row: a string, a dictionary or a row of a DataFrame.
+
+        Rows have the columns of a file, and `options` such as `text_column` name others.
+        """
+        return list(self.stream(self._examples(rows, options)))
+
+    def stream(self, examples: Iterable[Example]) -> Iterator[Prediction]:
+        for chunk in self.chunks(examples):
+            yield from chunk.predictions
+
+    def chunks(self, examples: Iterable[Example]) -> Iterator[Chunk]:
+        model, settings = self.model, FeatureSettings.of(self.model.run)
+        for asked in _chunked(_by_text(examples, self.task)):
+            parsed = self._annotator.annotate([_joined(rows, self.task) for rows in asked])
+            encoded = Encoded.of(parsed, settings, model.vocabulary)
+            batcher = Batcher(encoded, settings, model.vocabulary, self._states(parsed))
+            split = Split(parsed, batcher)
+            posteriors = infer(model.network, batcher, model.run, flat=True)
+            yield Chunk(split, asked, list(predictions(split, posteriors, asked)))
+
+    def _examples(self, rows: Any, options: Mapping[str, Any]) -> Iterator[Example]:
+        if isinstance(rows, pd.DataFrame):
+            rows = rows.astype(object).where(rows.notna(), None).to_dict("records")
+        elif isinstance(rows, str | Mapping) or not isinstance(rows, Iterable):
+            rows = [rows]
+        for number, row in enumerate(rows, 1):
+            try:
+                yield example_from_row(row, self.task, options, str(number))
+            except TreewiseError as error:
+                raise error.at(f"row {number}") from None
+
+    def _states(self, examples: list[Example]) -> Callable[[int], np.ndarray] | None:
+        settings = self.model.run.settings
+        if settings.words != "transformer":
+            return None
+        inputs = (text for example in examples for text in inputs_of(example, settings.units))
+        return list(self._encoder.encode(inputs)).__getitem__
+
+    @cached_property
+    def _encoder(self) -> "Encoder":
+        from treewise.features.transformer import Encoder
+
+        settings, sizes = self.model.run.settings, self.model.sizes
+        name = self._transformer or settings.transformer
+        remedy = (
+            f"Pass --transformer with the name or folder of a copy of {settings.transformer} "
+            "(`transformer=` in Python)."
+        )
+        try:
+            encoder = Encoder(name, settings.transformer_revision, self._device.type)
+        except UnavailableError as error:
+            raise UnavailableError(error.cause, remedy) from None
+        if (encoder.layers, encoder.size) != (sizes.state_layers, sizes.state_size):
+            raise TreewiseError(f"{name} is not the transformer that the model learnt on", remedy)
+        return encoder
+
+
+def _by_text(examples: Iterable[Example], task: str) -> Iterator[list[Example]]:
+    """In a span task, adjacent rows about one text are read together, as they are in training."""
+    if not TASKS[task].labels_spans:
+        return ([example] for example in examples)
+    return (list(rows) for _, rows in groupby(examples, key=lambda example: example.texts))
+
+
+def _joined(rows: list[Example], task: str) -> Example:
+    # In SRL, annotated arguments would show the model where spans end.
+    instances = (instance for row in rows for instance in row.instances if task != "srl")
+    predicates = (span for row in rows for span in row.predicates)
+    return replace(rows[0], instances=tuple(instances), predicates=tuple(predicates))
+
+
+def _chunked(groups: Iterable[list[Example]]) -> Iterator[list[list[Example]]]:
+    chunk: list[list[Example]] = []
+    characters = 0
+    for rows in groups:
+        chunk.append(rows)
+        characters += sum(len(text.raw) for text in rows[0].texts)
+        if len(chunk) == _CHUNK_EXAMPLES or characters >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
