@@ -4,7 +4,13 @@ rule tables:
         TRAINED,
         project.requests.get(TABLES, []),
     output:
-        directory(TABLES),
+        report(
+            directory(TABLES),
+            patterns=["{table}.html"],
+            caption="../report/tables.rst",
+            category="Tables",
+            labels={"table": "{table}"},
+        ),
     log:
         "logs/tables.log",
     localrule: True
@@ -21,7 +27,13 @@ rule figures:
         TRAINED,
         project.requests.get(FIGURES, []),
     output:
-        directory(FIGURES),
+        report(
+            directory(FIGURES),
+            patterns=["{figure}.png", "{figure}.html"],
+            caption="../report/figures.rst",
+            category="Figures",
+            labels={"figure": "{figure}"},
+        ),
     log:
         "logs/figures.log",
     localrule: True

@@ -18,7 +18,7 @@ rule train:
 
 
 rule analyse:
-    """Compute a run's edge saliency, or its induced trees, on the test set."""
+    """Compute a run's edge saliency, induced trees or random-tree drop on the test set."""
     input:
         inputs_of(ANALYSIS),
     output:

@@ -1,36 +1,51 @@
-"""Is the structure margin larger where the prediction is right?"""
+"""Is the structure margin larger where the prediction is right? (The SCH paper's Fig. 3.)"""
+
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from treewise.analysis.significance import Estimate, estimate, resampling_weights
-from treewise.analysis.systems import System
+from treewise.analysis import ranks
+from treewise.analysis.significance import Estimate
+from treewise.analysis.systems import System, is_right
 from treewise.metrics import Floats
-from treewise.training.record import read_decisions
 
 MIN_GROUP = 20  # with fewer, a resample may hold none of the group
 
 
 def margin_gap(split: str, system: System) -> Estimate | None:
     """The median margin of right predictions less that of wrong ones, if there are enough."""
-    replicates = []
-    for folder in system.folders.values():
-        decisions = read_decisions(folder, split, system.averaging)
-        margins = decisions["margin"].to_numpy(dtype=float)
-        right = (decisions["gold"] == decisions["predicted"]).to_numpy()
-        if min(right.sum(), (~right).sum()) < MIN_GROUP or np.isnan(margins).any():
-            return None
-        gaps = [
-            _medians(margins, right, weights) - _medians(margins, ~right, weights)
-            for weights in resampling_weights(len(margins))
-        ]
-        replicates.append(np.concatenate(gaps))
-    return estimate([np.array(replicates)], len(margins))
+
+    def gaps(margins: Floats, right: ranks.Mask, weights: Floats) -> Floats:
+        return ranks.medians(margins, right, weights) - ranks.medians(margins, ~right, weights)
+
+    runs = [_outcomes(table, table) for table in system.decisions(split)]
+    if not all(_enough(right) for _, right in runs):
+        return None
+    return ranks.bootstrap([partial(gaps, *run) for run in runs], len(runs[0][0]))
 
 
-def _medians(values: Floats, members: NDArray[np.bool_], weights: Floats) -> Floats:
-    order = np.flatnonzero(members)[np.argsort(values[members])]
-    below = weights[:, order].cumsum(axis=1)
-    half = below[:, -1:] / 2
-    lower, upper = (below >= half).argmax(axis=1), (below > half).argmax(axis=1)
-    return (values[order[lower]] + values[order[upper]]) / 2
+def separation_gain(split: str, sch: System, plain: System) -> Estimate | None:
+    """How much better the margins of `sch` tell its own right from wrong than those of `plain`."""
+
+    def gains(margins: Floats, ours: ranks.Mask, theirs: ranks.Mask, weights: Floats) -> Floats:
+        return ranks.areas(margins, ours, weights) - ranks.areas(margins, theirs, weights)
+
+    runs = [
+        (*_outcomes(ours, ours), _outcomes(ours, theirs)[1])
+        for ours, theirs in zip(sch.decisions(split), plain.decisions(split), strict=False)
+    ]
+    if not all(_enough(right) for _, *outcomes in runs for right in outcomes):
+        return None
+    return ranks.bootstrap([partial(gains, *run) for run in runs], len(runs[0][0]))
+
+
+def _outcomes(measured: pd.DataFrame, judged: pd.DataFrame) -> tuple[Floats, ranks.Mask]:
+    """An example whose gold label was never trained has no margin, and is left out."""
+    margins = measured["margin"].to_numpy(dtype=float)
+    known = ~np.isnan(margins)
+    return margins[known], is_right(judged).to_numpy()[known]
+
+
+def _enough(right: ranks.Mask) -> bool:
+    return bool(min(right.sum(), (~right).sum()) >= MIN_GROUP)

@@ -7,13 +7,16 @@
 docs/figures.md lists the columns.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from pyarrow import ArrowException
 
 from treewise.files import atomic_file, damaged, read_json, write_json
+from treewise.metrics import Floats
 
 FORMAT_VERSION = 1
 _RECORD_FILE = "analysis.json"
@@ -52,5 +55,10 @@ class RunAnalysis:
     def load_all(cls, folders: dict[int, Path], split: str) -> dict[int, "RunAnalysis"]:
         """By seed, those that are finished and of this split."""
         finished = {seed: at for seed, at in folders.items() if (at / _RECORD_FILE).exists()}
-        found = {seed: cls.load(folder) for seed, folder in finished.items()}
+        found = {seed: cls.load(folder) for seed, folder in sorted(finished.items())}
         return {seed: analysis for seed, analysis in found.items() if analysis.split == split}
+
+
+def measures(analyses: Iterable[RunAnalysis], column: str) -> Floats:
+    """[seeds, examples]"""
+    return np.array([analysis.examples[column] for analysis in analyses], dtype=float)

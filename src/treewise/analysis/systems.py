@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
+import pandas as pd
+
 from treewise import metrics
 from treewise.config.models import LOSSES, MODELS
 from treewise.config.selection import DEFAULT_VARIANT, SelectedRun, Selection
-from treewise.training.record import RunRecord
+from treewise.training.record import RunRecord, read_decisions
 
 _LOSS_SUFFIXES = {"ce": "", "sch": " + SCH", "joint": " + joint"}
 
@@ -54,6 +56,14 @@ class System:
     def dev_score(self) -> float:
         name = metrics.headline(self.metric)
         return fmean(run.scores[self.averaging]["dev"][name] for run in self.records.values())
+
+    def decisions(self, split: str) -> list[pd.DataFrame]:
+        """One table for each seed. In the sentence tasks, all have the same rows."""
+        return [read_decisions(at, split, self.averaging) for at in self.folders.values()]
+
+
+def is_right(decisions: pd.DataFrame) -> pd.Series:
+    return decisions["gold"] == decisions["predicted"]
 
 
 def chosen_systems(selection: Selection) -> list[System]:

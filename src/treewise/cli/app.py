@@ -135,7 +135,7 @@ def explain(
 @wired
 def score(
     gold: Annotated[Path, Argument(help="Lines of id, tab and label, or a labelled file.")],
-    predicted: Annotated[Path, Argument(help="Such lines, or the JSON Lines of predict.")],
+    predicted: Annotated[Path, Argument(help="Such lines, or what predict writes.")],
     metric: Annotated[Metric, Option(help="The score to compute.")],
     reading: Reading,
     task: Annotated[TaskName | None, Option(help="Needed for the span tasks.")] = None,

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -11,21 +10,19 @@ from typing import Any
 
 from treewise import metrics
 from treewise.cli.inputs import Input, on_disk, opened
+from treewise.cli.keys import read_key
 from treewise.cli.options import Reading
-from treewise.cli.recognising import TABLE, beginning
+from treewise.cli.recognising import TABLE
 from treewise.config.tasks import TASKS
-from treewise.corpus.formats.lines import located, numbered_lines
-from treewise.corpus.formats.tabular.values import name_of
+from treewise.corpus.formats.lines import numbered_lines
 from treewise.corpus.records import NO_LABEL, Span
 from treewise.errors import TreewiseError
 from treewise.serving import ANCHORS
 
 log = logging.getLogger(__name__)
-_RELATION_FORMATS = ("semeval", "tacred", "brat")
-_KEY_LINE = re.compile(r"(?!text\t)[^\s,]+\t[^\t\n]+(\n|$)", re.IGNORECASE)
+_RELATIONS = ("semeval", "tacred", "brat")
 _NOT_OURS = "this line is not one that `treewise predict` writes for this task"
 
-Answer = tuple[int | None, str, str]  # line, id, label
 Labelled = tuple[tuple[Span, ...], str]
 
 
@@ -57,14 +54,11 @@ def score(
 def _decisions(
     source: Input, path: Path, task: str | None, reading: Reading
 ) -> tuple[list[str], list[str]]:
-    key = _by_id(_gold_answers(source, task, reading), source.path)
-    if not key:
-        raise TreewiseError("there are no answers", "Check the file.", file=source.path)
-    is_json = beginning(path, None).startswith("{")
-    proposed = _by_id(_predicted_answers(path) if is_json else _tabbed_answers(path, None), path)
+    key = _gold_labels(source, task, reading)
+    proposed = read_key(path, None) or _table_labels(path)
     if stray := next((id for id in proposed if id not in key), None):
         raise TreewiseError(
-            f"the id {stray!r} is not in {source.shown}",
+            f"the id {stray[:40]!r} is not in {source.shown}",
             "Check that the files belong together. If the gold file has texts and no header, "
             "pass --task.",
             file=path,
@@ -76,29 +70,25 @@ def _decisions(
     return list(key.values()), [proposed.get(id, NO_LABEL) for id in key]
 
 
-def _gold_answers(source: Input, task: str | None, reading: Reading) -> Iterator[Answer]:
-    is_data = (
-        task or reading.format or source.format != TABLE or source.options.keys() - {"encoding"}
-    )
-    if not is_data and _KEY_LINE.match(beginning(source.path, reading.encoding)):
-        return _tabbed_answers(source.path, reading.encoding)
+def _gold_labels(source: Input, task: str | None, reading: Reading) -> dict[str, str]:
+    has_layout = task or reading.format or source.options.keys() - {"encoding"}
+    may_be_key = source.format == TABLE and source.path.is_file() and not has_layout
+    if may_be_key and (key := read_key(source.path, reading.encoding)):
+        return key
     # Only ids and labels count, and any table of a sentence task gives those as `document`.
-    task = task or ("relation" if source.format in _RELATION_FORMATS else "document")
-    return ((None, e.id, str(e.instances[0].label)) for e in source.labelled(task))
+    return _labels(source, task or ("relation" if source.format in _RELATIONS else "document"))
 
 
-def _tabbed_answers(path: Path, encoding: str | None) -> Iterator[Answer]:
-    for position, (number, line) in enumerate(numbered_lines(path, encoding)):
-        fields = [field.strip() for field in line.strip().split("\t")]
-        if len(fields) != 2:
-            raise TreewiseError(
-                "the line is not an id, a tab and a label",
-                "Correct it, or give the JSON Lines that `treewise predict` writes.",
-                file=path,
-                line=number,
-            )
-        if position or fields[0].lower() != "id":
-            yield number, fields[0], fields[1]
+def _table_labels(path: Path) -> dict[str, str]:
+    try:
+        return _labels(Input(path, str(path), TABLE, {}), "document")
+    except TreewiseError as error:
+        remedy = "Give what `treewise predict` writes, or lines of an id, a tab and a label."
+        raise TreewiseError(error.cause, remedy, file=path, line=error.line) from None
+
+
+def _labels(source: Input, task: str) -> dict[str, str]:
+    return {example.id: str(example.instances[0].label) for example in source.labelled(task)}
 
 
 def _records(path: Path) -> Iterator[tuple[int, Any]]:
@@ -107,24 +97,6 @@ def _records(path: Path) -> Iterator[tuple[int, Any]]:
             yield number, json.loads(line)
         except (ValueError, RecursionError):
             raise TreewiseError("this is not JSON", "Correct it.", file=path, line=number) from None
-
-
-def _predicted_answers(path: Path) -> Iterator[Answer]:
-    for position, (number, record) in enumerate(_records(path), 1):
-        if not isinstance(record, dict) or "spans" in record or "label" not in record:
-            remedy = "For a span task, pass --task and --metric span-f1."
-            raise TreewiseError(_NOT_OURS, remedy, file=path, line=number)
-        yield number, record.get("id", position), record["label"]
-
-
-def _by_id(answers: Iterable[Answer], path: Path) -> dict[str, str]:
-    found = {}
-    for line, given, label in answers:
-        with located(path, line):
-            if (id := name_of(given, "id")) in found:
-                raise TreewiseError(f"the id {id!r} occurs twice", "Give each example its own.")
-            found[id] = name_of(label, "label")
-    return found
 
 
 def _span_decisions(source: Input, path: Path, task: str) -> tuple[list[str], list[str]]:

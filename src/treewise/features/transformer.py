@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer
+from transformers.utils.logging import disable_progress_bar
 
 from treewise.corpus.records import Span
 from treewise.errors import TreewiseError, UnavailableError
@@ -138,6 +139,7 @@ class Encoder:
 
 
 def _load(name: str, revision: str) -> tuple[Any, Any]:
+    disable_progress_bar()  # of loading weights, which would garble the output of other jobs
     try:
         options = {"revision": revision, "trust_remote_code": False}
         model, report = AutoModel.from_pretrained(

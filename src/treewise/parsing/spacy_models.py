@@ -108,7 +108,7 @@ def _from_conda(name: str, scratch: Path) -> None:
     if program is None:
         raise UnavailableError("none of micromamba, mamba and conda is installed")
     # Downloading unpacks the package, and unlike installing it registers no environment.
-    command = [program, "create", "--yes", "--download-only", "--no-deps"]
+    command = [program, "create", "--yes", "--quiet", "--download-only", "--no-deps"]
     command += ["--prefix", str(scratch.absolute() / "unused")]
     command += ["--override-channels", "--channel", "conda-forge", f"spacy-model-{name}={VERSION}"]
     run_installer(command, {**os.environ, "CONDA_PKGS_DIRS": str(scratch.absolute() / "packages")})

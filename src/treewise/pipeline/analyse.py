@@ -1,4 +1,4 @@
-"""The job that analyses one DepGCN run on relations."""
+"""The job that analyses one run: the arcs that it reads, and what a random tree costs it."""
 
 import logging
 from dataclasses import replace
@@ -30,20 +30,29 @@ def analyse(job: AnalyseJob) -> None:
     name = analysed_split(features.splits)
     states = None if job.states is None else cached_states(job.states)
     split = Split(features.examples(name), batcher_of(features, name, states))
-    arcs = [texts[0] for texts in arc_saliency(model, split)]
-    measures, words = arc_tables(split.examples, arcs)
+    structure = MODELS[model.run.model].structure
+    if has_paths := model.run.task == "relation" and structure != "constituents":
+        arcs = [texts[0] for texts in arc_saliency(model, split)]
+        measures, words = arc_tables(split.examples, arcs)
+    else:
+        measures, words = arc_tables([], [])
     examples = _predictions(model, split).join(measures)
-    if MODELS[model.run.model].structure == "induced":
+    if structure == "induced":
         examples["path_share"] = examples["random_tree_drop"] = np.nan  # it reads no parse
     else:
         examples["uas"] = np.nan
         shuffled = _predictions(model, _with_random_trees(split))
         examples["random_tree_drop"] = examples["gold_probability"] - shuffled["gold_probability"]
     RunAnalysis(name, examples, words).save(job.folder)
+    if has_paths:
+        _log_counts(name, examples)
+
+
+def _log_counts(split: str, examples: pd.DataFrame) -> None:
     unparsed = examples["arcs"].isna().sum()
     log.info(
         "%d %s examples; %d have their entities in different sentences, and %d have no parse",
-        *(len(examples), name, examples["path_length"].isna().sum() - unparsed, unparsed),
+        *(len(examples), split, examples["path_length"].isna().sum() - unparsed, unparsed),
     )
 
 

@@ -17,6 +17,7 @@ from treewise.config.models import MODELS
 from treewise.config.params import Params, Request, requests
 from treewise.config.run import GIVEN, RunSettings
 from treewise.config.selection import DEFAULT_VARIANT, Gap, SelectedDataset, SelectedRun, Selection
+from treewise.config.tasks import TASKS
 from treewise.files import files_sha256
 from treewise.pipeline.jobs import (
     SCRATCH,
@@ -267,9 +268,11 @@ class Plan:
         return self._add(job)
 
     def _analysis(self, request: Request, train: TrainJob) -> str | None:
-        """The SCH paper analyses DepGCN on relations."""
-        structure = MODELS[train.run.model].structure
-        wanted = train.run.task == "relation" and structure in ("dependencies", "induced")
+        """The SCH paper analyses DepGCN on relations; a control's margins need a yardstick."""
+        run, structure = train.run, MODELS[train.run.model].structure
+        wanted = run.task == "relation" and structure in ("dependencies", "induced")
+        if train.dataset.synthetic and run.loss != "ce" and structure != "induced":
+            wanted = not TASKS[run.task].labels_spans
         if not wanted or request.variant != DEFAULT_VARIANT:
             return None
         job = AnalyseJob(

@@ -5,8 +5,7 @@ import textwrap
 from collections.abc import Callable, Iterable
 from itertools import groupby
 
-from jinja2 import Template
-
+from treewise.reporting.pages import to_html
 from treewise.reporting.safe_csv import csv_text
 from treewise.reporting.table import Number, Table
 
@@ -33,27 +32,6 @@ _LATEX_SPECIALS = str.maketrans(
 _LATEX_PREAMBLE = (
     r"% Needs \usepackage{array,booktabs,graphicx,longtable}; for Chinese text, also ctex."
 )
-_HTML = """\
-<!doctype html>
-<meta charset="utf-8">
-<title>{{ table.title }}</title>
-<style>
-  body { font: 14px/1.4 system-ui, sans-serif; margin: 1.5em; background: white }
-  table { border-collapse: collapse; border-block: 2px solid }
-  th { white-space: pre-line; border-bottom: 1px solid; vertical-align: bottom }
-  th, td { padding: .25em .6em; text-align: left }
-  .number { text-align: right; white-space: pre; font-variant-numeric: tabular-nums }
-  tbody tr:nth-child(even) { background: #f3f3f3 }
-</style>
-<h2>{{ table.title }}</h2>
-{% macro cells(tag, texts) %}<tr>{% for text in texts -%}
-<{{ tag }}{% if numeric[loop.index0] %} class="number"{% endif %}>{{ text }}</{{ tag }}>
-{%- endfor %}</tr>{% endmacro -%}
-<table><thead>{{ cells("th", table.columns) }}</thead><tbody>
-{% for row in table.text_rows() %}{{ cells("td", row) }}
-{% endfor %}</tbody></table>
-<ul>{% for note in table.notes %}<li>{{ note }}</li>{% endfor %}</ul>
-"""
 _TERMINAL_WIDTH = 100
 _ROWS_ON_A_PAGE = 36
 _CHARACTERS_ON_A_LINE = 190  # at the smallest size that can be read
@@ -175,11 +153,6 @@ def _wrapping(table: Table, caption: str, body: list[str]) -> list[str]:
         *body,
         r"\end{longtable}\endgroup",
     ]
-
-
-def to_html(table: Table) -> str:
-    numeric = [table.is_numeric(column) for column in table.columns]
-    return Template(_HTML, autoescape=True).render(table=table, numeric=numeric)
 
 
 RENDERERS: dict[str, Callable[[Table], str]] = {

@@ -1,8 +1,11 @@
 """Each claim of the two papers, in our words, with the quantity that decides it."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from treewise.analysis.margin_gap import MIN_GROUP, margin_gap
+from treewise.analysis import tree_use
+from treewise.analysis.by_class import MIN_CLASSES, MIN_RIGHT, margin_gain_correlation
+from treewise.analysis.margin_gap import MIN_GROUP, margin_gap, separation_gain
 from treewise.reporting.claims.measures import (
     AddedParameters,
     Analysis,
@@ -32,6 +35,13 @@ _SPANS = ("conll2012-nel", "conll2012-src", "conll2012-coref", *_SRL)
 _BILSTM = ("bilstm", "ce")
 _PARSED, _PARSED_SCH = ("depgcn-ex", "ce"), ("depgcn-ex", "sch")
 _INDUCED, _INDUCED_SCH = ("depgcn-in", "ce"), ("depgcn-in", "sch")
+
+_ANALYSED = ("tacred",)
+_FEW_OUTCOMES = f"needs {MIN_GROUP} right and {MIN_GROUP} wrong"
+_FEW_CLASSES = f"needs {MIN_CLASSES} classes with {MIN_RIGHT} right and unequal gains"
+_NO_ARCS = "no analysed arcs to measure"
+_PATH_LABELS = ("appos", "compound", "nsubj", "conj")
+_FUNCTION_LABELS = ("cop", "det", "advmod", "mark", "aux")
 
 CLAIMS = [
     Claim("SCH beats CE with parsed trees", _SENTENCES, Contrast([_PARSED_SCH], [_PARSED])),
@@ -78,9 +88,51 @@ CLAIMS = [
         transfers=False,
     ),
     Claim(
-        "The median structure margin is larger for right predictions (in nats)",
-        ("tacred",),
-        Analysis(margin_gap, [_PARSED_SCH], f"needs {MIN_GROUP} right and {MIN_GROUP} wrong"),
+        "The median structure margin is larger for right predictions (Fig. 3; in nats)",
+        _ANALYSED,
+        Analysis(margin_gap, [_PARSED_SCH], _FEW_OUTCOMES),
+    ),
+    Claim(
+        "The margin parts right from wrong better under SCH than under CE (Fig. 3; in AUC)",
+        _ANALYSED,
+        Analysis(separation_gain, [_PARSED_SCH, _PARSED], _FEW_OUTCOMES),
+    ),
+    Claim(
+        "Classes with a larger margin gain more over the BiLSTM (Fig. 4; Spearman's rho)",
+        _ANALYSED,
+        Analysis(margin_gain_correlation, [_PARSED_SCH, _BILSTM], _FEW_CLASSES),
+    ),
+    Claim(
+        "SCH puts more of the saliency on the shortest path than CE (Fig. 6; in percent of it)",
+        _ANALYSED,
+        Analysis(tree_use.path_share_gain, [_PARSED_SCH, _PARSED], _NO_ARCS),
+    ),
+    Claim(
+        "The induced tree's UAS rises with the margin (Fig. 7; Spearman's rho)",
+        _ANALYSED,
+        Analysis(tree_use.margin_uas_correlation, [_INDUCED_SCH], _NO_ARCS),
+    ),
+    Claim(
+        "SCH's gain in UAS rises with the margin (Fig. 7; Spearman's rho)",
+        _ANALYSED,
+        Analysis(tree_use.margin_uas_correlation, [_INDUCED_SCH, _INDUCED], _NO_ARCS),
+    ),
+    Claim(
+        "SCH induces better trees than CE (Fig. 7; the ratio of their UAS is above 1)",
+        _ANALYSED,
+        Analysis(tree_use.uas_ratio, [_INDUCED_SCH, _INDUCED], _NO_ARCS, figure=1.27),
+        bound=1.0,
+    ),
+    Claim(
+        f"SCH's induced trees beat chance on {', '.join(_PATH_LABELS)} (Fig. 8; in UAS)",
+        _ANALYSED,
+        Analysis(partial(tree_use.lead_over_chance, _PATH_LABELS), [_INDUCED_SCH], _NO_ARCS),
+    ),
+    Claim(
+        f"SCH's induced trees lose to chance on {', '.join(_FUNCTION_LABELS)} (Fig. 8; in UAS)",
+        _ANALYSED,
+        Analysis(partial(tree_use.lead_over_chance, _FUNCTION_LABELS), [_INDUCED_SCH], _NO_ARCS),
+        below=True,
     ),
     Claim("HTNN beats pooling", _SPANS, HtnnLead(("pooling",))),
     Claim(

@@ -1,4 +1,4 @@
-"""The claims table: replication on the papers' data first, then transfer to other data."""
+"""The claims table: replication on the papers' data, transfer to other data, what was not run."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,13 +23,18 @@ _NOTES = (
     "Replicates? asks about the paper's own data, at the settings in the settings table. "
     "Transfers? asks about other data, on which the quoted figure was not obtained.",
     "Synthetic data is never used here. A cut-down run shows its figure and gives no verdict.",
-    "The margin is taken at the gold label, so it favours right predictions by its definition.",
+    "The margin is taken at the gold label, so it favours right predictions by its definition. "
+    "Whether it shows which examples need the tree is tested on the control corpora, in the table "
+    "control-fair-margin.",
+    "The quoted UAS ratio is a mean of each example's ratio, which noise alone lifts above 1. Ours "
+    "is the ratio of the means.",
 )
 
 
 def claims_table(study: Study) -> Table:
     rows = [row for claim in CLAIMS for row in _replications(study, claim)]
     rows += [row for claim in CLAIMS for row in _transfers(study, claim)]
+    rows.sort(key=lambda row: not row["Ours"])
     notes = [*_NOTES, *distinct(note for quoted in QUOTED for note in quoted.notes)]
     return Table("claims", "Claims", rows, [*notes, *map(gap_note, study.selection.gaps)])
 

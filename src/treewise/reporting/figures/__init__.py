@@ -8,7 +8,7 @@ __all__ = ["write_figures"]
 
 
 def write_figures(selection: Selection, folder: Path) -> None:
-    # Imported here, so that the workflow can read the captions without matplotlib.
+    # Imported here, so that importing the package does not load matplotlib.
     from treewise.reporting.figures.gallery import write_gallery
 
     write_gallery(selection, folder)

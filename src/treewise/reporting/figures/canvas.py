@@ -30,6 +30,7 @@ BY_LOSS: dict[str, dict[str, Any]] = {
     "sch": {"color": BLUE, "marker": "o"},
 }
 CHANCE: dict[str, Any] = {"color": BLACK, "marker": "|", "markersize": 7}
+SHIFTS = (-0.14, 0.14, 0.0)  # within a row, so that equal values do not hide one another
 
 WIDTH = 7.0  # inches: a page of two columns
 ROW = 0.17  # the height of a labelled row
@@ -93,8 +94,9 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
     axes.grid(axis="y")
 
 
-def dots(axes: Axes, values: pd.Series, label: str, look: dict[str, Any]) -> None:
-    axes.plot(values, range(len(values)), linestyle="", label=label, clip_on=False, **look)
+def dots(axes: Axes, values: pd.Series, label: str, look: dict[str, Any], shift: float) -> None:
+    rows = np.arange(len(values)) + shift
+    axes.plot(values, rows, linestyle="", label=label, clip_on=False, **look)
 
 
 def whisker(axes: Axes, row: float, value: float, low: float, high: float, **look: Any) -> None:
@@ -139,7 +141,9 @@ def _frame(figure: Figure, title: str, notes: list[str]) -> None:
     width, height = figure.get_size_inches()
 
     def lines(text: str, size: float) -> list[str]:
-        return textwrap.wrap(label_text(text, len(text)), int(width * 72 / (0.57 * size)))
+        return textwrap.wrap(
+            label_text(text, len(text)), int(width * 72 / (0.55 * size)), break_on_hyphens=False
+        )
 
     heading, footer = lines(title, _TITLE_SIZE), lines(" ".join(notes), _NOTE_SIZE)
     above = 0.12 + len(heading) * 1.25 * _TITLE_SIZE / 72

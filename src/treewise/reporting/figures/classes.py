@@ -6,10 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.image import AxesImage
 
-from treewise.metrics import scores_from_counts, tally
+from treewise.analysis.by_class import class_f1
+from treewise.analysis.systems import is_right
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
-from treewise.reporting.figures.subject import Subject, is_right, seeds_note
+from treewise.reporting.figures.subject import Subject, seeds_note
 
 _MOST_CLASSES = 50
 _CELLS_NUMBERED = 10  # classes up to which a cell has room for its number
@@ -28,12 +29,8 @@ def _shown(labels: pd.Series) -> tuple[list[str], str]:
 
 def _class_f1(tables: list[pd.DataFrame]) -> pd.Series:
     """The mean over seeds."""
-    scores = []
-    for table in tables:
-        found = tally("macro-f1", table["gold"].tolist(), table["predicted"].tolist())
-        one_by_one = found.counts[0][:, None]
-        scores.append(pd.Series(scores_from_counts("macro-f1", one_by_one)["f1"], found.labels))
-    return pd.concat(scores, axis=1).mean(axis=1)
+    classes, once = sorted(set(tables[0]["gold"])), np.ones((1, len(tables[0])))
+    return pd.Series(np.mean([class_f1(t, classes, once)[0] for t in tables], axis=0), classes)
 
 
 def margin_by_class(subject: Subject) -> Plot:
@@ -61,8 +58,8 @@ def margin_by_class(subject: Subject) -> Plot:
     if len(right):
         left.axvline(right["margin"].mean(), color=canvas.GREY, linestyle="--", linewidth=0.8)
     gain.axvline(0, color=canvas.GREY, linewidth=0.8)
-    for rival, column in gains.items():
-        canvas.dots(gain, shown[column], f"over {rival.title}", _RIVAL_LOOKS[rival.model])
+    for (rival, column), shift in zip(gains.items(), canvas.SHIFTS, strict=False):
+        canvas.dots(gain, shown[column], f"over {rival.title}", _RIVAL_LOOKS[rival.model], shift)
     rows = [f"{canvas.label_text(name)} ({count:,})" for name, count in shown["examples"].items()]
     for axes in (left, gain):
         canvas.name_rows(axes, rows)

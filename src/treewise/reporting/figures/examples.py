@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from treewise.analysis.systems import is_right
 from treewise.corpus.records import Example
 from treewise.corpus.storage import read_examples
-from treewise.reporting.figures.subject import Subject, is_right, seeds_note
+from treewise.reporting.figures.subject import Subject, seeds_note
 from treewise.reporting.table import Number, Row, Table
 
 _SHOWN = 10

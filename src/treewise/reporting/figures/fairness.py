@@ -1,40 +1,26 @@
 """On a control corpus: which measure tells the examples that need the tree from the rest?"""
 
-from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from treewise.analysis import means
-from treewise.analysis.record import RunAnalysis
-from treewise.analysis.systems import System
-from treewise.config.models import MODELS
-from treewise.config.selection import DEFAULT_VARIANT
-from treewise.metrics import Floats
+from treewise.analysis.fairness import DROP, MARGIN, separations
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
 from treewise.reporting.figures.subject import NotDrawn, Subject
 
 _PARTS = {"attachment": canvas.SKY, "lexical": "white"}
-_AXES = {"margin": "Structure margin (nats)", "random-tree drop": "Random-tree drop (probability)"}
+_AXES = {MARGIN: "Structure margin (nats)", DROP: "Random-tree drop (probability)"}
 
 
 def fair_margin(subject: Subject) -> Plot:
-    first = subject.decisions(subject.systems[0])[0]
-    if "margin" not in first:
-        raise NotDrawn("runs of the span tasks store no margins")
     rows = []
-    for measure, system, values in _measured(subject):
-        if found := means.separation(values, first["part"] == "attachment"):
-            low, high = np.clip(found.interval, 0, 1)
-            row = {"measure": measure, "system": system.title, "seeds": found.seeds}
-            row |= {"auc": found.value, "low": low, "high": high}
-            for part in _PARTS:
-                spread = canvas.quantiles(values[:, first["part"] == part].ravel())
-                rows.append(row | {"part": part} | spread)
+    for found in separations(subject.systems, subject.split):
+        row = {"measure": found.measure, "system": found.system.title, "seeds": found.auc.seeds}
+        row |= {"auc": found.auc.value, "low": found.interval[0], "high": found.interval[1]}
+        rows += [row | {"part": part} | canvas.quantiles(of) for part, of in found.values.items()]
     if not rows:
         raise NotDrawn("no model with trees was run with the SCH or the joint loss")
     numbers = pd.DataFrame(rows).sort_values("measure", kind="stable")
@@ -55,15 +41,6 @@ def fair_margin(subject: Subject) -> Plot:
         "† One seed, so seed variance is not covered." * bool((numbers["seeds"] == 1).any()),
     ]
     return Plot(figure, numbers, notes)
-
-
-def _measured(subject: Subject) -> Iterator[tuple[str, System, Floats]]:
-    """Each measure's values [seeds, examples]; NaN where a system has none."""
-    for system in subject.systems:
-        if system.variant == DEFAULT_VARIANT and MODELS[system.model].structured:
-            yield "margin", system, np.array([t["margin"] for t in subject.decisions(system)])
-            if runs := RunAnalysis.load_all(system.analyses, subject.split):
-                yield "random-tree drop", system, means.measures(runs.values(), "random_tree_drop")
 
 
 def _draw(spread: Axes, area: Axes, table: pd.DataFrame) -> None:

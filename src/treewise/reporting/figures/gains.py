@@ -23,7 +23,7 @@ _PLOT_WIDTH = 3.2
 _LABEL_SIZE = 7
 _LOOKS: dict[str, dict[str, Any]] = {
     kind: {"color": colour, "marker": marker}
-    for kind, colour, marker in zip(KINDS, canvas.COLOURS, canvas.MARKERS, strict=False)
+    for kind, colour, marker in zip(KINDS, canvas.COLOURS, "osD^v<", strict=False)
 }
 
 

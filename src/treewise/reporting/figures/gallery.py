@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from treewise.analysis.comparisons import Study
 from treewise.config.selection import Selection
+from treewise.config.tasks import TASKS
 from treewise.files import write_text
 from treewise.reporting.figures import canvas, classes, induced, margins, paths
 from treewise.reporting.figures.canvas import Plot
@@ -69,7 +70,7 @@ def _drawings(subject: Subject) -> Iterator[tuple[str, Drawing]]:
     yield "curves", curves
     if settings.task == "relation":
         yield from _OF_RELATIONS.items()
-    if settings.synthetic:
+    if settings.synthetic and not TASKS[settings.task].labels_spans:
         yield "fair-margin", fair_margin
 
 
@@ -78,6 +79,7 @@ def _write(drawn: Plot | Table, name: str, dataset: str, title: str, folder: Pat
     if isinstance(drawn, Plot):
         return _write_plot(drawn, stem, title, folder)
     table = replace(drawn, title=title, notes=[CAPTIONS[name][1], *drawn.notes])
+    _write_caption(stem, folder)
     for suffix, render in RENDERERS.items():
         write_text(folder / f"{stem}.{suffix}", render(table))
     return f"{to_markdown(table)}\n{_links(stem, *RENDERERS)}\n"
@@ -88,11 +90,18 @@ def _write_plot(plot: Plot, stem: str, title: str, folder: Path) -> str:
     for note in notes:
         if note not in plot.notes:  # a font is missing
             log.warning("%s: %s", stem, note)
-    caption = " ".join([CAPTIONS[stem.partition("--")[0]][1], *notes])
+    caption = " ".join([_write_caption(stem, folder), *notes])
     return (
         f"## {markdown_text(title)}\n\n![{markdown_text(title)}]({quote(stem)}.png)\n\n"
         f"{markdown_text(caption)}\n\n{_links(stem, *canvas.FORMATS)}\n"
     )
+
+
+def _write_caption(stem: str, folder: Path) -> str:
+    """The report reads it as reStructuredText, so it must hold no text of the user's."""
+    caption = CAPTIONS[stem.partition("--")[0]][1]
+    write_text(folder / f"{stem}.txt", f"{caption}\n")
+    return caption
 
 
 def _links(stem: str, *suffixes: str) -> str:

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from treewise.analysis import means
 from treewise.analysis.arcs import chance_of_head
+from treewise.analysis.tree_use import uas_ratio
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
 from treewise.reporting.figures.paths import cut_note, label_counts, name_labels
@@ -38,11 +38,12 @@ def induced_margin(subject: Subject) -> Plot:
             if points.nunique().min() > 1:
                 heading += f", Spearman's ρ = {points.corr('spearman').iloc[0, 1]:z.2f}"
             axes.set_title(heading)
-    ratio = means.ratio(*(means.measures(runs.values(), "uas") for runs in (ours, theirs)))
+    ratio = uas_ratio(subject.split, sch, plain)
+    lacking = int(numbers["ratio"].isna().sum())
     notes = [
         f"The ratio of the two mean UAS is {with_interval(ratio, '.2f')}." if ratio else "",
-        f"The right panel lacks the {numbers['ratio'].isna().sum():,} of {len(numbers):,} points "
-        "whose UAS with CE is 0, so its mean is no fair estimate of that ratio.",
+        f"The right panel lacks the {lacking:,} of {len(numbers):,} points whose UAS with CE is 0, "
+        "so its mean is no fair estimate of that ratio." * bool(lacking),
         seeds_note({sch.title: len(ours), plain.title: len(theirs)}),
     ]
     return Plot(figure, numbers, notes)
@@ -63,8 +64,8 @@ def induced_labels(subject: Subject) -> Plot:
     figure = canvas.new_figure(0.6 + canvas.ROW * max(len(shown), 3))
     axes = figure.subplots()
     looks = [*(canvas.BY_LOSS[system.loss] for system in systems), canvas.CHANCE]
-    for title, look in zip(percents, looks, strict=True):
-        canvas.dots(axes, shown[title], title, look)
+    for title, look, shift in zip(percents, looks, canvas.SHIFTS, strict=True):
+        canvas.dots(axes, shown[title], title, look, shift)
     name_labels(axes, shown)
     axes.set(xlim=(0, None), xlabel="Words with the parse's head (%)")
     overall = ", ".join(f"{title} {value:.1f}" for title, value in percents.mean().items())

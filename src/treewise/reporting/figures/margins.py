@@ -5,10 +5,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.ndimage import gaussian_filter1d
 
+from treewise.analysis.systems import is_right
 from treewise.metrics import Floats
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
-from treewise.reporting.figures.subject import NotDrawn, Subject, is_right, seeds_note
+from treewise.reporting.figures.subject import NotDrawn, Subject, seeds_note
 
 _BINS = 500
 _FEWEST = 5  # for a density

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from treewise.analysis import means
 from treewise.analysis.arcs import saliency_shares
-from treewise.analysis.record import RunAnalysis
+from treewise.analysis.record import RunAnalysis, measures
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
 from treewise.reporting.figures.subject import NotDrawn, Subject, seeds_note, with_interval
@@ -21,7 +21,7 @@ def path_saliency(subject: Subject) -> Plot:
     runs = {system.title: list(subject.analyses(system).values()) for system in systems}
     first = runs[systems[0].title][0]
     examples, words = first.examples, first.words
-    shares = {title: 100 * means.measures(of, "path_share") for title, of in runs.items()}
+    shares = {title: 100 * measures(of, "path_share") for title, of in runs.items()}
     unknown = np.isnan(np.concatenate(list(shares.values()))).any(axis=0)
     gain = means.difference(*reversed(shares.values()))
     if gain is None:
@@ -47,7 +47,7 @@ def path_saliency(subject: Subject) -> Plot:
     looks = [*(canvas.BY_LOSS[system.loss] for system in systems), canvas.CHANCE]
     for row, (total, look) in enumerate(zip(totals, looks, strict=True)):
         canvas.whisker(top, row, *total[1:], **look)
-        canvas.dots(bottom, shown[total[0]], total[0], look)
+        canvas.dots(bottom, shown[total[0]], total[0], look, canvas.SHIFTS[row])
     canvas.name_rows(top, list(shares))
     name_labels(bottom, shown)
     top.set(xlim=(0, 100), xlabel="Saliency on the whole path (% of the example's)")

@@ -11,10 +11,11 @@ from matplotlib.textpath import text_to_path
 
 from treewise.analysis.arcs import saliency_shares
 from treewise.analysis.record import RunAnalysis
+from treewise.analysis.systems import is_right
 from treewise.corpus.records import ROOT
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
-from treewise.reporting.figures.subject import NotDrawn, Subject, is_right
+from treewise.reporting.figures.subject import NotDrawn, Subject
 
 _EXAMPLES = 3
 _FITTING_ARCS, _MOST_ARCS = 13, 60

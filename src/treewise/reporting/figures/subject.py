@@ -9,7 +9,6 @@ from treewise.analysis.record import RunAnalysis, analysed_split
 from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System, find, system_title
 from treewise.reporting.table import Number
-from treewise.training.record import read_decisions
 
 
 class NotDrawn(Exception):
@@ -46,8 +45,7 @@ class Subject:
         raise NotDrawn("neither BiLSTM nor DepGCN-Ex was run")
 
     def decisions(self, system: System) -> list[pd.DataFrame]:
-        """One table for each seed, all with the same rows."""
-        return [read_decisions(at, self.split, system.averaging) for at in system.folders.values()]
+        return system.decisions(self.split)
 
     def analyses(self, system: System) -> dict[int, RunAnalysis]:
         """By seed."""
@@ -58,10 +56,6 @@ class Subject:
         if all(analysis.words.empty for analysis in self._analyses[system].values()):
             raise NotDrawn("the examples have no dependency parses")
         return self._analyses[system]
-
-
-def is_right(decisions: pd.DataFrame) -> pd.Series:
-    return decisions["gold"] == decisions["predicted"]
 
 
 def seeds_note(counts: dict[str, int]) -> str:

@@ -10,12 +10,15 @@ from treewise.config.selection import Selection
 from treewise.files import write_text
 from treewise.reporting.claims.table import claims_table
 from treewise.reporting.labels import gap_note
+from treewise.reporting.pages import text_page
 from treewise.reporting.render import RENDERERS, markdown_text, to_markdown
 from treewise.reporting.results import Results
 from treewise.reporting.safe_csv import write_csv
 from treewise.reporting.table import Row, Table
 from treewise.reporting.tables.contrasts import ablation_tables, averaging_tables, control_tables
 from treewise.reporting.tables.datasets import dataset_tables
+from treewise.reporting.tables.fairness import fairness_tables
+from treewise.reporting.tables.provenance import provenance_tables
 from treewise.reporting.tables.sentences import sentence_tables
 from treewise.reporting.tables.settings import settings_tables
 from treewise.reporting.tables.significance import comparisons_frame, significance_table
@@ -37,8 +40,11 @@ def write_tables(selection: Selection, folder: Path) -> None:
     write_csv(folder / "comparisons.csv", comparisons_frame(study))
     write_csv(folder / "curves.csv", curves_frame(study))
     write_text(folder / "metrics.json", json.dumps(headline_metrics(results), indent=1) + "\n")
-    write_text(folder / "headline.txt", headline_text(results))
-    write_text(folder / "verdict.txt", study_verdict(study))
+    headline, verdict = headline_text(results), study_verdict(study)
+    write_text(folder / "headline.txt", headline)
+    write_text(folder / "verdict.txt", verdict)
+    summary = {"Does syntax help?": verdict, "Scores": headline}
+    write_text(folder / "summary.html", text_page("Summary", summary))
     write_text(folder / "README.md", _index(selection, tables))
 
 
@@ -67,6 +73,7 @@ def _real_tables(results: Results) -> Iterator[Table]:
         yield from tables(results, systems)
     yield significance_table(results.study, names)
     yield claims_table(results.study)
+    yield from provenance_tables(results, systems)
 
 
 def _control_tables(results: Results) -> Iterator[Table]:
@@ -74,10 +81,18 @@ def _control_tables(results: Results) -> Iterator[Table]:
     names = [name for name, dataset in selection.datasets.items() if dataset.settings.synthetic]
     systems = [system for system in results.study.systems if system.dataset in names]
     tables = list(dataset_tables(selection, names))
-    for build in (settings_tables, control_tables, span_tables, ablation_tables, averaging_tables):
+    for build in (
+        settings_tables,
+        control_tables,
+        fairness_tables,
+        span_tables,
+        ablation_tables,
+        averaging_tables,
+    ):
         tables += build(results, systems)
     if systems:
         tables.append(significance_table(results.study, names))
+    tables += provenance_tables(results, systems)
     for table in tables:
         title = f"Synthetic control corpora. {table.title}"
         yield replace(table, name=f"control-{table.name}", title=title)

@@ -1,0 +1,170 @@
+"""Times whole training epochs on one core, on real data, at the papers' sizes.
+
+    ./run python benchmarks/throughput.py [--json] [--sizes open] [--models htnn]
+
+Run it in the project's folder, on an idle machine. It prepares SemEval and EWT if the `open`
+suite has not. docs/performance.md gives the method and the figures.
+"""
+
+from treewise.pipeline.running import execute, plain_errors, show_progress, use_one_thread
+
+use_one_thread()
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from plain import PlainDepGCN, PlainHTNN
+
+from treewise.config.loading import load_params
+from treewise.config.run import RunSettings
+from treewise.features.batching import Batcher
+from treewise.features.store import Features
+from treewise.nn.model import SpanModel
+from treewise.pipeline.jobs import TrainJob
+from treewise.pipeline.plan import Plan
+from treewise.pipeline.train import batcher_of, new_model, states_of
+from treewise.training.loop import train_epoch
+from treewise.training.optimizing import Optimizer
+
+RUNS = {
+    "depgcn-ex": ("semeval", "depgcn-ex+sch"),
+    "depgcn-in": ("semeval", "depgcn-in+sch"),
+    "htnn": ("ewt-srl", "htnn"),
+}
+PAPER_SIZES = {
+    "semeval": {
+        "hidden_size": 200,
+        "freeze_embeddings": False,
+        "optimizer": "sgd",
+        "lr": 1.0,
+        "delta": 1.4,
+    },
+    "ewt-srl": {"node_size": 256, "tag_size": 64, "head_size": 256, "batch_size": 64},
+}
+PLAIN_BATCHES = 24  # the plain models' batches are unsorted and so alike: a sample serves
+
+
+def matmul_rate() -> float:
+    """The core's float32 FLOP/s: the best of several products of 1024 x 1024 matrices."""
+    a, b, product = torch.randn(3, 1024, 1024)
+    seconds = []
+    for _ in range(30):
+        started = time.perf_counter()
+        torch.mm(a, b, out=product)
+        seconds.append(time.perf_counter() - started)
+    return 2 * 1024**3 / min(seconds)
+
+
+def useful_flops(name: str, model: SpanModel, train: Batcher, settings: RunSettings) -> float:
+    """Of an epoch, without padding: 2 for each multiply-add of a matrix product, times 3 for
+    the forward pass and the two products of the backward one."""
+    encoded, examples = train.encoded, np.flatnonzero(train.encoded.sizes("queries"))
+    n = encoded.sizes("units")[examples].astype(float)
+    words, d, labels = n.sum(), model.encoder.output_size, len(train.vocabulary.labels)
+    if name == "htnn":
+        nodes, edges, k = 2 * words - len(n), words - len(n), settings.head_size
+        queries = encoded.sizes("queries")[examples]
+        predicates = (queries / (2 * n - 1)).sum()
+        layer = (nodes + 3 * edges) * 6 * d * d + 2 * (2 * nodes + 3 * edges) * d * d
+        products = (
+            words * model.words.projection.weight.numel()
+            + nodes * 2 * (settings.projection_size + settings.tag_size) * d
+            + settings.tree_layers * layer
+            + (nodes + predicates) * d * k
+            + (predicates * k + queries.sum()) * (k + 1) * (labels - 1)
+        )
+    else:
+        h, width = settings.hidden_size, model.words.rightward.input_size
+        products = words * (8 * h * (width + h) + settings.gcn_layers * 3 * d * d)
+        products += len(n) * 2 * 3 * d * labels
+        if name == "depgcn-in":
+            products += words * 2 * d * d + (n**2).sum() * d * (1 + 2 * settings.gcn_layers)
+    return float(6 * products)
+
+
+def prepared(name: str, sizes: str) -> TrainJob:
+    dataset, run = RUNS[name]
+    overrides = {"seeds": [1]} | (PAPER_SIZES[dataset] if sizes == "paper" else {})
+    plan = Plan(
+        load_params(
+            Path("params.yaml"),
+            {"suite": "open", "only": dataset, "missing": "fail", "overrides": overrides},
+        )
+    )
+
+    def make(output: str) -> None:
+        if not Path(output).exists():
+            for needed in plan.jobs[output].inputs:
+                make(needed)
+            execute(plan.jobs[output])
+
+    for download in plan.downloads:
+        make(download.output)
+    plan.resolve()
+    job = next(j for j in plan.jobs.values() if isinstance(j, TrainJob) and j.run.name == run)
+    for output in job.inputs:
+        make(output)
+    return job
+
+
+def plain_rate(name: str, model: SpanModel, train: Batcher, job: TrainJob) -> float:
+    settings, labels = job.run.settings, len(train.vocabulary.labels)
+    plain = PlainHTNN(model) if name == "htnn" else PlainDepGCN(model, labels, name == "depgcn-in")
+    if settings.freeze_embeddings:
+        plain.embeddings["word"].requires_grad_(False)
+    kind = torch.optim.SGD if settings.optimizer == "sgd" else torch.optim.Adam
+    optimizer = kind(plain.parameters(), settings.lr)
+    examples = np.random.default_rng(0).permutation(np.flatnonzero(train.encoded.sizes("queries")))
+    sample = examples[: PLAIN_BATCHES * settings.batch_size]
+    started = time.perf_counter()
+    for group in np.array_split(sample, PLAIN_BATCHES):
+        optimizer.zero_grad()
+        plain.loss(train.batch(group), job.run.loss, job.run.delta, 0).backward()
+        torch.nn.utils.clip_grad_norm_(plain.parameters(), settings.clip)
+        optimizer.step()
+    return len(sample) / (time.perf_counter() - started)
+
+
+def measure(name: str, job: TrainJob) -> dict[str, float]:
+    features, states = Features.load(Path(job.features)), states_of(job.states)
+    model, _ = new_model(job.run, features, states)
+    train, optimizer = batcher_of(features, "train", states), Optimizer(model, job.run.settings)
+    rate = matmul_rate()
+    started = time.perf_counter()
+    train_epoch(model, optimizer, train, job.run, epoch=1)
+    seconds = time.perf_counter() - started
+    rate = max(rate, matmul_rate())
+    lengths = train.encoded.sizes("units")[train.encoded.sizes("queries") > 0]
+    return {
+        "epoch_s": seconds,
+        "examples_per_s": len(lengths) / seconds,
+        "words_per_s": float(lengths.sum()) / seconds,
+        "speedup_over_plain": len(lengths) / seconds / plain_rate(name, model, train, job),
+        "matmul_gflops": rate / 1e9,
+        "share_of_matmul": useful_flops(name, model, train, job.run.settings) / seconds / rate,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--sizes", choices=["paper", "open"], default="paper")
+    parser.add_argument("--models", nargs="+", choices=RUNS, default=list(RUNS))
+    arguments = parser.parse_args()
+    show_progress()
+    results = {}
+    with plain_errors():
+        for name in arguments.models:
+            results[name] = measure(name, prepared(name, arguments.sizes))
+            if not arguments.json:
+                print(name, *(f"{key}={value:.2f}" for key, value in results[name].items()))
+    if arguments.json:
+        print(json.dumps(results, indent=1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""Files that give each id a label: answer keys, and predictions by treewise or anything else."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from treewise.corpus.formats.lines import located
+from treewise.corpus.formats.tabular.opening import open_table
+from treewise.corpus.formats.tabular.table import Job, Row, TableOptions
+from treewise.corpus.formats.tabular.values import name_of
+from treewise.errors import TreewiseError
+
+log = logging.getLogger(__name__)
+# The table reader wants a text and a label. Here the id stands for the text.
+_NAMED: dict[str, Any] = {"text_column": "id"}
+_BARE: dict[str, Any] = {"text_column": "1", "label_column": "2", "header": False}
+_FORMULA_GUARD = re.compile(r"^'(?=[=+@-])")  # as `predict` writes it in CSV
+
+
+def read_key(path: Path, encoding: str | None) -> dict[str, str] | None:
+    """The labels by id. None if the file has neither such columns nor just such lines."""
+    for options in (_NAMED, _BARE):
+        job = Job("document", TableOptions(encoding=encoding, **options), log.warning)
+        if _fits(path, job):
+            with located(path), open_table(path, job) as table:
+                return _by_id(table.rows, path)
+    return None
+
+
+def _fits(path: Path, job: Job) -> bool:
+    try:
+        with open_table(path, Job(job.task, job.options, lambda _: None)) as table:
+            if job.options.header is not False:
+                return True
+            first = next(_first_cells(table.rows), "text")
+            is_id = first.lower() != "text" and len(first.split()) == 1
+            return is_id and len(table.layout.columns) == 2
+    except TreewiseError:
+        return False
+
+
+def _first_cells(rows: Iterable[Row]) -> Iterator[str]:
+    return (str(row.values.get("text")) for row in rows if isinstance(row.values, dict))
+
+
+def _by_id(rows: Iterable[Row], path: Path) -> dict[str, str]:
+    found = {}
+    for row in rows:
+        with located(path, row.line):
+            if isinstance(row.values, TreewiseError):
+                raise row.values
+            id, label = (
+                _FORMULA_GUARD.sub("", name_of(row.values.get(field), name))
+                for field, name in (("text", "id"), ("label", "label"))
+            )
+            if id in found:
+                raise TreewiseError(f"the id {id!r} occurs twice", "Give each example its own.")
+            found[id] = label
+    return found

@@ -1,0 +1,27 @@
+import base64
+import json
+import re
+
+from support.project import Project
+from support.training import control_params
+
+
+def test_the_report_is_one_page_with_tables_claims_figures_captions_and_provenance(tmp_path):
+    project = Project.create(tmp_path / "project", control_params("document", ["bilstm"], epochs=1))
+    project.run("snakemake", "--cores", "1", "--report", "report.html", "--report-after-run")
+    page = (project / "report.html").read_text()
+    results = json.loads(re.search(r"var results = (.*);\n", page)[1])
+    embedded = {
+        path: base64.b64decode(entry["data_uri"].partition("base64,")[2])
+        for path, entry in results.items()
+    }
+    for name in ("summary", "claims", "control-scores", "control-provenance"):
+        path = f"results/tables/{name}.html"
+        assert embedded[path] == (project / path).read_bytes()
+    curves = "results/figures/curves--control-document.png"
+    assert embedded[curves] == (project / curves).read_bytes()
+    assert "training loss by epoch" in results[curves]["caption"]
+    description = re.search(r"var workflow_desc = (.*);\n", page)[1]
+    assert "summary.html" in description
+    assert "system-message" not in description
+    assert not re.search(r"<(script|link|img)[^>]* (src|href)=[\"']http", page)

@@ -1,0 +1,46 @@
+import json
+
+from support.project import REPOSITORY, Project
+from support.training import control_params
+
+
+def test_dvc_and_snakemake_share_their_work_through_a_remote(tmp_path):
+    first = Project.create(
+        tmp_path / "first", control_params("pair", ["bilstm", "depgcn-ex+sch"], delta=1.0, epochs=2)
+    )
+    (first / "src/treewise").mkdir(parents=True)  # a dependency of the stages
+    (first / "src/treewise/__init__.py").touch()
+    (first / ".dvc").mkdir()
+    for name in (".dvc/config", ".dvc/.gitignore"):
+        (first / name).write_bytes((REPOSITORY / name).read_bytes())
+    first.run("git", "init", "-q")
+    first.run("dvc", "remote", "add", "-d", "store", str(tmp_path / "remote"))
+
+    first.tables()
+    trained = first.records()
+    assert "Rule: train)" not in first.run("dvc", "repro")
+    assert first.records() == trained
+    first.run("git", "add", "-A")
+    first.run("git", "commit", "-qm", "Train")
+    first.run("dvc", "push")
+
+    first.run("git", "clone", "-q", ".", str(tmp_path / "clone"))
+    clone = Project(tmp_path / "clone")
+    clone.run("dvc", "pull")
+    assert "Nothing to be done" in clone.tables()
+    assert clone.results().equals(first.results())
+
+    output = clone.run("dvc", "exp", "run", "-S", "suites.quick.control-pair.settings.delta=0.01")
+    assert output.count("Rule: train)") == 1
+    (new,) = clone.records().keys() - trained.keys()
+    assert new.startswith("depgcn-ex-sch")
+    assert trained.items() < clone.records().items()
+    assert "Nothing to be done" in clone.tables()
+
+    compared = json.loads(clone.run("dvc", "metrics", "diff", "--all", "--json"))
+    scores = compared["results/tables/metrics.json"]
+    assert len(scores) == 2
+    assert all(score["old"] and score["new"] for score in scores.values())
+    plots = json.loads(clone.run("dvc", "plots", "show", "--json"))["data"]
+    assert "dev score" in plots
+    assert any(name.endswith(".png") for name in plots)

@@ -1,0 +1,86 @@
+"""The workflow, killed and otherwise disturbed."""
+
+import os
+import random
+import signal
+import socket
+import time
+from contextlib import suppress
+
+import pytest
+from support.project import Project
+from support.training import control_params
+
+# More points can be tried by hand: TREEWISE_KILLS=20 pytest tests/workflow/test_faults.py
+KILLS = int(os.environ.get("TREEWISE_KILLS", 4))
+
+
+@pytest.fixture
+def unused_port():
+    """The address of a loopback port that is ours, and refuses connections."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
+
+
+def files_written(project):
+    found = set()
+    for folder, _, names in os.walk(project / "results"):
+        for name in names:
+            with suppress(FileNotFoundError):
+                found.add((folder, name, os.stat(f"{folder}/{name}").st_mtime_ns))  # noqa: PTH116
+    return found
+
+
+def kill_after(project, writes, how):
+    """Stop the workflow once it has written so many files. False if it ended first."""
+    process, before, seen = (
+        project.start("snakemake", "-c2", "results/tables"),
+        files_written(project),
+        set(),
+    )
+    while process.poll() is None and len(seen) < writes:
+        seen |= files_written(project) - before
+        time.sleep(0.005)
+    running = process.poll() is None
+    if running:
+        os.killpg(process.pid, how)
+    process.communicate(timeout=120)
+    return running
+
+
+def test_killed_at_random_points_it_ends_with_the_tables_of_an_unbroken_run(tmp_path):
+    params = control_params("document", ["bilstm", "depgcn-ex+sch"], epochs=4 * KILLS, lr=0.002)
+    unbroken, broken = (Project.create(tmp_path / name, params) for name in ("unbroken", "broken"))
+    unbroken.tables()
+
+    rng = random.Random(0)
+    for _ in range(KILLS):
+        assert kill_after(broken, rng.randint(1, 12), rng.choice([signal.SIGKILL, signal.SIGINT]))
+    broken.tables()
+
+    def outcome(project):
+        files = [
+            *project.folder.glob("results/tables/*"),
+            *project.folder.rglob("weights.safetensors"),
+        ]
+        return {path.relative_to(project.folder): path.read_bytes() for path in files}
+
+    assert outcome(broken) == outcome(unbroken)
+
+
+def test_a_second_copy_is_refused_and_an_unreachable_mlflow_costs_no_run(tmp_path, unused_port):
+    params = control_params("pair", ["bilstm"], epochs=1)
+    project = Project.create(tmp_path / "project", params | {"tracking": {"uri": unused_port}})
+    first = project.start("snakemake", "-c1", "results/tables")
+    while "Job stats" not in first.stdout.readline():
+        assert first.poll() is None
+    os.killpg(first.pid, signal.SIGSTOP)
+    try:
+        assert "another copy of the workflow is running" in project.tables(succeeds=False)
+    finally:
+        os.killpg(first.pid, signal.SIGCONT)
+    output, _ = first.communicate(timeout=600)
+    assert first.returncode == 0, output
+    assert "MLflow could not be written to" in output
+    assert set(project.results()["model"]) == {"bilstm"}

@@ -1,0 +1,63 @@
+"""The `paper` suite from end to end, at reduced size, on invented files in each format."""
+
+import bz2
+import zipfile
+from pathlib import Path
+
+from support.distributed import write_supplied_datasets
+from support.parsers import corenlp_settings, spacy_settings
+from support.project import Project, shipped_params
+
+from treewise.config.loading import load_params
+from treewise.pipeline.jobs import TrainJob
+from treewise.pipeline.plan import Plan
+from treewise.pipeline.running import execute
+
+SMALL = {"seeds": [1], "epochs": 2, "hidden_size": 8, "node_size": 16, "projection_size": 16}
+
+
+def vector_lines(words):
+    return "".join(f"{word} 0.{n} -0.2 0.3 0.{7 * n}\n" for n, word in enumerate(words, start=1))
+
+
+def test_every_table_of_both_papers(tmp_path, require, small_transformer, monkeypatch):
+    folder, params = tmp_path / "project", shipped_params()
+    for name, source in write_supplied_datasets(folder).items():
+        params["datasets"][name]["source"] = source
+    for dataset in params["datasets"].values():
+        dataset["shards"] = 1
+    params["suite"], params["tracking"] = "paper", {"uri": None}
+    params["overrides"] = SMALL | {"transformer": small_transformer}
+    params["parsers"]["spacy-en"] = spacy_settings(require).model_dump()
+    chinese = corenlp_settings(require, "zh").model_copy(update={"constituents": False})
+    params["parsers"]["corenlp"] = chinese.model_dump()
+    project = Project.create(folder, params)
+
+    (mirror := project / "no-mirror").mkdir()
+    with zipfile.ZipFile(mirror / "glove.840B.300d.zip", "w") as archive:
+        archive.writestr("glove.840B.300d.txt", vector_lines([".", "the", ". . .", "?", "a"]))
+    characters = sorted({c for p in folder.glob("data/lcqmc/*") for c in p.read_text() if c > "一"})
+    (project / "data/vectors").mkdir()
+    for name in ("sgns.literature.char.bz2", "sgns.zhihu.word.bz2"):
+        lines = f"{len(characters) + 1} 4\n" + vector_lines(["。", *characters])
+        (project / "data/vectors" / name).write_bytes(bz2.compress(lines.encode()))
+
+    project.run("snakemake", "--cores", "2", "prepared")
+    # The training jobs share this process: starting torch eighty times would take minutes.
+    monkeypatch.chdir(folder)
+    plan = Plan(load_params(Path("params.yaml")))
+    selection = plan.resolve()
+    for job in plan.jobs.values():
+        if isinstance(job, TrainJob):
+            execute(job)
+    project.tables()
+
+    assert not selection.gaps
+    results = project.results()
+    assert set(results["dataset"]) == set(params["suites"]["paper"])
+    assert set(results.query("dataset == 'conll2005'")["split"]) == {"dev", "wsj", "brown"}
+    assert results["value"].between(0, 100).all()
+    index = (project / "results/tables/README.md").read_text()
+    # One quoted figure from each results table: Tables 3 to 6, and the poster's two.
+    for quoted in ("68.4", "71.7", "51.4", "88.4", "96.28", "89.94"):
+        assert quoted in index

@@ -1,0 +1,42 @@
+import shutil
+import subprocess
+
+from mlflow import MlflowClient
+from support.project import Project
+from support.training import control_params, train_control
+
+from treewise.training.record import RunRecord
+
+
+def test_a_cluster_gives_the_scores_of_a_local_run(tmp_path, require):
+    running = (
+        shutil.which("sinfo") and subprocess.run(["sinfo"], capture_output=True).returncode == 0
+    )
+    require(running, "needs a SLURM cluster; .ci/slurm starts one")
+    runs = ["bilstm", "depgcn-ex+sch"]
+    params = control_params("document", runs) | {"tracking": {"uri": "sqlite:///mlflow.db"}}
+    project = Project.create(tmp_path / "cluster", params)
+    profile = project / "workflow/profiles/slurm/config.yaml"
+    profile.write_text(profile.read_text().replace("    gpu: 1\n", ""))  # this node has none
+    command = (
+        *("snakemake", "--profile", "workflow/profiles/slurm"),
+        *("--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"),
+    )
+
+    output = project.run(*command, "trained")
+    assert output.count("has been submitted with SLURM jobid") == 4  # read, features, two runs
+    assert not (project / "mlflow.db").exists()  # no node wrote to SQLite
+
+    project.run(*command, "results/tables")
+    client = MlflowClient(f"sqlite:///{project / 'mlflow.db'}")
+    assert (
+        len(client.search_runs([client.get_experiment_by_name("control-document").experiment_id]))
+        == 2
+    )
+    train_control(tmp_path / "local", "document", runs)
+    local, cluster = (
+        {f.name: RunRecord.load(f).scores for f in tmp_path.glob(f"{name}/results/runs/*/*")}
+        for name in ("local", "cluster")
+    )
+    assert len(local) == 2
+    assert cluster == local
