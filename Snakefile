@@ -1,8 +1,7 @@
-"""source -> examples -> parsed -> features -> run -> tables, figures
-
-treewise.pipeline plans the jobs from params.yaml. An artifact's path ends in its identity, so
-whatever exists is up to date.
-"""
+# source -> examples -> parsed -> features -> run -> tables, figures
+#
+# treewise.pipeline plans the jobs from params.yaml. An artifact's path ends in its identity, so
+# whatever exists is up to date.
 
 from snakemake.utils import min_version
 

@@ -45,7 +45,7 @@ PAPER_SIZES = {
     },
     "ewt-srl": {"node_size": 256, "tag_size": 64, "head_size": 256, "batch_size": 64},
 }
-PLAIN_BATCHES = 24  # the plain models' batches are unsorted and so alike: a sample serves
+PLAIN_BATCHES = 12  # the plain models' batches are unsorted and so alike: a sample serves
 
 
 def matmul_rate() -> float:
@@ -69,11 +69,12 @@ def useful_flops(name: str, model: SpanModel, train: Batcher, settings: RunSetti
         nodes, edges, k = 2 * words - len(n), words - len(n), settings.head_size
         queries = encoded.sizes("queries")[examples]
         predicates = (queries / (2 * n - 1)).sum()
-        layer = (nodes + 3 * edges) * 6 * d * d + 2 * (2 * nodes + 3 * edges) * d * d
+        compose, aggregate = (nodes + 3 * edges) * 6 * d * d, (2 * nodes + 3 * edges) * d * d
         products = (
             words * model.words.projection.weight.numel()
             + nodes * 2 * (settings.projection_size + settings.tag_size) * d
-            + settings.tree_layers * layer
+            + settings.tree_layers * compose
+            + (2 * settings.tree_layers - 1) * aggregate  # nothing reads the last layer's c
             + (nodes + predicates) * d * k
             + (predicates * k + queries.sum()) * (k + 1) * (labels - 1)
         )

@@ -50,7 +50,7 @@ def tally(
     labels = sorted(set(class_of.values()) - {NO_LABEL})
     index = {label: labels.index(name) if name else -1 for label, name in class_of.items()}
     counts = np.zeros((groups.max(initial=0) + 1, len(labels), 3))
-    for column, side in enumerate((np.where(truth == guess, truth, None), guess, truth)):
+    for column, side in enumerate((np.where(truth == guess, truth, NO_LABEL), guess, truth)):
         classes = np.array([index.get(label, -1) for label in side], dtype=int)
         np.add.at(counts[:, :, column], (groups[classes >= 0], classes[classes >= 0]), 1)
     return Tally(labels, counts)

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pandas as pd
-
 from support.training import train_control
 
 RUNS = ["bilstm", "depgcn-ex", "depgcn-ex+sch", "depgcn-in", "depgcn-in+sch"]

@@ -46,8 +46,8 @@ rule fetch_parser:
         PARSER,
     log:
         "logs/fetch_parser/{name}.log",
-    localrule: True
     priority: 2
+    localrule: True
     threads: 1
     resources:
         mem_mb=1000,

@@ -23,7 +23,7 @@ def bootstrap(by_seed: Sequence[Statistic], examples: int) -> Estimate | None:
         return None
     blocks = resampling_weights(examples)
     replicates = np.hstack([[statistic(weights) for statistic in by_seed] for weights in blocks])
-    defined = ~np.isnan(replicates).any(axis=0)
+    defined = np.isnan(replicates).sum(axis=0) == 0
     return estimate([replicates[:, defined]], examples) if defined[0] else None
 
 

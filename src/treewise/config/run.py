@@ -17,7 +17,7 @@ GIVEN = "given"
 
 
 class RunSettings(Schema):
-    seeds: OneOrMore[NonNegativeInt] = Field([1], min_length=1)
+    seeds: OneOrMore[NonNegativeInt] = Field(default=[1], min_length=1)
     """One run is trained for each."""
     limit: dict[str, PositiveInt] = Field(default_factory=dict)
     """Cut splits down to these sizes, by a fixed sample. Tables say so."""
@@ -80,7 +80,7 @@ class RunSettings(Schema):
     head_size: PositiveInt = 256
     """Hidden size of the MLP, probe and biaffine heads."""
 
-    delta: OneOrMore[PositiveFloat] = Field([1.0], min_length=1)
+    delta: OneOrMore[PositiveFloat] = Field(default=[1.0], min_length=1)
     """The SCH margin. Several values are a sweep, decided on dev."""
     optimizer: Literal["adam", "sgd", "adadelta"] = "adam"
     """The optimiser."""

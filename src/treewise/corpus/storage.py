@@ -47,8 +47,9 @@ def _frozen(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _text(row: dict[str, Any]) -> Text:
-    tree = Tree(**_frozen(row["tree"])) if "tree" in row else None
-    return Text(**_frozen(row) | {"tree": tree})
+    fields = _frozen(row)
+    fields["tree"] = Tree(**_frozen(row["tree"])) if "tree" in row else None
+    return Text(**fields)
 
 
 def read_texts(path: Path) -> Iterator[Text]:
@@ -57,6 +58,7 @@ def read_texts(path: Path) -> Iterator[Text]:
 
 def read_examples(path: Path) -> Iterator[Example]:
     for row in _rows(path):
-        texts = tuple(map(_text, row["texts"]))
-        instances = tuple(Instance(**_frozen(instance)) for instance in row["instances"])
-        yield Example(**_frozen(row) | {"texts": texts, "instances": instances})
+        fields = _frozen(row)
+        fields["texts"] = tuple(map(_text, row["texts"]))
+        fields["instances"] = tuple(Instance(**_frozen(one)) for one in row["instances"])
+        yield Example(**fields)

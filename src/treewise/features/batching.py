@@ -69,7 +69,8 @@ class Batcher:
         rows = self._rows(examples)
         lengths = rows["texts"][:, 0]
         ids = dict(zip(unit_kinds(self.vocabulary), _columns(rows["units"]), strict=True))
-        forest, members = None, ()
+        forest = None
+        members: tuple[Tensor, ...] = ()
         if self.settings.forest:
             forest = Forest(*_columns(rows["nodes"]), *_columns(rows["edges"]))
             members = _columns(rows["members"])

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from treewise.nn.segments import Padding, full_precision, segment_sum
+from treewise.nn.segments import Padding, full_precision, pool
 
 
 class GCNLayer(nn.Module):
@@ -32,14 +32,14 @@ class GCNLayer(nn.Module):
         """States [T, d] -> [T, d], along edges [E]. A weight scales both directions of its edge."""
         messages, gates = self._messages(states)
         loops = torch.arange(len(states), device=states.device)
-        receivers = torch.cat([loops, dependents, heads])
+        receivers, order = torch.cat([loops, dependents, heads]).sort(stable=True)
         n = self.directions  # a sender's message in direction k is row n * sender + k
         rows = torch.cat([n * loops, n * heads + 2 * kinds + 1, n * dependents + 2 * kinds + 2])
         gates = gates.flatten().index_select(0, rows)
         if weights is not None:
             gates = gates * torch.cat([weights.new_ones(len(loops)), weights, weights])
-        sent = gates[:, None] * messages.flatten(0, 1).index_select(0, rows)
-        return self.norm(segment_sum(sent, receivers, len(states))).relu()  # Eq. 6
+        received = pool(messages.flatten(0, 1), rows[order], receivers, len(states), gates[order])
+        return self.norm(received).relu()  # Eq. 6
 
     def dense(self, states: Tensor, weights: Tensor, padding: Padding) -> Tensor:
         """The same over every pair of a text's words, with weights [text, head, dependent]."""

@@ -13,7 +13,7 @@ from treewise.features.batch import Forest
 from treewise.nn.constituents import ConstituentEncoder
 from treewise.nn.dropout import Dropout
 from treewise.nn.pooling import normalised_projection
-from treewise.nn.segments import full_precision, segment_softmax, segment_sum
+from treewise.nn.segments import full_precision, pool, segment_softmax
 
 ComposeForm = Literal["paper", "layernorm"]
 AggregateForm = Literal["attention", "mean", "attention-composed"]
@@ -49,7 +49,8 @@ class Compose(nn.Module):
         for t, a, b in (0, 1, 2), (1, 0, 2), (2, 0, 1):
             gates = (as_target[t] + as_other[a]).add_(as_other[b])  # [H, 6d]
             i, o, u, *f = full_precision(gates).chunk(6, 1)
-            cell = i.sigmoid() * u.tanh() + f[a].sigmoid() * cells[a] + f[b].sigmoid() * cells[b]
+            cell = i.sigmoid() * u.tanh()
+            cell = cell.addcmul_(f[a].sigmoid(), cells[a]).addcmul_(f[b].sigmoid(), cells[b])
             if self.norm is not None:
                 cell = F.leaky_relu(self.norm(cell))
             new_h.append(o.sigmoid() * (cell.tanh() if self.norm is None else cell))
@@ -87,7 +88,9 @@ class Aggregate(nn.Module):
         else:
             queries = self.query(previous).index_select(0, owners)
             scores = self.v(queries.add_(self.key(states)).tanh_())
-        return segment_sum(segment_softmax(scores, owners, count) * states, owners, count)
+        weights = segment_softmax(scores.squeeze(1), owners, count)
+        owners, order = owners.sort(stable=True)
+        return pool(states, order, owners, count, weights[order])
 
 
 class HTNNLayer(nn.Module):
@@ -120,6 +123,10 @@ class HTNNLayer(nn.Module):
         # c goes through the same parameters as h, and gets weights of its own.
         return self.aggregate(h, new_h, members), self.aggregate(c, new_c, members)
 
+    def _last(self, h: Tensor, c: Tensor, members: Tensor) -> Tensor:
+        """Only the next h, for the last layer, whose c nothing reads."""
+        return self.aggregate(h, self.compose(self.dropout(h), c, members)[0], members)
+
 
 class HTNN(ConstituentEncoder):
     def __init__(
@@ -141,6 +148,9 @@ class HTNN(ConstituentEncoder):
 
     def encode(self, hidden: Tensor, features: Tensor, forest: Forest) -> Tensor:
         cell = full_precision(self.to_cell(features))
-        for layer in self.layers:
-            hidden, cell = layer(hidden, cell, forest.parents, forest.lefts, forest.rights)
-        return hidden
+        members = torch.stack([forest.parents, forest.lefts, forest.rights])
+        *inner, last = self.layers
+        for layer in inner:
+            hidden, cell = layer(hidden, cell, *members)
+        assert isinstance(last, HTNNLayer)
+        return last._last(hidden, cell, members)

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+_MAXIMUM = 2  # of the modes of `torch.embedding_bag`
+
 
 def full_precision(values: Tensor) -> Tensor:
     """At least float32: long sums must not run in autocast's half precision."""
@@ -54,8 +56,11 @@ def pool(
     if weights is None and len(members) == count:
         return vectors.index_select(0, members)
     offsets = torch.searchsorted(owners, torch.arange(count, device=owners.device))
-    mode = "max" if weights is None else "sum"
-    return F.embedding_bag(members, vectors, offsets, mode=mode, per_sample_weights=weights)
+    if weights is not None:
+        return F.embedding_bag(members, vectors, offsets, mode="sum", per_sample_weights=weights)
+    # The bag's own backward pass loops over the d columns; that of `gather` does not.
+    *_, winners = torch.embedding_bag(vectors.detach(), members, offsets, mode=_MAXIMUM)
+    return vectors.gather(0, winners)
 
 
 class Padding:

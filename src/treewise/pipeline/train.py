@@ -26,6 +26,7 @@ from treewise.training.checkpoints import Checkpoints, trained_weights
 from treewise.training.decisions import Split
 from treewise.training.inference import infer
 from treewise.training.loop import fit
+from treewise.training.processor import tune_for_training
 from treewise.training.record import RECORD_FILE, RunRecord
 from treewise.training.stored import StoredModel
 
@@ -80,8 +81,7 @@ def states_of(job: StatesJob | None) -> StoredStates | None:
 def new_model(
     run: Run, features: Features, states: StoredStates | None
 ) -> tuple[SpanModel, InputSizes]:
-    torch.set_num_threads(1)  # the bits of a result must not depend on the cores at hand
-    torch.set_flush_denormal(True)  # gradients near zero would slow a CPU several times
+    tune_for_training()
     vectors = {kind: torch.from_numpy(table) for kind, table in features.vectors().items()}
     sizes = InputSizes(
         vectors["word"].shape[1] if vectors else None,

@@ -1,6 +1,7 @@
 """Learning curves."""
 
 from itertools import cycle
+from typing import Any
 
 import pandas as pd
 from matplotlib.lines import Line2D
@@ -26,7 +27,8 @@ def curves(subject: Subject) -> Plot:
     tables, keys = [], []
     for system in systems:
         colour, marker = looks[system.model, system.variant]
-        look = {"color": colour, "marker": marker, "linestyle": _LINES[system.loss], "lw": 1}
+        look: dict[str, Any] = {"color": colour, "marker": marker, "lw": 1}
+        look["linestyle"] = _LINES[system.loss]
         look["markerfacecolor"] = colour if system.loss == "ce" else "white"
         keys.append(Line2D([], [], label=system.title, **look))
         for seed, record in system.records.items():
