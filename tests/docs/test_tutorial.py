@@ -1,0 +1,25 @@
+import shutil
+import sys
+
+from markdown_it import MarkdownIt
+from support.parsers import spacy_settings
+from support.project import REPOSITORY, Project
+
+
+def test_the_tutorial_goes_from_a_csv_to_a_verdict(tmp_path, require):
+    spacy_settings(require)
+    project = Project(tmp_path)
+    shutil.copy(REPOSITORY / "docs/synthetic-reviews.csv", tmp_path)
+    runners = {"sh": ("bash", "-ec"), "python": (sys.executable, "-c")}
+    blocks = MarkdownIt().parse((REPOSITORY / "docs/own-data.md").read_text())
+    checked, trained, in_python, compared = (
+        project.run(*runners[block.info], block.content)
+        for block in blocks
+        if block.info in runners
+    )
+    assert "300" in checked
+    assert float(trained.partition("\naccuracy: ")[2].split()[0]) > 90
+    assert in_python.startswith("praise")
+    assert "Parsed against random trees" in compared
+    assert "Over 3 seeds" in compared
+    assert len(Project(tmp_path / "study").records()) == 9
