@@ -1,7 +1,15 @@
 import shlex
 import sys
 
-from treewise.pipeline.workflow import FIGURES, TABLES, TRACK, TRAINED, Project, machine_memory_mb
+from treewise.pipeline.workflow import (
+    FIGURES,
+    PUBLISHED,
+    TABLES,
+    TRACK,
+    TRAINED,
+    Project,
+    machine_memory_mb,
+)
 
 project = Project(config, workflow.is_main_process)
 

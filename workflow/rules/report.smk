@@ -58,3 +58,20 @@ rule track:
         mem_mb=1000,
     shell:
         RUN_JOB
+
+
+rule reference:
+    """Publish the open suite's finished runs in results/reference, the README and the manual."""
+    input:
+        ancient(project.receipts),
+        after_downloads(project.published),
+    output:
+        temp(touch(PUBLISHED)),
+    log:
+        "logs/reference.log",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=2000,
+    shell:
+        RUN_JOB

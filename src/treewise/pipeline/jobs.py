@@ -147,6 +147,10 @@ class TrackJob(SelectionJob):
     function = "report:track"
 
 
+class ReferenceJob(SelectionJob):
+    function = "report:reference"
+
+
 def _job_file(output: str) -> Path:
     return Path(SCRATCH, "jobs", f"{digest(output)}.json")
 

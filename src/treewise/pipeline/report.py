@@ -3,12 +3,17 @@
 from pathlib import Path
 
 from treewise.errors import TreewiseError
-from treewise.files import atomic_folder
-from treewise.pipeline.jobs import FiguresJob, TablesJob, TrackJob
+from treewise.files import atomic_folder, write_text
+from treewise.pipeline.jobs import FiguresJob, ReferenceJob, TablesJob, TrackJob
 from treewise.pipeline.stamps import stamp
 from treewise.pipeline.tracked import track_figures, track_missing
+from treewise.reporting.figures import write_figures
+from treewise.reporting.reference import with_excerpts, write_reference
 from treewise.reporting.tables import write_tables
 from treewise.tracking import Tracker
+
+REFERENCE = Path("results/reference")
+PAGES = (Path("README.md"), Path("docs/results.md"))
 
 
 def tables(job: TablesJob) -> None:
@@ -19,8 +24,6 @@ def tables(job: TablesJob) -> None:
 
 
 def figures(job: FiguresJob) -> None:
-    from treewise.reporting.figures import write_figures
-
     with atomic_folder(Path(job.output)) as folder:
         write_figures(job.selection, folder)
         stamp(folder, job.identity)
@@ -32,3 +35,12 @@ def track(job: TrackJob) -> None:
     track_missing(tracker, job.selection)
     if tracker.failed:
         raise TreewiseError("not all runs reached MLflow", "Check tracking.uri, and try again.")
+
+
+def reference(job: ReferenceJob) -> None:
+    if job.selection.suite != "open":
+        raise TreewiseError("the reference is the open suite's", "Add --config suite=open.")
+    with atomic_folder(REFERENCE) as folder:
+        write_reference(job.selection, folder)
+    for page in filter(Path.exists, PAGES):
+        write_text(page, with_excerpts(page.read_text(encoding="utf-8"), REFERENCE))

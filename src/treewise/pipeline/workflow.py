@@ -24,6 +24,7 @@ from treewise.pipeline.jobs import (
     FiguresJob,
     Job,
     ParseJob,
+    ReferenceJob,
     SelectionJob,
     TablesJob,
     TrackJob,
@@ -38,6 +39,7 @@ _UNPACKED_FACTOR = 100  # Python objects, over their gzipped JSON
 TABLES = "results/tables"
 FIGURES = "results/figures"
 TRACK = f"{SCRATCH}/tracked"
+PUBLISHED = f"{SCRATCH}/published"
 TRAINED = f"{SCRATCH}/trained"
 NO_HEADLINE = "TREEWISE_NO_HEADLINE"  # set by `treewise compare`, which prints it itself
 
@@ -97,6 +99,7 @@ class Project:
             planned(TablesJob, TABLES, [path for path in code if path not in figure_code]),
             planned(FiguresJob, FIGURES, code),
             planned(TrackJob, TRACK, []),
+            planned(ReferenceJob, PUBLISHED, []),
         ]
         return {job.output: job for job in jobs}
 
@@ -114,6 +117,11 @@ class Project:
         for job in self._presenting.values():
             self._hand_over(job)
         return self.finished()
+
+    def published(self) -> list[str]:
+        """No inputs: the reference takes the runs that are finished, and trains none."""
+        self._hand_over(self._presenting[PUBLISHED])
+        return []
 
     def _hand_over(self, job: Job) -> None:
         if self._is_main and job.output not in self._handed_over:

@@ -58,7 +58,7 @@ def _replications(study: Study, claim: Claim) -> Iterator[Row]:
             yield _tested("Replicates?", study, claim, reference, name, tests[0])
         else:
             missing = any(gap.dataset == name for gap in selection.gaps)
-            reason = "data not available" if missing else "not in this suite"
+            reason = "data not available" if missing else "no runs on this data"
             yield _row("Replicates?", claim, reference, "", Judgement("not run", reason))
 
 

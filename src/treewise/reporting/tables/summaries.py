@@ -1,20 +1,21 @@
 """The results in brief: for the terminal, and for `dvc metrics` and `dvc plots`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from treewise import metrics
 from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System, find, system_title
-from treewise.config.models import LOSSES
 from treewise.config.selection import DEFAULT_VARIANT
 from treewise.reporting.labels import dataset_title, gap_note
 from treewise.reporting.render import wrapped
 from treewise.reporting.results import Results, shown_splits
-from treewise.reporting.table import distinct, text_of
+from treewise.reporting.table import Row, Table, distinct, text_of
+from treewise.reporting.tables.notes import score_notes
 
 _NAME_WIDTH = 36
+_LOSS_TITLES = {"ce": "CE", "sch": "SCH", "joint": "joint"}
 _CURVE_COLUMNS = ["dataset", "run", "seed", "epoch", "train_loss", "dev_score"]
 
 
@@ -22,7 +23,7 @@ def headline_text(results: Results) -> str:
     selection, systems = results.selection, results.study.systems
     lines = [f"Suite {selection.suite}: scores in percent, mean ± SD over seeds."]
     if systems:
-        lines += ["", _line("", "Seeds", ["CE", "SCH", "joint"], "SCH gain")]
+        lines += ["", _line("", "Seeds", [*_LOSS_TITLES.values()], "SCH gain")]
     else:
         lines.append("Nothing was run.")
     names = distinct(system.dataset for system in systems)
@@ -37,16 +38,38 @@ def headline_text(results: Results) -> str:
     return "".join(map(wrapped, lines))
 
 
-def _score_lines(results: Results, systems: list[System], split: str) -> Iterator[str]:
+def headline_table(results: Results, datasets: Sequence[str]) -> Table:
+    selection = results.selection
+    by_dataset = {name: results.study.systems_of(name) for name in datasets}
+    rows: list[Row] = [
+        {"Dataset": dataset_title(selection, name, split) if len(datasets) > 1 else None, **row}
+        for name, own in by_dataset.items()
+        for split in shown_splits(own[0])
+        for row in _score_rows(results, own, split)
+    ]
+    systems = [system for own in by_dataset.values() for system in own]
+    return Table("headline", "Scores", rows, score_notes(selection, systems))
+
+
+def _score_rows(results: Results, systems: list[System], split: str) -> Iterator[Row]:
+    dataset = systems[0].dataset
     for model, variant in dict.fromkeys((system.model, system.variant) for system in systems):
-        by_loss = {loss: find(systems, systems[0].dataset, model, loss, variant) for loss in LOSSES}
-        seeds = "/".join(distinct(str(len(s.records)) for s in by_loss.values() if s))
-        scores = [text_of(results.score(system, split)) for system in by_loss.values()]
-        title = system_title(model, variant=variant)
+        by_loss = {loss: find(systems, dataset, model, loss, variant) for loss in _LOSS_TITLES}
+        yield {
+            "Model": system_title(model, variant=variant),
+            "Seeds": "/".join(distinct(str(len(s.records)) for s in by_loss.values() if s)),
+            **{_LOSS_TITLES[loss]: results.score(s, split) for loss, s in by_loss.items()},
+            "SCH gain": results.sch_gain(by_loss["sch"], split),
+        }
+
+
+def _score_lines(results: Results, systems: list[System], split: str) -> Iterator[str]:
+    for row in _score_rows(results, systems, split):
+        title, seeds, *scores, gain = map(text_of, row.values())
         if len(title) > _NAME_WIDTH:
             yield f"  {title}"
             title = ""
-        yield _line(title, seeds, scores, text_of(results.sch_gain(by_loss["sch"], split)))
+        yield _line(title, seeds, scores, gain)
 
 
 def _line(name: str, seeds: str, scores: list[str], gain: str) -> str:
