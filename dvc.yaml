@@ -38,4 +38,4 @@ plots:
       x: epoch
       y:
         results/tables/curves.csv: dev_score
-  - results/figures
+  - results/figures/dvc-plots

@@ -16,7 +16,8 @@ from treewise.training.stored import StoredModel
 )
 def test_the_drop_is_against_the_random_tree_controls_features(tmp_path, task, name):
     variants = {"random-trees": {"runs": [name], "settings": {"trees": "random"}}}
-    run, _ = train_control(tmp_path, task, [name], True, size=48, epochs=1, variants=variants).runs
+    settings = {"size": 48, "epochs": 1, "tag_size": 0}  # the two features number tags differently
+    run, _ = train_control(tmp_path, task, [name], True, variants=variants, **settings).runs
     model, at_gold = StoredModel.load(Path(run.folder, "model")), {}
     for folder in tmp_path.glob("results/data/features/*"):
         features = Features.load(folder)

@@ -13,7 +13,8 @@ def outputs(folder, change=None, **settings):
         change(params)
     plan = plan_in(folder, params)
     plan.resolve()
-    return {output: type(job).__name__ for output, job in plan.jobs.items()}
+    kinds = {output: type(job).__name__ for output, job in plan.jobs.items()}
+    return {output: kind for output, kind in kinds.items() if kind != "AnalyseJob"}  # in its run
 
 
 def made_anew(folder, change=None, **settings):

@@ -41,7 +41,9 @@ def check(stage, output):
         known[key] = output | known.get(key, {})
         STORE.write_text(json.dumps(known, indent=1, sort_keys=True) + "\n")
     assert key in known, "record the new revision's output"
-    assert {name: output[name] for name in known[key]} == pytest.approx(known[key], rel=2e-3)
+    for name, value in known[key].items():
+        expected = value if isinstance(value, str) else pytest.approx(value, rel=2e-3)
+        assert output[name] == expected, name
 
 
 def test_read(tmp_path):

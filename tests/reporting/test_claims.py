@@ -43,7 +43,7 @@ def test_the_verdict_follows_the_runs(tmp_path, skill, seeds, expected):
 
 def test_a_stand_in_answers_only_whether_a_claim_transfers(tmp_path):
     experiment = sch_and_ce(tmp_path, "qqp-10k", task="pair", stands_in_for="LCQMC")
-    *replications, transfer = rows_of(experiment, SCH_BEATS_CE)
+    transfer, *replications = rows_of(experiment, SCH_BEATS_CE)
     assert {(row["Question"], row["Verdict"]) for row in replications} == {
         ("Replicates?", "not run")
     }
@@ -91,7 +91,7 @@ def test_htnn_must_beat_every_rival_and_probes_are_judged_on_constituents(tmp_pa
     skills = {"htnn": 0.7, "gat": 0.3, "gcn": 0.3, "gat-sib": 1.0, "gcn-sib": 0.3, "pooling": 0.2}
     for model, skill in skills.items():
         experiment.system("conll2012-nel", model, "ce", skill)
-    pooling, recursive, graphs = rows_with_data(experiment, "HTNN beats")
+    pooling, graphs, recursive = rows_with_data(experiment, "HTNN beats")
     assert [row["Verdict"] for row in (pooling, recursive, graphs)] == [
         *("supported", "not run", "contradicted")
     ]

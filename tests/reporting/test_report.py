@@ -10,7 +10,7 @@ def test_the_report_is_one_page_with_tables_claims_figures_captions_and_provenan
     project = Project.create(tmp_path / "project", control_params("document", ["bilstm"], epochs=1))
     project.run("snakemake", "--cores", "1", "--report", "report.html", "--report-after-run")
     page = (project / "report.html").read_text()
-    results = json.loads(re.search(r"var results = (.*);\n", page)[1])
+    results = json.loads(re.search(r"var results = ({.*);\n", page)[1])
     embedded = {
         path: base64.b64decode(entry["data_uri"].partition("base64,")[2])
         for path, entry in results.items()

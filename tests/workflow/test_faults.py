@@ -64,7 +64,11 @@ def test_killed_at_random_points_it_ends_with_the_tables_of_an_unbroken_run(tmp_
             *project.folder.glob("results/tables/*"),
             *project.folder.rglob("weights.safetensors"),
         ]
-        return {path.relative_to(project.folder): path.read_bytes() for path in files}
+        timeless = (path for path in files if "provenance" not in path.name and path.is_file())
+        return {
+            path.relative_to(project.folder): path.read_bytes().partition(b". Provenance\n")[0]
+            for path in timeless
+        }
 
     assert outcome(broken) == outcome(unbroken)
 
@@ -84,3 +88,15 @@ def test_a_second_copy_is_refused_and_an_unreachable_mlflow_costs_no_run(tmp_pat
     assert first.returncode == 0, output
     assert "MLflow could not be written to" in output
     assert set(project.results()["model"]) == {"bilstm"}
+
+
+def test_a_write_that_fails_is_told_plainly_and_the_next_call_carries_on(tmp_path):
+    project = Project.create(tmp_path / "project", control_params("pair", ["bilstm"], epochs=1))
+    # As on a full disk, writing stops part of the way: here after 8 kB of any file.
+    for _ in range(2):  # first in the features, then in a checkpoint
+        output = project.run("bash", "-c", "ulimit -f 8; snakemake -c1 trained", succeeds=False)
+        assert "run the same command; it carries on" in output
+        project.run("snakemake", "-c1", "prepared")
+    project.tables()
+    assert len(project.records()) == 1
+    assert not list(project.folder.rglob("*.partial"))

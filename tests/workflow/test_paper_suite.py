@@ -5,13 +5,12 @@ import zipfile
 from pathlib import Path
 
 from support.distributed import write_supplied_datasets
-from support.parsers import corenlp_settings, spacy_settings
+from support.parsers import spacy_settings
 from support.project import Project, shipped_params
+from support.training import carry_out
 
 from treewise.config.loading import load_params
-from treewise.pipeline.jobs import TrainJob
 from treewise.pipeline.plan import Plan
-from treewise.pipeline.running import execute
 
 SMALL = {"seeds": [1], "epochs": 2, "hidden_size": 8, "node_size": 16, "projection_size": 16}
 
@@ -29,8 +28,8 @@ def test_every_table_of_both_papers(tmp_path, require, small_transformer, monkey
     params["suite"], params["tracking"] = "paper", {"uri": None}
     params["overrides"] = SMALL | {"transformer": small_transformer}
     params["parsers"]["spacy-en"] = spacy_settings(require).model_dump()
-    chinese = corenlp_settings(require, "zh").model_copy(update={"constituents": False})
-    params["parsers"]["corenlp"] = chinese.model_dump()
+    # A stand-in: CoreNLP is slow to start on Chinese, which test_real_data.py has it parse.
+    params["parsers"]["corenlp"] = spacy_settings(require, "zh").model_dump()
     project = Project.create(folder, params)
 
     (mirror := project / "no-mirror").mkdir()
@@ -42,15 +41,12 @@ def test_every_table_of_both_papers(tmp_path, require, small_transformer, monkey
         lines = f"{len(characters) + 1} 4\n" + vector_lines(["。", *characters])
         (project / "data/vectors" / name).write_bytes(bz2.compress(lines.encode()))
 
-    project.run("snakemake", "--cores", "2", "prepared")
-    # The training jobs share this process: starting torch eighty times would take minutes.
+    # The jobs share this process: starting torch a hundred times would take minutes.
     monkeypatch.chdir(folder)
-    plan = Plan(load_params(Path("params.yaml")))
-    selection = plan.resolve()
-    for job in plan.jobs.values():
-        if isinstance(job, TrainJob):
-            execute(job)
-    project.tables()
+    monkeypatch.setenv("TREEWISE_MIRROR", str(mirror))
+    monkeypatch.setenv("TREEWISE_OFFLINE", "1")
+    selection = carry_out(Plan(load_params(Path("params.yaml"))), analyse=True)
+    assert "Rule: train)" not in project.tables()
 
     assert not selection.gaps
     results = project.results()

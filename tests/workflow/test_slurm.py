@@ -24,7 +24,8 @@ def test_a_cluster_gives_the_scores_of_a_local_run(tmp_path, require):
     )
 
     output = project.run(*command, "trained")
-    assert output.count("has been submitted with SLURM jobid") == 4  # read, features, two runs
+    # Reading, features, two runs and the analysis of one.
+    assert output.count("has been submitted with SLURM jobid") == 5
     assert not (project / "mlflow.db").exists()  # no node wrote to SQLite
 
     project.run(*command, "results/tables")

@@ -1,5 +1,6 @@
 """The jobs that present a suite's runs."""
 
+import shutil
 from pathlib import Path
 
 from treewise.errors import TreewiseError
@@ -26,6 +27,9 @@ def tables(job: TablesJob) -> None:
 def figures(job: FiguresJob) -> None:
     with atomic_folder(Path(job.output)) as folder:
         write_figures(job.selection, folder)
+        (plots := folder / "dvc-plots").mkdir()  # DVC wants a folder with nothing but images
+        for image in folder.glob("*.png"):
+            shutil.copy(image, plots)
         stamp(folder, job.identity)
     track_figures(Tracker(job.tracking_uri), job.selection, Path(job.output), job.identity)
 

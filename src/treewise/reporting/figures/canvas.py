@@ -124,6 +124,7 @@ def save(plot: Plot, title: str, stem: Path) -> list[str]:
     """Write the figure in every format, and return the notes printed under it."""
     figure = plot.figure
     written = "".join([title, *plot.notes, *(text.get_text() for text in figure.findobj(Text))])
+    written = label_text(written, len(written))
     notes = [note for note in (*plot.notes, fonts.missing_font_note(written)) if note]
     _frame(figure, title, notes)
     # Publishers ask for TrueType in PDF, but most Chinese fonts can only be embedded as Type 3.

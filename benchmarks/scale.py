@@ -1,0 +1,92 @@
+"""Each stage's CPU time and peak memory on SemEval, and on ten times as much.
+
+    ./run python benchmarks/scale.py
+
+Run it in the project's folder, on Linux. The larger corpus is synthetic: ten copies, each with
+its own opening word, so that no text repeats. docs/performance.md gives the figures.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import chdir
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from treewise.config.loading import load_params
+from treewise.config.params import Params
+from treewise.pipeline.jobs import FiguresJob, Job, TablesJob
+from treewise.pipeline.plan import Plan
+from treewise.pipeline.receipts import Receipt
+from treewise.pipeline.running import execute, plain_errors
+
+OPENINGS = ("Also", "Now", "Then", "Still", "Yet", "Here", "Thus", "Again", "Next", "Later")
+CONFIG = {"suite": "open", "only": "semeval", "missing": "fail", "tracking": {"uri": None}}
+
+
+def copied(text: str, copies: int) -> str:
+    numbers = count(1)
+    return "".join(
+        re.sub(r'(?m)^\d+\t"', lambda _, word=word: f'{next(numbers)}\t"{word}, ', text)
+        for word in OPENINGS[:copies]
+    )
+
+
+def scaled(params: Params, source: Path, copies: int) -> Params:
+    """Writes the corpus into the working folder. The settings train one epoch of one run on it."""
+    content = params.model_dump(exclude_unset=True)
+    dataset = content["datasets"]["semeval"]
+    for split, (pattern,) in dataset["splits"].items():
+        (file,) = source.glob(pattern)
+        Path(f"{split}.txt").write_text(copied(file.read_text("latin-1"), copies), "utf-8")
+    splits = {split: f"{split}.txt" for split in dataset["splits"]}
+    dataset |= {"source": {"folder": ".", "paths": "*.txt"}, "splits": splits}
+    dataset |= {"counts": {}, "shards": 1}
+    content["suites"]["open"]["semeval"] |= {"runs": ["depgcn-ex+sch"], "variants": {}}
+    return Params(**content | {"overrides": {"seeds": [1], "epochs": 1}})
+
+
+def jobs(plan: Plan) -> Iterator[Job]:
+    yield from plan.downloads
+    selection = plan.resolve()
+    yield from (job for job in plan.jobs.values() if job not in plan.downloads)
+    for kind, name in (TablesJob, "tables"), (FiguresJob, "figures"):
+        yield kind(
+            label=name, output=name, inputs=[], selection=selection, identity="", tracking_uri=None
+        )
+
+
+def cost(job: Job) -> tuple[float, float]:
+    """CPU seconds and peak megabytes of the job's own process, start-up included."""
+    job.save()
+    process = subprocess.Popen([sys.executable, "-m", "treewise.pipeline", job.output])
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{job.label} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def main() -> None:
+    params = load_params(Path("params.yaml"), CONFIG)
+    (download,) = Plan(params).downloads
+    execute(download)
+    source = Path(Receipt.load(Path(download.output)).root).resolve()
+    costs = []
+    for copies in 1, len(OPENINGS):
+        with TemporaryDirectory() as folder, chdir(folder):
+            plan = Plan(scaled(params, source, copies))
+            costs.append({job.function.partition(":")[2]: cost(job) for job in jobs(plan)})
+    print("| Stage | CPU s | CPU s at 10x | Ratio | MB | MB at 10x | Ratio |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for stage, small in costs[0].items():
+        pairs = zip(small, costs[1][stage], strict=True)
+        cells = (f"{one:,.1f} | {ten:,.1f} | {ten / one:.1f}" for one, ten in pairs)
+        print(f"| {stage} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    with plain_errors():
+        main()
