@@ -80,7 +80,7 @@ suites:
         depgcn-ex: {seeds: [1, 2, 3]}
         depgcn-ex+sch: {seeds: [1, 2, 3]}
       variants:
-        random-trees: {runs: [depgcn-ex], settings: {trees: random}}
+        random-trees: {runs: [depgcn-ex], settings: {trees: random, seeds: [1, 2, 3]}}
     control-document: {presets: [control], runs: [bilstm, depgcn-ex, depgcn-ex+sch]}
     control-pair: {presets: [control], runs: [bilstm, depgcn-ex, depgcn-ex+sch]}
     control-entity: {presets: [control], runs: [pooling, gcn, htnn]}

@@ -29,7 +29,7 @@ rule figures:
     output:
         report(
             directory(FIGURES),
-            patterns=["{figure}.png", "{figure}.html"],
+            patterns=["{figure,[^/]+}.png", "{figure}.html"],
             caption="../report/figures.rst",
             category="Figures",
             labels={"figure": "{figure}"},
