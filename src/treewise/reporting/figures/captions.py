@@ -9,8 +9,8 @@ CAPTIONS: dict[str, tuple[str, str]] = {
     ),
     "curves": (
         "Learning curves",
-        "Dev score and training loss by epoch, one line for each seed, with a marker at its best "
-        "epoch. The three losses are on different scales, so compare only like with like.",
+        "Dev score and training loss by epoch. The three losses are on different scales, so "
+        "compare only like with like.",
     ),
     "saliency": (
         "Edge saliency",

@@ -55,9 +55,10 @@ def _score_rows(results: Results, systems: list[System], split: str) -> Iterator
     dataset = systems[0].dataset
     for model, variant in dict.fromkeys((system.model, system.variant) for system in systems):
         by_loss = {loss: find(systems, dataset, model, loss, variant) for loss in _LOSS_TITLES}
+        seeds = [str(len(system.records)) for system in by_loss.values() if system]
         yield {
             "Model": system_title(model, variant=variant),
-            "Seeds": "/".join(distinct(str(len(s.records)) for s in by_loss.values() if s)),
+            "Seeds": seeds[0] if len(set(seeds)) == 1 else "/".join(seeds),
             **{_LOSS_TITLES[loss]: results.score(s, split) for loss, s in by_loss.items()},
             "SCH gain": results.sch_gain(by_loss["sch"], split),
         }
