@@ -25,6 +25,12 @@ def _partial(path: Path) -> Path:
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
 
 
+def remove_abandoned(folder: Path) -> None:
+    """Delete what killed jobs left of their tries at a folder. Hold a lock on it meanwhile."""
+    for abandoned in folder.parent.glob(f".{folder.name}.*.partial"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+
+
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` if the block ends well."""

@@ -1,13 +1,16 @@
 import base64
 import json
 import re
+import shutil
 
-from support.project import Project
+from support.project import REPOSITORY, Project
 from support.training import control_params
 
 
-def test_the_report_is_one_page_with_tables_claims_figures_captions_and_provenance(tmp_path):
+def test_the_report_is_one_whole_page_and_figures_follow_their_code(tmp_path):
     project = Project.create(tmp_path / "project", control_params("document", ["bilstm"], epochs=1))
+    source = shutil.copytree(REPOSITORY / "src/treewise", tmp_path / "src/treewise")
+    project.environment["PYTHONPATH"] = str(source.parent)
     project.run("snakemake", "--cores", "1", "--report", "report.html", "--report-after-run")
     page = (project / "report.html").read_text()
     results = json.loads(re.search(r"var results = ({.*);\n", page)[1])
@@ -25,3 +28,10 @@ def test_the_report_is_one_page_with_tables_claims_figures_captions_and_provenan
     assert "summary.html" in description
     assert "system-message" not in description
     assert not re.search(r"<(script|link|img)[^>]* (src|href)=[\"']http", page)
+
+    code = source / "reporting/figures/curves.py"
+    code.write_text(code.read_text().replace('"Training loss"', '"Loss in training"'))
+    assert re.findall(r"Rule: (\w+)", project.run("snakemake", "--cores", "1")) == [
+        *("trained", "figures", "all")
+    ]
+    assert embedded[curves] != (project / curves).read_bytes()

@@ -89,7 +89,7 @@ def build_batch(texts, head="linear"):
     return Batch(
         Words(lengths, ids, states),
         Structure(
-            lengths, Arcs(*_columns(arcs, 2)), Forest(*_columns(nodes, 5), *_columns(hyperedges, 3))
+            lengths, Arcs(*_columns(arcs, 2)), Forest(*_columns(nodes, 4), *_columns(hyperedges, 3))
         ),
         Spans(*_columns(spans, 2), *_columns(members, 2)),
         torch.tensor(queries),
@@ -102,20 +102,18 @@ def _columns(rows, width):
 
 
 def _grow(nodes, hyperedges, start, end, trees, chain):
-    """Appends one tree's nodes (start, end, tag, height, depth), parents first."""
+    """Appends one tree's nodes (start, end, tag, depth), parents first."""
     waiting, added = [len(nodes)], []
-    nodes.append([start, end, trees.randrange(TAGS), 0, 0])
+    nodes.append([start, end, trees.randrange(TAGS), 0])
     while waiting:
         parent = waiting.pop()
-        start, end, _, _, depth = nodes[parent]
+        start, end, _, depth = nodes[parent]
         if end - start > 1:
             cut = start + 1 if chain else trees.randrange(start + 1, end)
             added.append((parent, len(nodes), len(nodes) + 1))
             waiting += added[-1][1:]
             for span in (start, cut), (cut, end):
-                nodes.append([*span, trees.randrange(TAGS), 0, depth + 1])
-    for parent, left, right in reversed(added):
-        nodes[parent][3] = 1 + max(nodes[left][3], nodes[right][3])
+                nodes.append([*span, trees.randrange(TAGS), depth + 1])
     hyperedges += trees.sample(added, len(added))  # no encoder may rely on their order
 
 

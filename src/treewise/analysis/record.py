@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from pyarrow import ArrowException
 
-from treewise.files import atomic_file, damaged, read_json, write_json
+from treewise.files import read_json, write_json
 from treewise.metrics import Floats
+from treewise.training.record import read_parquet, write_parquet
 
 FORMAT_VERSION = 1
 _RECORD_FILE = "analysis.json"
@@ -36,20 +36,13 @@ class RunAnalysis:
 
     def save(self, folder: Path) -> None:
         for name in _TABLES:
-            with atomic_file(folder / f"{name}.parquet") as partial:
-                getattr(self, name).to_parquet(partial, index=False)
+            write_parquet(folder / f"{name}.parquet", getattr(self, name))
         write_json(folder / _RECORD_FILE, {"split": self.split}, FORMAT_VERSION)
 
     @classmethod
     def load(cls, folder: Path) -> "RunAnalysis":
         content = read_json(folder / _RECORD_FILE, FORMAT_VERSION)
-        for name in _TABLES:
-            path = folder / f"{name}.parquet"
-            try:
-                content[name] = pd.read_parquet(path)
-            except (ArrowException, FileNotFoundError):
-                raise damaged(path) from None
-        return cls(**content)
+        return cls(**content | {name: read_parquet(folder / f"{name}.parquet") for name in _TABLES})
 
     @classmethod
     def load_all(cls, folders: dict[int, Path], split: str) -> dict[int, "RunAnalysis"]:

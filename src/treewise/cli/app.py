@@ -11,7 +11,6 @@ from treewise.cli.options import (
     Device,
     InputFile,
     Json,
-    Metric,
     ModelFolder,
     Reading,
     Serving,
@@ -20,7 +19,7 @@ from treewise.cli.options import (
 )
 from treewise.cli.wiring import wired
 from treewise.config.models import LOSSES, MODELS
-from treewise.config.tasks import TaskName
+from treewise.config.tasks import MetricName, TaskName
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -136,7 +135,7 @@ def explain(
 def score(
     gold: Annotated[Path, Argument(help="Lines of id, tab and label, or a labelled file.")],
     predicted: Annotated[Path, Argument(help="Such lines, or what predict writes.")],
-    metric: Annotated[Metric, Option(help="The score to compute.")],
+    metric: Annotated[MetricName, Option(help="The score to compute.")],
     reading: Reading,
     task: Annotated[TaskName | None, Option(help="Needed for the span tasks.")] = None,
     as_json: Json = False,

@@ -8,10 +8,9 @@ from math import ceil
 from typing import Any
 
 from treewise.cli.checking import given_trees, label_counts
-from treewise.config.data import MetricName
 from treewise.config.models import MODELS
 from treewise.config.run import GIVEN
-from treewise.config.tasks import TASKS
+from treewise.config.tasks import TASKS, MetricName
 from treewise.corpus.records import Example
 from treewise.errors import TreewiseError
 from treewise.metrics import NULL_CLASSES

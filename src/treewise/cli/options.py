@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from treewise.config.tasks import TaskName
+from treewise.config.tasks import MetricName, TaskName
 from treewise.errors import TreewiseError
 
 Task = Annotated[TaskName, Option(help="What a label is given to.")]
@@ -14,7 +14,6 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 InputFile = Annotated[Path, Argument(metavar="FILE", help="A file, a folder, or - for stdin.")]
 ModelFolder = Annotated[Path, Argument(metavar="DIR", help="A model's or a run's folder.")]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the model runs.")]
-Metric = Literal["semeval", "tacred", "macro-f1", "accuracy", "span-f1"]
 
 _PARSER_SPEC = "spacy, corenlp or stanza, with -constituents and :MODEL as needed."
 
@@ -74,7 +73,7 @@ class Training:
         int | None, Option(min=1, help="Default: until the dev score stops rising.")
     ] = None
     seed: Annotated[int, Option(min=0, max=2**32, help="The (first) random seed.")] = 1
-    metric: Annotated[Metric | None, Option(help="Default: one that suits the labels.")] = None
+    metric: Annotated[MetricName | None, Option(help="Default: one that suits the labels.")] = None
     parser: Annotated[
         str | None, Option(help=f"{_PARSER_SPEC} Or given, for the file's own trees.")
     ] = None

@@ -5,9 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, JsonValue, PositiveInt, model_validator
 
 from treewise.config.schema import Name, OneOrMore, Schema
-from treewise.config.tasks import TaskName
-
-MetricName = Literal["semeval", "tacred", "macro-f1", "accuracy", "span-f1"]
+from treewise.config.tasks import MetricName, TaskName
 
 
 class Hosts(Schema):

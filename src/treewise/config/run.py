@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from treewise.config.models import MODELS
 from treewise.config.schema import OneOrMore, Schema
 from treewise.config.selection import Averaging
+from treewise.config.tasks import TASKS
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
 GIVEN = "given"
@@ -163,12 +164,12 @@ def _used_keys(task: str, model: str, loss: str, settings: RunSettings) -> set[s
         keys.add("delta")
     if task == "relation":
         keys |= {"entities", "feature_size", "pooled_l2"}
-    elif task != "pair":
+    if TASKS[task].head not in ("linear", "pair"):  # these have no hidden layer
         keys.add("head_size")
     if structure in ("dependencies", "constituents"):
         keys.add("trees")
-    if structure == "constituents" or task == "srl":
+    if structure == "constituents" or TASKS[task].finds_spans:
         keys.add("binarize")
-    if structure == "constituents" and task in ("entity", "role", "coref"):
+    if structure == "constituents" and TASKS[task].head == "probe":
         keys.add("train_on_tiles")
     return keys

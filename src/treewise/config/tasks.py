@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 TaskName = Literal["relation", "document", "pair", "entity", "role", "coref", "srl"]
+MetricName = Literal["semeval", "tacred", "macro-f1", "accuracy", "span-f1"]
 HeadName = Literal["linear", "mlp", "pair", "probe", "biaffine"]
 
 
@@ -18,6 +19,11 @@ class Task:
     def labels_spans(self) -> bool:
         """True where a text has any number of labelled spans, false where it has one label."""
         return all(kind == "span" for kind, _ in self.reads)
+
+    @property
+    def finds_spans(self) -> bool:
+        """True where the labelled spans are not given: every node is a candidate, or gets null."""
+        return self.head == "biaffine"
 
 
 TASKS: dict[str, Task] = {

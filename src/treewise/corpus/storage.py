@@ -9,7 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from treewise.corpus.records import Example, Instance, Text, Tree
-from treewise.files import atomic_file, damaged
+from treewise.files import atomic_file, damaged, read_json, write_json
+
+FORMAT_VERSION = 1
+
+
+def write_summary(folder: Path, counts: dict[str, int], notes: list[str], sha256: str) -> None:
+    """Written after the splits, it says that the corpus is whole, and in which format."""
+    content = {"splits": counts, "notes": notes, "sha256": sha256}
+    write_json(folder / "corpus.json", content, FORMAT_VERSION)
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    return read_json(folder / "corpus.json", FORMAT_VERSION)
 
 
 def _as_row(record: Any) -> dict[str, Any]:
@@ -47,9 +59,9 @@ def _frozen(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _text(row: dict[str, Any]) -> Text:
-    fields = _frozen(row)
-    fields["tree"] = Tree(**_frozen(row["tree"])) if "tree" in row else None
-    return Text(**fields)
+    values = _frozen(row)
+    values["tree"] = Tree(**_frozen(row["tree"])) if "tree" in row else None
+    return Text(**values)
 
 
 def read_texts(path: Path) -> Iterator[Text]:
@@ -58,7 +70,7 @@ def read_texts(path: Path) -> Iterator[Text]:
 
 def read_examples(path: Path) -> Iterator[Example]:
     for row in _rows(path):
-        fields = _frozen(row)
-        fields["texts"] = tuple(map(_text, row["texts"]))
-        fields["instances"] = tuple(Instance(**_frozen(one)) for one in row["instances"])
-        yield Example(**fields)
+        values = _frozen(row)
+        values["texts"] = tuple(map(_text, row["texts"]))
+        values["instances"] = tuple(Instance(**_frozen(one)) for one in row["instances"])
+        yield Example(**values)

@@ -32,7 +32,6 @@ class Forest:
     starts: Tensor  # [N] first unit
     ends: Tensor  # [N] one past the last unit
     tags: Tensor  # [N]
-    heights: Tensor  # [N] 0 for a leaf, else one more than the higher child
     depths: Tensor  # [N] 0 for a root
     parents: Tensor  # [H] node; hyperedge i joins parents[i], lefts[i] and rights[i]
     lefts: Tensor  # [H]

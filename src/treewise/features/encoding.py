@@ -21,7 +21,7 @@ def table_widths(settings: FeatureSettings, vocabulary: Vocabulary) -> dict[str,
         "texts": 1,  # number of units
         "units": len(unit_kinds(vocabulary)),  # a symbol of each kind
         "arcs": 2,  # head unit, dependent unit
-        "nodes": 5,  # first unit, end unit, tag, height, depth
+        "nodes": 4,  # first unit, end unit, tag, depth
         "edges": 3,  # parent node, left node, right node
         "spans": 2,  # first unit, end unit
         "members": 2,  # span, node
@@ -39,7 +39,7 @@ def encode(example: Example, settings: FeatureSettings, vocabulary: Vocabulary) 
         encoder = _Encoder(example, settings, vocabulary, units_of(example, settings.units))
         for units in encoder.texts:
             encoder.add_text(units)
-        if settings.task == "srl":
+        if TASKS[settings.task].finds_spans:
             encoder.add_candidates()
         else:
             encoder.add_instances()
@@ -74,20 +74,17 @@ class _Encoder:
         )
 
     def _add_tree(self, tree: Tree, first_unit: int, first_node: int) -> None:
-        heights, depths = [0] * len(tree.spans), [0] * len(tree.spans)
+        depths = [0] * len(tree.spans)
         for node, parent in enumerate(tree.parents):
             if parent != ROOT:
                 depths[node] = depths[parent] + 1
                 if node != parent + 1:  # in preorder, a left child follows its parent
                     edge = (parent, parent + 1, node)
                     self.rows["edges"].append(tuple(first_node + member for member in edge))
-        for node in range(len(tree.spans) - 1, 0, -1):
-            parent = tree.parents[node]
-            heights[parent] = max(heights[parent], heights[node] + 1)
         tags = self.vocabulary.ids("tag", tree.labels)
         self.rows["nodes"] += [
             (first_unit + start, first_unit + end, *rest)
-            for (start, end), *rest in zip(tree.spans, tags, heights, depths, strict=True)
+            for (start, end), *rest in zip(tree.spans, tags, depths, strict=True)
         ]
 
     def add_instances(self) -> None:

@@ -40,16 +40,19 @@ class StoredStates:
         self.layers: int = index["layers"]
         self.size: int = index["size"]
         self._starts = list(accumulate(index["units"], initial=0))
-        shape = self._starts[-1], self.layers, self.size
-        path, length = folder / "states.bin", int(np.prod(shape)) * _DTYPE.itemsize
-        if not path.is_file() or path.stat().st_size != length:
+        self._unit_bytes = self.layers * self.size * _DTYPE.itemsize
+        self._path = path = folder / "states.bin"
+        if not path.is_file() or path.stat().st_size != self._starts[-1] * self._unit_bytes:
             raise damaged(path)
-        # An empty file cannot be mapped.
-        self._states = np.memmap(path, _DTYPE, "r", 0, shape) if length else np.empty(shape, _DTYPE)
 
     def __len__(self) -> int:
         return len(self._starts) - 1
 
     def __getitem__(self, text: int) -> np.ndarray:
         text = range(len(self))[text]
-        return np.array(self._states[self._starts[text] : self._starts[text + 1]])
+        first, end = self._starts[text : text + 2]
+        shape = end - first, self.layers, self.size
+        if first == end:  # which cannot be mapped
+            return np.empty(shape, _DTYPE)
+        # A lasting map of the whole file would come to count as this process's memory.
+        return np.array(np.memmap(self._path, _DTYPE, "r", first * self._unit_bytes, shape))

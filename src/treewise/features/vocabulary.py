@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treewise.config.features import FeatureSettings
+from treewise.config.tasks import TASKS
 from treewise.corpus.records import NO_LABEL, Example, naming
 from treewise.errors import TreewiseError
 from treewise.features.structures import constituents_of
@@ -53,7 +54,7 @@ def build_vocabulary(
     trained = _count(splits["train"], settings)
     symbols = {kind: [UNKNOWN, *sorted(counts)] for kind, counts in trained.items()}
     labels = sorted({i.label for example in splits["train"] for i in example.instances if i.label})
-    if settings.task == "srl":
+    if TASKS[settings.task].finds_spans:
         labels.insert(0, NO_LABEL)
     if look_up is None:
         return Vocabulary(symbols, labels), Pretrained()

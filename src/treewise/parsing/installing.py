@@ -1,6 +1,5 @@
 """Filling a cache folder once, however many jobs ask for it at the same time."""
 
-import shutil
 import subprocess
 import sys
 import time
@@ -10,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from treewise.errors import TreewiseError, UnavailableError
-from treewise.files import atomic_folder
+from treewise.files import atomic_folder, remove_abandoned
 
 _ATTEMPTS = 3
 _PAUSE_SECONDS = 2
@@ -25,8 +24,7 @@ def install_once(folder: Path, fill: Callable[[Path], None]) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f".{folder.name}.lock")):
             if not folder.is_dir():
-                for abandoned in folder.parent.glob(f".{folder.name}.*.partial"):
-                    shutil.rmtree(abandoned, ignore_errors=True)  # left by a job that was killed
+                remove_abandoned(folder)
                 print(f"Installing {folder}", file=sys.stderr, flush=True)
                 with atomic_folder(folder) as partial:
                     fill(partial)

@@ -14,9 +14,8 @@ from treewise.analysis.saliency import arc_saliency
 from treewise.config.models import MODELS
 from treewise.features.encoded import Encoded
 from treewise.features.store import Features
-from treewise.pipeline.featurize import cached_states
 from treewise.pipeline.jobs import AnalyseJob
-from treewise.pipeline.train import batcher_of
+from treewise.pipeline.train import batcher_of, states_of
 from treewise.training.decisions import Split
 from treewise.training.inference import infer
 from treewise.training.stored import StoredModel
@@ -28,7 +27,7 @@ def analyse(job: AnalyseJob) -> None:
     torch.set_num_threads(1)  # the bits of a result must not depend on the cores at hand
     model, features = StoredModel.load(Path(job.run, "model")), Features.load(Path(job.features))
     name = analysed_split(features.splits)
-    states = None if job.states is None else cached_states(job.states)
+    states = states_of(job.states)
     split = Split(features.examples(name), batcher_of(features, name, states))
     structure = MODELS[model.run.model].structure
     if has_paths := model.run.task == "relation" and structure != "constituents":

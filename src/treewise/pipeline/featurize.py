@@ -15,7 +15,7 @@ from treewise.features.states import StoredStates, write_states
 from treewise.features.store import Features, distinct_inputs
 from treewise.features.vectors import read_vectors, spacy_vectors
 from treewise.features.vocabulary import Vectors, build_vocabulary
-from treewise.files import files_sha256, write_json
+from treewise.files import files_sha256, remove_abandoned, write_json
 from treewise.pipeline.jobs import FeaturesJob, StatesJob
 from treewise.pipeline.prepare import corpus_checksum, parsed_splits, rejected_texts
 
@@ -109,6 +109,7 @@ def cached_states(job: StatesJob) -> StoredStates:
         from treewise.features.transformer import Encoder
         from treewise.training.assembly import choose_device
 
+        remove_abandoned(folder)
         inputs, _ = distinct_inputs(parsed_splits(job.parsed), job.units)
         log.info("encoding %d texts with %s", len(inputs), job.transformer)
         encoder = Encoder(job.transformer, job.revision, choose_device(job.device).type)

@@ -1,6 +1,7 @@
 """The jobs that fetch, read and parse a corpus."""
 
 import logging
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,13 +11,20 @@ from treewise.corpus.loading import load
 from treewise.corpus.records import Example, Text
 from treewise.corpus.sources import fetch
 from treewise.corpus.splitting import cut_down
-from treewise.corpus.storage import read_examples, read_texts, write_records
+from treewise.corpus.storage import (
+    read_examples,
+    read_summary,
+    read_texts,
+    write_records,
+    write_summary,
+)
 from treewise.errors import UnavailableError
 from treewise.files import damaged, read_json, write_json
 from treewise.pipeline.jobs import DownloadJob, Parsed, ParseJob, ParserJob, ReadJob
 from treewise.pipeline.receipts import Receipt
 
 FORMAT_VERSION = 1
+_SECONDS_BETWEEN_REPORTS = 10
 log = logging.getLogger(__name__)
 
 
@@ -43,8 +51,7 @@ def read(job: ReadJob) -> None:
     for note in corpus.notes:
         log.info(note)
     log.info("read %s", ", ".join(f"{count:,} {name}" for name, count in counts.items()))
-    content = {"splits": counts, "notes": corpus.notes, "sha256": job.sha256}
-    write_json(Path(job.output), content, FORMAT_VERSION)
+    write_summary(job.folder, counts, corpus.notes, job.sha256)
 
 
 def install_parser(job: ParserJob) -> None:
@@ -59,11 +66,13 @@ def parse(job: ParseJob) -> None:
 
     def parsed() -> Iterator[Text]:
         results = parser.parse((text for text, _ in named), job.one_sentence)
+        reported = time.monotonic()
         for done, ((_, name), result) in enumerate(zip(named, results, strict=True), start=1):
             if result.problem:
                 problems.append(f"{name}: {result.problem}")
                 log.warning("the parser rejected %s; it is kept without a tree", problems[-1])
-            if done % 2000 == 0 or done == len(named):
+            if time.monotonic() - reported >= _SECONDS_BETWEEN_REPORTS or done == len(named):
+                reported = time.monotonic()
                 log.info("parsed %d of %d texts", done, len(named))
             yield result.text
 
@@ -72,7 +81,7 @@ def parse(job: ParseJob) -> None:
 
 
 def corpus_checksum(parsed: Parsed) -> str:
-    return str(read_json(Path(parsed.examples, "corpus.json"), FORMAT_VERSION)["sha256"])
+    return str(read_summary(Path(parsed.examples))["sha256"])
 
 
 def rejected_texts(parsed: Parsed) -> list[str]:
@@ -100,7 +109,7 @@ def parsed_splits(parsed: Parsed) -> dict[str, list[Example]]:
 
 
 def _stored_splits(folder: str) -> dict[str, list[Example]]:
-    names = read_json(Path(folder, "corpus.json"), FORMAT_VERSION)["splits"]
+    names = read_summary(Path(folder))["splits"]
     return {name: list(read_examples(Path(folder, f"{name}.jsonl.gz"))) for name in names}
 
 

@@ -41,14 +41,15 @@ def predictions(
     for query, label in zip(*chosen_labels(task, posteriors.structured), strict=True):
         chosen.setdefault(int(query), []).append(names[label])
     # SRL asks about every node, and only its arguments are worth showing.
-    queries = list(chosen) if task == "srl" else list(range(len(best)))
+    finds_spans = TASKS[task].finds_spans
+    queries = list(chosen) if finds_spans else list(range(len(best)))
     answered: list[dict[tuple[Span, ...], int]] = [{} for _ in split.examples]
     for query, (owner, spans) in zip(queries, split.locate(np.array(queries, int)), strict=True):
         answered[owner][spans] = query
     for owner, rows in enumerate(asked):
         for row in rows:
             found = list(_own(row, split, owner, answered[owner]))
-            single = decision(found[0][0]) if task != "srl" and len(found) == 1 else _UNDECIDED
+            single = decision(found[0][0]) if not finds_spans and len(found) == 1 else _UNDECIDED
             labelled = [
                 _place(row, task, spans) | decision(query) | {"labels": chosen.get(query, [])}
                 for query, spans in found
@@ -61,7 +62,7 @@ def _own(
 ) -> Iterator[tuple[int, Sequence[Span]]]:
     """The queries that a row asked, each with its spans in characters."""
     covering = split.units[owner].covering
-    if split.batcher.settings.task != "srl":
+    if not TASKS[split.batcher.settings.task].finds_spans:
         for spans in dict.fromkeys(instance.spans for instance in row.instances):
             yield answered[tuple(map(covering, spans))], spans
         return

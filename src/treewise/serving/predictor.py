@@ -154,7 +154,8 @@ def _by_text(examples: Iterable[Example], task: str) -> Iterator[list[Example]]:
 
 def _joined(rows: list[Example], task: str) -> Example:
     # In SRL, annotated arguments would show the model where spans end.
-    instances = (instance for row in rows for instance in row.instances if task != "srl")
+    given = [] if TASKS[task].finds_spans else rows
+    instances = (instance for row in given for instance in row.instances)
     predicates = (span for row in rows for span in row.predicates)
     return replace(rows[0], instances=tuple(instances), predicates=tuple(predicates))
 

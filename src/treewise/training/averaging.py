@@ -53,7 +53,7 @@ def _by_part(
     scores = {
         name: metrics.score(metric, rows) for name, rows in {split: decisions, **parts}.items()
     }
-    if task == "srl":  # its candidates are the nodes, so no other span is ever tiled
+    if TASKS[task].finds_spans:  # its candidates are the nodes, so no other span is ever tiled
         for values in scores.values():
             del values["f1_tiled"]
     return scores

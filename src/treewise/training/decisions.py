@@ -22,7 +22,7 @@ def skips_non_constituents(run: Run) -> bool:
     """Whether the HTNN paper's protocol leaves this run's non-constituent spans undecided."""
     task = TASKS[run.task]
     reads_nodes = task.labels_spans and MODELS[run.model].structure == "constituents"
-    return (reads_nodes and not run.settings.train_on_tiles) or task.head == "biaffine"
+    return (reads_nodes and not run.settings.train_on_tiles) or task.finds_spans
 
 
 def chosen_labels(task: str, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -31,7 +31,7 @@ def chosen_labels(task: str, probabilities: np.ndarray) -> tuple[np.ndarray, np.
         queries, labels = np.nonzero(probabilities > 0.5)
         return queries, labels
     labels = probabilities.argmax(1)
-    queries = np.flatnonzero(labels) if task == "srl" else np.arange(len(labels))
+    queries = np.flatnonzero(labels) if TASKS[task].finds_spans else np.arange(len(labels))
     return queries, labels[queries]
 
 

@@ -54,12 +54,19 @@ def _decisions_file(folder: Path, split: str, averaging: str) -> Path:
 
 
 def write_decisions(folder: Path, split: str, averaging: str, decisions: pd.DataFrame) -> None:
-    with atomic_file(_decisions_file(folder, split, averaging)) as partial:
-        decisions.to_parquet(partial, index=False)
+    write_parquet(_decisions_file(folder, split, averaging), decisions)
 
 
 def read_decisions(folder: Path, split: str, averaging: str) -> pd.DataFrame:
-    path = _decisions_file(folder, split, averaging)
+    return read_parquet(_decisions_file(folder, split, averaging))
+
+
+def write_parquet(path: Path, table: pd.DataFrame) -> None:
+    with atomic_file(path) as partial:
+        table.to_parquet(partial, index=False)
+
+
+def read_parquet(path: Path) -> pd.DataFrame:
     try:
         return pd.read_parquet(path)
     except (ArrowException, FileNotFoundError):

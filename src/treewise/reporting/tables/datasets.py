@@ -8,15 +8,14 @@ from pathlib import Path
 from treewise import metrics
 from treewise.config.data import Dataset
 from treewise.config.selection import Selection
+from treewise.config.tasks import TASKS
 from treewise.corpus.records import Text
-from treewise.corpus.storage import read_examples
-from treewise.files import read_json
+from treewise.corpus.storage import read_examples, read_summary
 from treewise.reporting.labels import SCORE_TITLES, data_kind, dataset_title, plain_title
 from treewise.reporting.quoted import OVERVIEW, SCH_PAPER
 from treewise.reporting.table import Number, Row, Table
 from treewise.reporting.tables.notes import data_notes
 
-_CORPUS_FORMAT = 1
 _NOTES = (
     "Figures are of the examples used, after any carving and cutting down. In the span tasks an "
     "example is a sentence with all its instances.",
@@ -40,7 +39,7 @@ def dataset_tables(selection: Selection, names: Sequence[str]) -> Iterator[Table
     for name in names:
         dataset = selection.datasets[name]
         settings, folder = dataset.settings, Path(dataset.examples)
-        corpus = read_json(folder / "corpus.json", _CORPUS_FORMAT)
+        corpus = read_summary(folder)
         for split, row in _rows(settings, folder, corpus["splits"]):
             rows.append({"Dataset": dataset_title(selection, name, split)} | row)
         if data_kind(dataset) == "paper" and name in OVERVIEW:
@@ -96,7 +95,7 @@ def _length(text: Text, in_characters: bool) -> int:
 def _majority(settings: Dataset, train: _Split, test: _Split) -> Number | None:
     null = metrics.NULL_CLASSES.get(settings.metric)
     commonest = next((label for label, _ in train.labels.most_common() if label != null), None)
-    if commonest is None or settings.task == "srl":
+    if commonest is None or TASKS[settings.task].finds_spans:
         return None
     gold = list(test.labels.elements())
     scores = metrics.score_labels(settings.metric, gold, [commonest] * len(gold))
