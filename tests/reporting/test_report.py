@@ -31,7 +31,7 @@ def test_the_report_is_one_whole_page_and_figures_follow_their_code(tmp_path):
 
     code = source / "reporting/figures/curves.py"
     code.write_text(code.read_text().replace('"Training loss"', '"Loss in training"'))
-    assert re.findall(r"Rule: (\w+)", project.run("snakemake", "--cores", "1")) == [
-        *("trained", "figures", "all")
-    ]
+    assert "Nothing to be done" in project.tables()
+    output = project.run("snakemake", "--cores", "1", "results/figures")
+    assert re.findall(r"Rule: (\w+)", output) == ["trained", "figures"]
     assert embedded[curves] != (project / curves).read_bytes()
