@@ -131,7 +131,8 @@ suites:
     atec-20k: {presets: [chinese, sentences], settings: {dropout: 0.1}, runs: *text-runs}
     movie-scale:
       presets: [english, sentences]
-      settings: {batch_size: 16, batch_tokens: 8000, epochs: 12}
+      # On a cut-down training set, dropout 0.5 kept the dev score at the majority's.
+      settings: {batch_size: 16, batch_tokens: 8000, epochs: 12, dropout: 0.1, word_dropout: 0.0}
       runs: [bilstm, depgcn-ex, depgcn-ex+sch]
 
   # HTNN's ablations, on open data.
