@@ -16,10 +16,12 @@ from treewise.training.assembly import mixed_precision
 from treewise.training.checkpoints import Checkpoints
 from treewise.training.decisions import skips_non_constituents
 from treewise.training.optimizing import Optimizer
+from treewise.training.processor import release_free_memory
 from treewise.training.progress import Progress
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 10
+_BATCHES_BETWEEN_RELEASES = 50
 
 
 def fit(
@@ -77,6 +79,8 @@ def train_epoch(
                 f"Lower lr (now {settings.lr:g}), or check the pretrained vectors.",
             )
         total += loss.item()
+        if number % _BATCHES_BETWEEN_RELEASES == 0:
+            release_free_memory()
     return total / len(groups)
 
 

@@ -5,14 +5,20 @@ import platform
 
 import torch
 
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from malloc.h
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def tune_for_training() -> None:
     torch.set_num_threads(1)  # the bits of a result must not depend on the cores at hand
     torch.set_flush_denormal(True)  # gradients near zero would slow a CPU several times
-    if platform.libc_ver()[0] == "glibc":
+    if _GLIBC:
         # By default each batch's tensors go back to the system, and the next faults them in again.
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+        _GLIBC.mallopt(_M_MMAP_MAX, 0)
+        _GLIBC.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def release_free_memory() -> None:
+    """Call now and then: batches of many sizes leave holes in the heap that none fits again."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
