@@ -115,14 +115,13 @@ def estimate(terms: Sequence[Floats], examples: int) -> Estimate:
     )
     # Runs that differ on single examples vary both by example and by seed; count that once.
     by_examples = max(total[1:].var(ddof=1) - noise.sum(), 0.0)
-    # Seeds that agree better than that noise allows do so by luck, and earn no freedom.
-    uncertain = np.maximum(between_seeds, noise)
+    # Seeds that agree better than that noise allows do so by luck, and narrow nothing.
+    variance = by_examples + max(between_seeds.sum(), noise.sum())
     freedom = max(examples - 1, 1)
-    if uncertain.sum() > 1e-18:
-        welch = (by_examples + uncertain.sum()) ** 2 / (uncertain**2 / seed_freedom).sum()
-        freedom = min(freedom, welch)
-    error = math.sqrt(by_examples + between_seeds.sum())
-    return Estimate(float(total[0]), error, float(freedom), min(map(len, terms)), examples)
+    if between_seeds.sum() > max(noise.sum(), 1e-18):
+        freedom = min(freedom, variance**2 / (between_seeds**2 / seed_freedom).sum())
+    seeds = min(map(len, terms))
+    return Estimate(float(total[0]), math.sqrt(variance), float(freedom), seeds, examples)
 
 
 def _seed_variances(term: Floats) -> tuple[float, float, int]:
