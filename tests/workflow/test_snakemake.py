@@ -42,6 +42,9 @@ def test_parallel_runs_reach_mlflow_once_and_changes_redo_only_what_they_touch(t
         shutil.rmtree(project / name)
     (project / "mlflow.db").unlink()
     assert "Nothing to be done" in project.tables()
+    for _ in range(2):
+        assert "Rule: track)" in project.run("snakemake", "--cores", "1", "track")
+    assert sorted(run.info.run_name for run in mlflow_runs(project)[1]) == names
 
     project.tables("--config", "overrides={delta: [1.0, 0.25]}")
     assert trained.items() < project.records().items()

@@ -49,7 +49,7 @@ rule track:
     input:
         TRAINED,
     output:
-        temp(touch(TRACK)),
+        touch(TRACK),
     log:
         "logs/track.log",
     localrule: True
@@ -66,7 +66,7 @@ rule reference:
         ancient(project.receipts),
         after_downloads(project.published),
     output:
-        temp(touch(PUBLISHED)),
+        touch(PUBLISHED),
     log:
         "logs/reference.log",
     localrule: True

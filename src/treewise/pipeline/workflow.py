@@ -158,7 +158,8 @@ class Project:
 
     def _request_outdated(self) -> None:
         """Snakemake cannot see settings or imported code. A new input file makes it rerun."""
-        Path(TRAINED).unlink(missing_ok=True)
+        for marker in (TRAINED, TRACK, PUBLISHED):  # these targets are made whenever asked for
+            Path(marker).unlink(missing_ok=True)
         for output in (TABLES, FIGURES):
             if not self._is_current(output):
                 request = Path(SCRATCH, "requests", Path(output).name)
