@@ -42,9 +42,11 @@ def _one_line(text: str) -> str:
 
 
 def wrapped(text: str) -> str:
-    """Whole lines for a terminal."""
-    filled = textwrap.fill(text, _TERMINAL_WIDTH, subsequent_indent="    ", break_on_hyphens=False)
-    return filled + "\n"
+    """Whole lines for a terminal. An address stays in one piece, so that it can be copied."""
+    lines = textwrap.TextWrapper(
+        _TERMINAL_WIDTH, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
+    return lines.fill(text) + "\n"
 
 
 def markdown_text(text: str) -> str:
