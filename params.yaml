@@ -29,6 +29,7 @@ presets:
   # Sized for a CPU.
   english: {parser: spacy-en, vectors: spacy-en, freeze_embeddings: true}
   chinese: {parser: spacy-zh, vectors: spacy-zh}
+  fast: {bfloat16: true}
   sentences: {hidden_size: 100, node_size: 128, tag_size: 32, dropout: 0.5, lr: 0.002, epochs: 20}
   spans:
     parser: given
@@ -99,14 +100,14 @@ suites:
 
   open:
     semeval:
-      presets: [english, sentences]
+      presets: [english, sentences, fast]
       settings: {seeds: [1, 2, 3]}
       runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, depgcn-ex+joint, htnn,
         htnn+sch]
       variants:
         random-trees: {runs: [depgcn-ex, depgcn-ex+sch], settings: {trees: random}}
     zh-literature:
-      presets: [chinese, sentences]
+      presets: [chinese, sentences, fast]
       settings: {units: characters, seeds: [1, 2, 3], freeze_embeddings: true}
       runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
       by_run: {htnn: {seeds: [1]}, htnn+sch: {seeds: [1]}}
@@ -116,21 +117,21 @@ suites:
           settings: {entities: types, words: transformer, seeds: [1],
             transformer: google-bert/bert-base-chinese}
     ewt-srl:
-      presets: [spans]
+      presets: [spans, fast]
       runs: &span-runs [pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn,
         htnn+sch]
       by_run: {htnn: {seeds: [1, 2, 3]}, gcn-sib: {seeds: [1, 2, 3]}}
-    ewt-src: {presets: [spans], runs: *span-runs}
-    gum-nel: {presets: [spans], runs: *span-runs}
-    gum-coref: {presets: [spans], runs: *span-runs}
+    ewt-src: {presets: [spans, fast], runs: *span-runs}
+    gum-nel: {presets: [spans, fast], runs: *span-runs}
+    gum-coref: {presets: [spans, fast], runs: *span-runs}
     sst5:
-      presets: [english, sentences]
+      presets: [english, sentences, fast]
       runs: &text-runs [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
-    thucnews-10k: {presets: [chinese, sentences], runs: *text-runs}
-    qqp-10k: {presets: [english, sentences], settings: {dropout: 0.1}, runs: *text-runs}
-    atec-20k: {presets: [chinese, sentences], settings: {dropout: 0.1}, runs: *text-runs}
+    thucnews-10k: {presets: [chinese, sentences, fast], runs: *text-runs}
+    qqp-10k: {presets: [english, sentences, fast], settings: {dropout: 0.1}, runs: *text-runs}
+    atec-20k: {presets: [chinese, sentences, fast], settings: {dropout: 0.1}, runs: *text-runs}
     movie-scale:
-      presets: [english, sentences]
+      presets: [english, sentences, fast]
       # On a cut-down training set, dropout 0.5 kept the dev score at the majority's.
       settings: {batch_size: 16, batch_tokens: 8000, epochs: 12, dropout: 0.1, word_dropout: 0.0}
       runs: [bilstm, depgcn-ex, depgcn-ex+sch]

@@ -109,6 +109,9 @@ class RunSettings(Schema):
     """Largest gradient norm."""
     pooled_l2: NonNegativeFloat = 0.0
     """Relations: C-GCN's penalty on the pooled sentence vector."""
+    bfloat16: bool = False
+    """Where the processor has instructions for it, multiply in bfloat16, as training on a GPU
+    always does. This covers the frozen transformer too."""
     keep_best: PositiveInt = 5
     """Checkpoints kept and averaged."""
     averaging: Averaging = "weights"
@@ -123,7 +126,7 @@ _WORD_ENCODERS = {
 _TRAINING = (
     "limit", "parser", "units", "words", "optimizer", "lr", "lr_decay", "decay_patience",
     "decay_from", "decay_against", "epochs", "patience", "batch_size", "batch_tokens", "dropout",
-    "clip", "keep_best",
+    "clip", "bfloat16", "keep_best",
 )  # fmt: skip
 
 

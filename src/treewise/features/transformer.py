@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer
-from transformers.utils.logging import disable_progress_bar
+from transformers.utils.logging import disable_progress_bar, set_verbosity_error
 
 from treewise.corpus.records import Span
 from treewise.errors import TreewiseError, UnavailableError
+from treewise.precision import has_bfloat16
 
-_BATCH_PIECES = 2048
-_SORTED_PIECES = 4 * _BATCH_PIECES  # sorted by length together, and so in memory together
+_BATCH_PIECES = 1024
+_SORTED_PIECES = 12 * _BATCH_PIECES  # sorted by length together, and so in memory together
 _DEFAULT_WINDOW = 512  # for models with relative positions, which state no limit
 
 
@@ -38,10 +39,14 @@ class _Window:
 class Encoder:
     """A model from the Hugging Face Hub or a folder. `layers` counts the embedding output too."""
 
-    def __init__(self, name: str, revision: str = "main", device: str = "cpu") -> None:
+    def __init__(
+        self, name: str, revision: str = "main", device: str = "cpu", bfloat16: bool = False
+    ) -> None:
         self._name, self._device = name, device
         self._tokenizer, self._model = _load(name, revision)
         self._model.to(device).eval().requires_grad_(False)
+        if bfloat16 and has_bfloat16(torch.device(device)):
+            self._model.to(torch.bfloat16)
         probe = self._tokenizer("a", return_special_tokens_mask=True)
         ids, special = probe["input_ids"], probe["special_tokens_mask"]
         self._prefix = ids[: special.index(0)]
@@ -140,6 +145,7 @@ class Encoder:
 
 def _load(name: str, revision: str) -> tuple[Any, Any]:
     disable_progress_bar()  # of loading weights, which would garble the output of other jobs
+    set_verbosity_error()  # it would list the weights of the pretraining heads, which none needs
     try:
         options = {"revision": revision, "trust_remote_code": False}
         model, report = AutoModel.from_pretrained(

@@ -112,6 +112,8 @@ def cached_states(job: StatesJob) -> StoredStates:
         remove_abandoned(folder)
         inputs, _ = distinct_inputs(parsed_splits(job.parsed), job.units)
         log.info("encoding %d texts with %s", len(inputs), job.transformer)
-        encoder = Encoder(job.transformer, job.revision, choose_device(job.device).type)
+        encoder = Encoder(
+            job.transformer, job.revision, choose_device(job.device).type, job.bfloat16
+        )
         write_states(folder, encoder.encode(inputs))
         return StoredStates(folder)

@@ -98,6 +98,7 @@ class StatesJob(Job):
     units: str
     transformer: str
     revision: str
+    bfloat16: bool = False
     device: Device
     cache: str
     """Where the states lie. They are too large to version, and are made again when missing."""

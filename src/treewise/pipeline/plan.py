@@ -217,6 +217,7 @@ class Plan:
             units=settings.units,
             transformer=self._content(settings.transformer),
             revision=settings.transformer_revision,
+            **settings.model_dump(include={"bfloat16"}, exclude_defaults=True),
         )
         job = StatesJob(
             label=f"states {request.dataset}",
@@ -226,6 +227,7 @@ class Plan:
             units=settings.units,
             transformer=settings.transformer,
             revision=settings.transformer_revision,
+            bfloat16=settings.bfloat16,
             device=self.params.device,
             cache=f"{self.scratch}/states/{request.dataset}-{key}",
         )

@@ -20,7 +20,13 @@ from treewise.pipeline.featurize import cached_states
 from treewise.pipeline.jobs import StatesJob, TrainJob
 from treewise.pipeline.tracked import finish_tracking, start_tracking
 from treewise.tracking import Tracker
-from treewise.training.assembly import InputSizes, build_model, choose_device, load_vectors
+from treewise.training.assembly import (
+    InputSizes,
+    build_model,
+    choose_device,
+    hardware,
+    load_vectors,
+)
 from treewise.training.averaging import score_averages
 from treewise.training.checkpoints import Checkpoints, trained_weights
 from treewise.training.decisions import Split
@@ -138,7 +144,7 @@ def _train(
         settings=run.described(),
         checksums=features.checksums,
         commit=commit,
-        hardware=provenance.processor() if device.type == "cpu" else torch.cuda.get_device_name(),
+        hardware=hardware(device, run),
         seconds=sum(row["seconds"] for row in progress.curve) + time.monotonic() - started,
         parameters=sum(weight.numel() for weight in trained_weights(model).values()),
         trees=trees,

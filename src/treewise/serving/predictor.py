@@ -137,7 +137,9 @@ class Predictor:
             "(`transformer=` in Python)."
         )
         try:
-            encoder = Encoder(name, settings.transformer_revision, self._device.type)
+            encoder = Encoder(
+                name, settings.transformer_revision, self._device.type, settings.bfloat16
+            )
         except UnavailableError as error:
             raise UnavailableError(error.cause, remedy) from None
         if (encoder.layers, encoder.size) != (sizes.state_layers, sizes.state_size):

@@ -7,6 +7,7 @@ from importlib import import_module
 import torch
 from torch import nn
 
+from treewise import provenance
 from treewise.config.models import MODELS
 from treewise.config.run import Run
 from treewise.config.tasks import TASKS
@@ -16,6 +17,7 @@ from treewise.features.vocabulary import Vocabulary
 from treewise.nn.heads import HEADS
 from treewise.nn.model import SpanModel
 from treewise.nn.words import BiLSTMWords, TransformerWords
+from treewise.precision import has_bfloat16
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,18 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 on a GPU that has it, which needs no loss scaling; float32 elsewhere."""
-    enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast(device.type, torch.bfloat16, enabled)
+def mixed_precision(device: torch.device, run: Run) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, _in_bfloat16(device, run))
+
+
+def hardware(device: torch.device, run: Run) -> str:
+    """All of the machine that the bits of a run depend on."""
+    if device.type == "cuda":
+        name = torch.cuda.get_device_name()
+    else:
+        name = f"{provenance.processor()}, {torch.backends.cpu.get_cpu_capability()}"
+    return f"{name}, bfloat16" if _in_bfloat16(device, run) else name
+
+
+def _in_bfloat16(device: torch.device, run: Run) -> bool:
+    return (device.type == "cuda" or run.settings.bfloat16) and has_bfloat16(device)

@@ -45,7 +45,7 @@ def infer(model: SpanModel, batcher: Batcher, run: Run, flat: bool = False) -> P
     shape = len(batcher.encoded.tables["queries"]), len(batcher.vocabulary.labels)
     views = [np.zeros(shape, np.float32) for _ in range(1 + flat)]
     for examples in batcher.groups(4 * run.settings.batch_size, run.settings.batch_tokens):
-        with mixed_precision(device):
+        with mixed_precision(device, run):
             logits = model(batcher.batch(examples).to(device), flat=flat)
         rows, _ = batcher.encoded.positions("queries", examples)
         for view, values in zip(views, (logits.structured, logits.flat), strict=False):

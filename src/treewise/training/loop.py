@@ -70,7 +70,7 @@ def train_epoch(
     total = 0.0
     for number, examples in enumerate(groups, start=1):
         batch = train.batch(examples, constituents_only).to(device)
-        with mixed_precision(device):
+        with mixed_precision(device, run):
             loss = model.loss(batch, run.loss, run.delta, settings.pooled_l2)
         if not optimizer.step(loss):
             raise TreewiseError(
