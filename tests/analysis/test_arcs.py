@@ -3,8 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from treewise.analysis.arcs import arc_tables
-from treewise.analysis.saliency import WordArc
+from treewise.analysis.arcs import WordArc, arc_tables
 from treewise.corpus.records import ROOT, Example, Instance, text_from_words
 
 #        0    1   2    3    4  5    6

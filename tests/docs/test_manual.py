@@ -15,8 +15,9 @@ from treewise.analysis.systems import system_title
 from treewise.cli.app import app
 from treewise.config.params import Params
 from treewise.config.run import RunSettings
-from treewise.pipeline.report import PAGES, REFERENCE
-from treewise.reporting.reference import with_excerpts
+from treewise.pipeline.jobs import REFERENCE
+from treewise.pipeline.report import PAGES
+from treewise.reporting.reference.excerpts import with_excerpts
 
 DOCS = REPOSITORY / "docs"
 MANUAL = [REPOSITORY / "README.md", REPOSITORY / "results/README.md", *sorted(DOCS.glob("*.md"))]

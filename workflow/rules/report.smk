@@ -61,7 +61,7 @@ rule track:
 
 
 rule reference:
-    """Publish the open suite's finished runs in results/reference, the README and the manual."""
+    """Add the open suite's finished runs to results/reference, the README and the manual."""
     input:
         ancient(project.receipts),
         after_downloads(project.published),

@@ -1,16 +1,13 @@
 """Sets the arcs that a model read beside the parse: shortest paths and attachment scores."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import pandas as pd
 
 from treewise.corpus.dependencies import shortest_path
 from treewise.corpus.records import ROOT, Example, Span
 from treewise.features.units import units_of
-
-if TYPE_CHECKING:  # it imports torch
-    from treewise.analysis.saliency import WordArc
 
 _WORD_COLUMNS = {
     "example": str,
@@ -25,6 +22,13 @@ _WORD_COLUMNS = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class WordArc:
+    head: int  # word positions in the text
+    dependent: int
+    saliency: float  # positive if more of the arc would make the model surer
+
+
 def entity_words(example: Example) -> list[Span]:
     """The words that each entity touches; it may begin or end inside one."""
     units = units_of(example, "words")[0]
@@ -33,7 +37,7 @@ def entity_words(example: Example) -> list[Span]:
 
 
 def arc_tables(
-    examples: Sequence[Example], arcs: Sequence[Sequence["WordArc"]]
+    examples: Sequence[Example], arcs: Sequence[Sequence[WordArc]]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The measures of each relation example, and its words. One without a parse has neither."""
     rows, path_lengths = [], {}

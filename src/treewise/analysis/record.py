@@ -39,6 +39,10 @@ class RunAnalysis:
             write_parquet(folder / f"{name}.parquet", getattr(self, name))
         write_json(folder / _RECORD_FILE, {"split": self.split}, FORMAT_VERSION)
 
+    @staticmethod
+    def is_in(folder: Path) -> bool:
+        return (folder / _RECORD_FILE).exists()
+
     @classmethod
     def load(cls, folder: Path) -> "RunAnalysis":
         content = read_json(folder / _RECORD_FILE, FORMAT_VERSION)
@@ -47,7 +51,7 @@ class RunAnalysis:
     @classmethod
     def load_all(cls, folders: dict[int, Path], split: str) -> dict[int, "RunAnalysis"]:
         """By seed, those that are finished and of this split."""
-        finished = {seed: at for seed, at in folders.items() if (at / _RECORD_FILE).exists()}
+        finished = {seed: at for seed, at in folders.items() if cls.is_in(at)}
         found = {seed: cls.load(folder) for seed, folder in sorted(finished.items())}
         return {seed: analysis for seed, analysis in found.items() if analysis.split == split}
 

@@ -6,13 +6,14 @@ saliency is the sum of theirs.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from treewise.analysis.arcs import WordArc
 from treewise.config.tasks import TASKS
 from treewise.corpus.records import ROOT
 from treewise.errors import TreewiseError
@@ -25,13 +26,6 @@ from treewise.nn.pooling import max_pool
 from treewise.nn.segments import Padding
 from treewise.training.decisions import Split
 from treewise.training.stored import StoredModel
-
-
-@dataclass(frozen=True, slots=True)
-class WordArc:
-    head: int  # word positions in the text
-    dependent: int
-    saliency: float  # positive if more of the arc would make the model surer
 
 
 def arc_saliency(model: StoredModel, split: Split) -> list[list[list[WordArc]]]:

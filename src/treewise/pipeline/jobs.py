@@ -14,6 +14,7 @@ from treewise.files import read_json, write_json
 
 FORMAT_VERSION = 1
 SCRATCH = ".treewise"  # working files, which can all be made again
+REFERENCE = Path("results/reference")
 
 
 class Job(Schema):
@@ -150,6 +151,9 @@ class TrackJob(SelectionJob):
 
 class ReferenceJob(SelectionJob):
     function = "report:reference"
+
+    features: dict[str, str]
+    """For each analysis of a relation run, the folder that has the parses of its examples."""
 
 
 def _job_file(output: str) -> Path:

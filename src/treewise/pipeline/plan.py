@@ -89,6 +89,16 @@ class Plan:
             suite=self.params.suite, datasets=datasets, runs=runs, gaps=[*gaps.values()]
         )
 
+    def parses_of_analyses(self) -> dict[str, str]:
+        """The features that each analysis of arcs rests on. Call `resolve` first."""
+        analyses = (job for job in self.jobs.values() if isinstance(job, AnalyseJob))
+        return {
+            str(job.folder): job.features
+            for job in analyses
+            if isinstance(train := self.jobs[job.inputs[0]], TrainJob)
+            and train.run.task == "relation"
+        }
+
     def _add(self, job: J) -> J:
         self.jobs.setdefault(job.output, job)
         return job

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from treewise.errors import TreewiseError
 from treewise.files import atomic_folder, write_text
-from treewise.pipeline.jobs import FiguresJob, ReferenceJob, TablesJob, TrackJob
+from treewise.pipeline.jobs import REFERENCE, FiguresJob, ReferenceJob, TablesJob, TrackJob
 from treewise.pipeline.stamps import stamp
 from treewise.pipeline.tracked import track_figures, track_missing
 from treewise.reporting.figures import write_figures
-from treewise.reporting.reference import with_excerpts, write_reference
+from treewise.reporting.reference.excerpts import with_excerpts
+from treewise.reporting.reference.writing import write_reference
 from treewise.reporting.tables import write_tables
 from treewise.tracking import Tracker
 
-REFERENCE = Path("results/reference")
 PAGES = (Path("README.md"), Path("docs/results.md"))
 
 
@@ -44,7 +44,6 @@ def track(job: TrackJob) -> None:
 def reference(job: ReferenceJob) -> None:
     if job.selection.suite != "open":
         raise TreewiseError("the reference is the open suite's", "Add --config suite=open.")
-    with atomic_folder(REFERENCE) as folder:
-        write_reference(job.selection, folder)
+    write_reference(job.selection, job.features, REFERENCE)
     for page in filter(Path.exists, PAGES):
         write_text(page, with_excerpts(page.read_text(encoding="utf-8"), REFERENCE))

@@ -19,6 +19,7 @@ from treewise.corpus.sources import supplied_sha256
 from treewise.errors import TreewiseError
 from treewise.files import files_sha256, write_text
 from treewise.pipeline.jobs import (
+    REFERENCE,
     SCRATCH,
     DownloadJob,
     FiguresJob,
@@ -83,7 +84,9 @@ class Project:
 
     @cached_property
     def _presenting(self) -> dict[str, SelectionJob]:
-        def planned(kind: type[SelectionJob], output: str, code: list[Path]) -> SelectionJob:
+        def planned(
+            kind: type[SelectionJob], output: str, code: list[Path], **own: Any
+        ) -> SelectionJob:
             return kind(
                 label=Path(output).name,
                 output=output,
@@ -91,6 +94,7 @@ class Project:
                 selection=self.selection,
                 identity=digest([self.selection, files_sha256(_PACKAGE, code)]),
                 tracking_uri=self.plan.params.tracking.uri,
+                **own,
             )
 
         code = [_PACKAGE / "metrics.py", *_sources("analysis"), *_sources("reporting")]
@@ -99,7 +103,7 @@ class Project:
             planned(TablesJob, TABLES, [path for path in code if path not in figure_code]),
             planned(FiguresJob, FIGURES, code),
             planned(TrackJob, TRACK, []),
-            planned(ReferenceJob, PUBLISHED, []),
+            planned(ReferenceJob, PUBLISHED, [], features=self.plan.parses_of_analyses()),
         ]
         return {job.output: job for job in jobs}
 
@@ -119,9 +123,16 @@ class Project:
         return self.finished()
 
     def published(self) -> list[str]:
-        """No inputs: the reference takes the runs that are finished, and trains none."""
+        """The reference trains nothing, but it reads its runs beside their corpora."""
+        from treewise.reporting.reference.store import publishable
+
         self._hand_over(self._presenting[PUBLISHED])
-        return []
+        runs, parses = publishable(self.selection, REFERENCE), self.plan.parses_of_analyses()
+        corpora = {f"{self.selection.datasets[run.dataset].examples}/corpus.json" for run in runs}
+        features = {
+            f"{parses[run.analysis]}/features.json" for run in runs if run.analysis in parses
+        }
+        return sorted(corpora | features)
 
     def _hand_over(self, job: Job) -> None:
         if self._is_main and job.output not in self._handed_over:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from treewise.analysis.saliency import WordArc, arc_saliency
+from treewise.analysis.arcs import WordArc
+from treewise.analysis.saliency import arc_saliency
 from treewise.config.models import MODELS
 from treewise.config.run import Run
 from treewise.config.tasks import TASKS

@@ -1,0 +1,116 @@
+"""The folder of published runs. It grows, so that a suite can be run in parts, on any machine."""
+
+import logging
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from treewise.analysis.record import RunAnalysis, analysed_split
+from treewise.config.selection import SelectedRun, Selection
+from treewise.corpus.records import Example
+from treewise.corpus.storage import read_examples, read_summary
+from treewise.features.store import Features
+from treewise.files import read_json, write_json
+from treewise.reporting.reference.packing import Splits, pack, restore
+from treewise.training.record import RECORD_FILE, RunRecord
+
+FORMAT_VERSION = 1
+RUNS = "runs"
+_VERSION_FILE = "format.json"
+log = logging.getLogger(__name__)
+
+
+def is_finished(run: SelectedRun) -> bool:
+    analysed = run.analysis is None or RunAnalysis.is_in(Path(run.analysis))
+    return analysed and Path(run.folder, RECORD_FILE).exists()
+
+
+def place_of(run: SelectedRun) -> Path:
+    """Within the reference. The name ends in the run's identity, so other settings never match."""
+    return Path(RUNS, run.dataset, Path(run.folder).name)
+
+
+def publishable(selection: Selection, reference: Path) -> list[SelectedRun]:
+    """The runs that are finished here, or published already."""
+    return [
+        run for run in selection.runs if is_finished(run) or (reference / place_of(run)).is_dir()
+    ]
+
+
+@dataclass(frozen=True)
+class Store:
+    selection: Selection
+    earlier: Path  # the reference as it stands
+    reference: Path  # the one that will replace it
+
+    def fill(self) -> None:
+        """With the earlier runs that still hold, and those that are finished here."""
+        if (self.earlier / RUNS).exists():
+            read_json(self.earlier / RUNS / _VERSION_FILE, FORMAT_VERSION)
+            shutil.copytree(self.earlier / RUNS, self.reference / RUNS)
+        write_json(self.reference / RUNS / _VERSION_FILE, {}, FORMAT_VERSION)
+        self._drop_outdated()
+        splits = cache(self._splits)
+        for run in filter(is_finished, self.selection.runs):
+            target = self.reference / place_of(run)
+            if target.exists():
+                _compare(run, RunRecord.load(self.earlier / place_of(run)))
+                shutil.rmtree(target)
+            pack(run, splits(run.dataset), target)
+
+    def restored(
+        self, runs: list[SelectedRun], features: Mapping[str, str], scratch: Path
+    ) -> list[SelectedRun]:
+        """`features` has the folder of the parses that each analysis needs."""
+
+        @cache
+        def parsed(folder: str) -> list[Example]:
+            found = Features.load(Path(folder))
+            return found.examples(analysed_split(found.splits))
+
+        splits = cache(self._splits)
+        return [
+            restore(
+                run,
+                (self.reference if is_finished(run) else self.earlier) / place_of(run),
+                splits(run.dataset),
+                parsed(features[run.analysis]) if run.analysis in features else [],
+                scratch / place_of(run),
+            )
+            for run in runs
+        ]
+
+    def _splits(self, dataset: str) -> Splits:
+        folder = Path(self.selection.datasets[dataset].examples)
+        tests = [name for name in read_summary(folder)["splits"] if name not in ("train", "dev")]
+        return {name: [*read_examples(folder / f"{name}.jsonl.gz")] for name in tests or ["dev"]}
+
+    def _drop_outdated(self) -> None:
+        planned = {self.reference / place_of(run) for run in self.selection.runs}
+        for dataset in sorted(filter(Path.is_dir, (self.reference / RUNS).iterdir())):
+            if dataset.name not in self.selection.datasets:
+                log.warning(
+                    "%s is not selected or cannot be had: its published runs stay, but the tables "
+                    "leave them out",
+                    dataset.name,
+                )
+                continue
+            for run in sorted(set(dataset.iterdir()) - planned):
+                log.warning("%s/%s is dropped: the suite no longer has it", dataset.name, run.name)
+                shutil.rmtree(run)
+
+
+def _compare(run: SelectedRun, published: RunRecord) -> None:
+    """Says how a rerun came out. Publishing the very same run again is no news."""
+    own, name = RunRecord.load(Path(run.folder)), f"{run.dataset}/{Path(run.folder).name}"
+    if own == published:
+        return
+    if own.scores == published.scores:
+        log.info("%s was run again, and gave the published scores", name)
+    else:
+        log.warning(
+            "%s was run again, and its scores (%s) replace other ones (%s)",
+            *(name, own.hardware, published.hardware),
+        )
