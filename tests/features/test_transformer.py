@@ -136,3 +136,10 @@ def test_a_pretrained_model(require):
     assert states[0].shape == (600, 7, 384)
     assert_close(states[1], reference(name, *short))
     np.testing.assert_array_equal(states[2][1], states[2][0])
+
+
+def test_bfloat16_rounds_the_states_and_keeps_them_close(folder, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"amx_bf16": True})
+    text = units(["the", "owl"])
+    (exact,), (rounded,) = (Encoder(folder, bfloat16=half).encode([text]) for half in (False, True))
+    assert 0 < np.abs(rounded - exact).max() < 0.1

@@ -63,3 +63,8 @@ def test_a_parser_in_a_folder_is_known_by_its_content(tmp_path):
     (tmp_path / "model/weights").write_text("new")
     kept = before.keys() & outputs(tmp_path, use_folder).keys()
     assert [before[output] for output in kept] == ["ReadJob"]
+
+
+def test_states_in_bfloat16_are_another_artifact(tmp_path):
+    full, half = (outputs(tmp_path, words="transformer", bfloat16=asked) for asked in (False, True))
+    assert {half[output] for output in half.keys() - full.keys()} == {"StatesJob", "TrainJob"}

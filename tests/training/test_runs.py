@@ -134,3 +134,19 @@ def test_spans_that_are_not_constituents_are_misses_only_under_the_protocol(tmp_
     assert gcn["covered"].equals(gcn["constituent"])
     scores = RunRecord.load(folders(selection)[1]).scores["weights"]["test"]
     assert scores["f1_all"] < scores["f1_const"]
+
+
+@pytest.mark.parametrize("able", [False, True])
+def test_bfloat16_is_used_only_where_the_processor_has_it(tmp_path, monkeypatch, able):
+    # Torch's own kernels emulate the instructions, so both cases run on any processor.
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": able})
+    runs = [
+        train_control(tmp_path, "relation", ["depgcn-in+sch"], epochs=1, bfloat16=asked)
+        for asked in (False, True)
+    ]
+    (full, _, (exact,)), (half, _, (rounded,)) = map(outcome, runs)
+    assert (half != full) == able
+    assert rounded["train_loss"] == pytest.approx(exact["train_loss"], rel=0.02)
+    hardware = [RunRecord.load(*folders(run)).hardware for run in runs]
+    assert ["bfloat16" in name for name in hardware] == [False, able]

@@ -4,7 +4,7 @@
     SPLIT.parquet  its outcomes on a test split
     arcs.parquet   the arcs that it read, if it was analysed
 
-docs/evidence.md lists the columns. With the corpus at hand, `restore` makes a run folder of it.
+docs/reproducing.md lists the columns. With the corpus at hand, `restore` makes a run folder of it.
 """
 
 import shutil
