@@ -101,7 +101,7 @@ suites:
   open:
     semeval:
       presets: [english, sentences, fast]
-      settings: {seeds: [1, 2, 3]}
+      settings: {seeds: [1, 2, 3], epochs: 16}
       runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, depgcn-ex+joint, htnn,
         htnn+sch]
       variants:

@@ -45,6 +45,11 @@ class RunSettings(Schema):
     """Width of learned embeddings. Pretrained ones keep their own."""
     freeze_embeddings: bool = False
     """Leave pretrained vectors as they are."""
+    vector_scale: PositiveFloat | None = None
+    """Rescale pretrained vectors to entries of this root mean square. Large ones saturate the
+    BiLSTM: those of `zh_core_web_md` have 2.3, and those of `en_core_web_lg` 0.4."""
+    bottleneck: PositiveInt | None = None
+    """Map a unit's word and character vectors to this width before the BiLSTM, to save time."""
     hidden_size: PositiveInt = 100
     """Size of one direction of the BiLSTM."""
     word_dropout: Rate = 0.04
@@ -119,8 +124,8 @@ class RunSettings(Schema):
 
 
 _WORD_ENCODERS = {
-    "bilstm": ("vectors", "extra_words", "embedding_size", "freeze_embeddings", "hidden_size",
-               "word_dropout"),
+    "bilstm": ("vectors", "extra_words", "embedding_size", "freeze_embeddings", "vector_scale",
+               "bottleneck", "hidden_size", "word_dropout"),
     "transformer": ("transformer", "transformer_revision", "projection_size"),
 }  # fmt: skip
 _TRAINING = (

@@ -15,7 +15,8 @@ class BiLSTMWords(nn.Module):
     """Eq. 1-3 of Wang et al. (2020): a BiLSTM over joined embeddings.
 
     `sizes` maps each key of `Words.ids` to (vocabulary, width), and `hidden_size` is that of one
-    direction. `word_dropout`, `frozen` and `sparse` concern the word and character tables.
+    direction. `word_dropout`, `frozen`, `sparse` and `bottleneck` concern the word and character
+    tables; the last is the width to which a linear map, which the paper lacks, reduces them.
     """
 
     def __init__(
@@ -26,6 +27,7 @@ class BiLSTMWords(nn.Module):
         word_dropout: float,
         frozen: bool,
         sparse: bool,
+        bottleneck: int | None = None,
     ) -> None:
         super().__init__()
         self.output_size = 2 * hidden_size
@@ -36,12 +38,16 @@ class BiLSTMWords(nn.Module):
             self.embeddings[key] = table.requires_grad_(not (frozen and key in _LEXICAL))
         self.dropout = Dropout(dropout)
         width = sum(width for _, width in sizes.values())
+        self.bottleneck = None
+        if bottleneck:
+            lexical = sum(sizes[key][1] for key in _LEXICAL if key in sizes)
+            self.bottleneck = nn.Linear(lexical, bottleneck, bias=False)
+            width += bottleneck - lexical
         self.rightward = nn.LSTM(width, hidden_size)
         self.leftward = nn.LSTM(width, hidden_size)
 
     def forward(self, words: Words) -> Tensor:
-        tables = self.embeddings.items()
-        inputs = self.dropout(torch.cat([table(self._ids(words, key)) for key, table in tables], 1))
+        inputs = self._inputs(words)
         # Each direction reads its own copy with the padding last, where it can change nothing.
         # Unlike packed sequences, that can use the CPU's fused LSTM kernel.
         padding = Padding(words.lengths)
@@ -49,6 +55,13 @@ class BiLSTMWords(nn.Module):
         rightward = _read(self.rightward, inputs, padding, padding.positions)  # Eq. 1
         leftward = _read(self.leftward, inputs, padding, from_end)  # Eq. 2
         return full_precision(torch.cat([rightward, leftward], 1))  # Eq. 3
+
+    def _inputs(self, words: Words) -> Tensor:
+        found = {key: table(self._ids(words, key)) for key, table in self.embeddings.items()}
+        if self.bottleneck is None:
+            return self.dropout(torch.cat([*found.values()], 1))
+        lexical = self.dropout(torch.cat([found.pop(key) for key in _LEXICAL if key in found], 1))
+        return torch.cat([self.bottleneck(lexical), *map(self.dropout, found.values())], 1)
 
     def _ids(self, words: Words, key: str) -> Tensor:
         ids = words.ids[key]

@@ -95,7 +95,7 @@ def new_model(
     )
     torch.manual_seed(run.seed)
     model = build_model(run, features.vocabulary, sizes)
-    load_vectors(model, vectors)
+    load_vectors(model, vectors, run.settings.vector_scale)
     return model, sizes
 
 

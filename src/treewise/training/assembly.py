@@ -17,7 +17,7 @@ from treewise.features.vocabulary import Vocabulary
 from treewise.nn.heads import HEADS
 from treewise.nn.model import SpanModel
 from treewise.nn.words import BiLSTMWords, TransformerWords
-from treewise.precision import has_bfloat16
+from treewise.training.mixed_precision import uses_bfloat16
 
 
 @dataclass(frozen=True)
@@ -68,13 +68,18 @@ def _word_encoder(
         settings.word_dropout,
         frozen=settings.freeze_embeddings,
         sparse=settings.optimizer != "adadelta",  # which has no sparse form
+        bottleneck=settings.bottleneck,
     )
 
 
 @torch.no_grad()
-def load_vectors(model: nn.Module, vectors: Mapping[str, torch.Tensor]) -> None:
+def load_vectors(
+    model: nn.Module, vectors: Mapping[str, torch.Tensor], scale: float | None
+) -> None:
     for kind, table in vectors.items():
-        model.get_parameter(f"words.embeddings.{kind}.weight").copy_(table)
+        weight = model.get_parameter(f"words.embeddings.{kind}.weight").copy_(table)
+        if scale and table.any():
+            weight.mul_(scale / table.square().mean().sqrt())
 
 
 def choose_device(name: str) -> torch.device:
@@ -83,18 +88,10 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def mixed_precision(device: torch.device, run: Run) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, _in_bfloat16(device, run))
-
-
 def hardware(device: torch.device, run: Run) -> str:
     """All of the machine that the bits of a run depend on."""
     if device.type == "cuda":
         name = torch.cuda.get_device_name()
     else:
         name = f"{provenance.processor()}, {torch.backends.cpu.get_cpu_capability()}"
-    return f"{name}, bfloat16" if _in_bfloat16(device, run) else name
-
-
-def _in_bfloat16(device: torch.device, run: Run) -> bool:
-    return (device.type == "cuda" or run.settings.bfloat16) and has_bfloat16(device)
+    return f"{name}, bfloat16" if uses_bfloat16(device, run) else name

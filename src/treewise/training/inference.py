@@ -9,7 +9,7 @@ import torch
 from treewise.config.run import Run
 from treewise.features.batching import Batcher
 from treewise.nn.model import SpanModel
-from treewise.training.assembly import mixed_precision
+from treewise.training.mixed_precision import mixed_precision
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from treewise.config.run import Run
 from treewise.errors import TreewiseError
 from treewise.features.batching import Batcher
 from treewise.nn.model import SpanModel
-from treewise.training.assembly import mixed_precision
 from treewise.training.checkpoints import Checkpoints
 from treewise.training.decisions import skips_non_constituents
+from treewise.training.mixed_precision import mixed_precision
 from treewise.training.optimizing import Optimizer
 from treewise.training.processor import release_free_memory
 from treewise.training.progress import Progress
