@@ -43,3 +43,17 @@ def test_transformer_words_are_a_projected_mix_of_layers(sizes):
     mixed = sum(share * WORDS.states[:, layer].float() for layer, share in enumerate(shares))
     tags = [encoder.embeddings[key](WORDS.ids[key]) for key in sizes]
     assert_close(encoder(WORDS), encoder.projection(torch.cat([mixed, *tags], 1)))
+
+
+def test_a_bottleneck_equals_a_bilstm_whose_input_weights_have_low_rank():
+    narrow = BiLSTMWords(SIZES, 5, 0.5, 0.5, False, False, bottleneck=2).eval()
+    wide = BiLSTMWords(SIZES, 5, 0.5, 0.5, False, False).eval()
+    weights = narrow.state_dict()
+    word, character = weights.pop("bottleneck.weight").split(
+        [SIZES["word"][1], SIZES["character"][1]], 1
+    )
+    for key in ("rightward.weight_ih_l0", "leftward.weight_ih_l0"):
+        lexical, ner = weights[key][:, :2], weights[key][:, 2:]
+        weights[key] = torch.cat([lexical @ character, ner, lexical @ word], 1)
+    wide.load_state_dict(weights)
+    assert_close(narrow(WORDS), wide(WORDS))

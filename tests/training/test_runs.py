@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from sklearn.metrics import f1_score
-from support.training import train_control
+from support.training import carry_out, control_params, plan_in, train_control
 
 from treewise.config.models import MODELS
 from treewise.config.tasks import TASKS
@@ -150,3 +150,17 @@ def test_bfloat16_is_used_only_where_the_processor_has_it(tmp_path, monkeypatch,
     assert rounded["train_loss"] == pytest.approx(exact["train_loss"], rel=0.02)
     hardware = [RunRecord.load(*folders(run)).hardware for run in runs]
     assert ["bfloat16" in name for name in hardware] == [False, able]
+
+
+def test_pretrained_vectors_can_be_rescaled(tmp_path):
+    (tmp_path / "vectors.txt").write_text("the 3 -4\na 4 3\n")
+    params = control_params("document", ["bilstm"], epochs=1, vectors="own", freeze_embeddings=True)
+    params["vectors"] = {"own": {"source": {"folder": str(tmp_path), "paths": ["vectors.txt"]}}}
+    scaled = {"scaled": {"runs": ["bilstm"], "settings": {"vector_scale": 0.25}}}
+    params["suites"]["quick"]["control-document"]["variants"] = scaled
+    plain, rescaled = (
+        read_tensors(folder / "model/weights.safetensors")["words.embeddings.word.weight"].numpy()
+        for folder in folders(carry_out(plan_in(tmp_path, params)))
+    )
+    assert [3, -4] in plain.tolist()
+    np.testing.assert_allclose(rescaled, plain * 0.25 / np.sqrt((plain**2).mean()), rtol=1e-5)
