@@ -28,7 +28,7 @@ presets:
 
   # Sized for a CPU.
   english: {parser: spacy-en, vectors: spacy-en, freeze_embeddings: true}
-  chinese: {parser: spacy-zh, vectors: spacy-zh}
+  chinese: {parser: spacy-zh, vectors: spacy-zh, vector_scale: 0.35}
   fast: {bfloat16: true}
   sentences: {hidden_size: 100, node_size: 128, tag_size: 32, dropout: 0.5, lr: 0.002, epochs: 20}
   spans:
@@ -139,7 +139,7 @@ suites:
   # HTNN's ablations, on open data.
   ablations:
     ewt-srl:
-      presets: [spans]
+      presets: [spans, fast]
       settings: {tag_size: 64}
       runs: [htnn]
       variants: &ablations

@@ -46,7 +46,7 @@ def scaled(params: Params, source: Path, copies: int) -> Params:
     dataset |= {"source": {"folder": ".", "paths": "*.txt"}, "splits": splits}
     dataset |= {"counts": {}, "shards": 1}
     content["suites"]["open"]["semeval"] |= {"runs": ["depgcn-ex+sch"], "variants": {}}
-    return Params(**content | {"overrides": {"seeds": [1], "epochs": 1}})
+    return Params(**content | {"overrides": {"seeds": [1], "epochs": 1, "bfloat16": False}})
 
 
 def jobs(plan: Plan) -> Iterator[Job]:

@@ -1,6 +1,6 @@
 """Times whole training epochs on one core, on real data, at the papers' sizes.
 
-    ./run python benchmarks/throughput.py [--json] [--sizes open] [--models htnn]
+    ./run python benchmarks/throughput.py [--json] [--sizes open] [--models htnn] [--bfloat16]
 
 Run it in the project's folder, on an idle machine. It prepares SemEval and EWT if the `open`
 suite has not. docs/performance.md gives the method and the figures.
@@ -87,9 +87,10 @@ def useful_flops(name: str, model: SpanModel, train: Batcher, settings: RunSetti
     return float(6 * products)
 
 
-def prepared(name: str, sizes: str) -> TrainJob:
+def prepared(name: str, sizes: str, bfloat16: bool) -> TrainJob:
     dataset, run = RUNS[name]
-    overrides = {"seeds": [1]} | (PAPER_SIZES[dataset] if sizes == "paper" else {})
+    overrides = {"seeds": [1], "bfloat16": bfloat16}
+    overrides |= PAPER_SIZES[dataset] if sizes == "paper" else {}
     plan = Plan(
         load_params(
             Path("params.yaml"),
@@ -155,12 +156,13 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--sizes", choices=["paper", "open"], default="paper")
     parser.add_argument("--models", nargs="+", choices=RUNS, default=list(RUNS))
+    parser.add_argument("--bfloat16", action="store_true", help="the yardsticks stay in float32")
     arguments = parser.parse_args()
     show_progress()
     results = {}
     with plain_errors():
         for name in arguments.models:
-            results[name] = measure(name, prepared(name, arguments.sizes))
+            results[name] = measure(name, prepared(name, arguments.sizes, arguments.bfloat16))
             if not arguments.json:
                 print(name, *(f"{key}={value:.2f}" for key, value in results[name].items()))
     if arguments.json:

@@ -6,6 +6,7 @@ import time
 
 import pytest
 from mlflow import MlflowClient
+from safetensors.numpy import load_file
 from support.commands import SMALL, json_lines, rows_for, treewise, write_rows
 from support.parsers import spacy_settings
 
@@ -64,3 +65,13 @@ def test_bad_settings_are_refused_before_anything_is_written(command, tmp_path, 
 def test_a_folder_of_other_files_is_left_alone(command, tmp_path):
     assert "new or empty" in treewise(*command, "--out", tmp_path, succeeds=False).output
     assert [path.name for path in tmp_path.iterdir()] == ["rows.csv"]
+
+
+def test_chinese_vectors_are_brought_to_a_size_that_the_bilstm_can_read(tmp_path, require):
+    spacy_settings(require, "zh")
+    rows = [{"text": f"他{verb}了{n}本书。", "label": verb} for verb in "买卖" for n in range(10)]
+    command = "train", "--task", "document", "--train", write_rows(tmp_path / "rows.csv", rows)
+    flags = "--tracking-uri", "none", "--epochs", 1, "--set", "extra_words=100"
+    treewise(*command, *flags, "--out", tmp_path / "model")
+    table = load_file(tmp_path / "model/weights.safetensors")["words.embeddings.word.weight"]
+    assert (table**2).mean() ** 0.5 == pytest.approx(0.35, rel=1e-3)

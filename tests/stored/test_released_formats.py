@@ -1,7 +1,7 @@
 """What each release stored still opens whole. The folders here are never regenerated.
 
 `version-1` has runs on the synthetic control corpus for relations, with the test set that they were
-scored on.
+scored on. `published-1` has two published runs, each beside its test set.
 """
 
 from pathlib import Path
@@ -10,8 +10,10 @@ import pytest
 
 import treewise
 from treewise.analysis.record import RunAnalysis
+from treewise.config.selection import SelectedRun
 from treewise.corpus.storage import read_examples
 from treewise.metrics import score
+from treewise.reporting.reference.packing import restore
 from treewise.training.record import RunRecord, read_decisions
 
 RUNS = sorted(Path(__file__).parent.glob("version-*/*/run.json"))
@@ -28,3 +30,21 @@ def test_a_stored_run_gives_the_answers_that_it_gave(run):
     assert probabilities == pytest.approx(list(decisions["probability"]), abs=1e-4)
     (analysis,) = run.glob("analysis-*")
     assert list(RunAnalysis.load(analysis).examples["predicted"]) == list(decisions["predicted"])
+
+
+@pytest.mark.parametrize(
+    ("task", "metric", "uas"), [("relation", "macro-f1", 0.05787037), ("srl", "span-f1", None)]
+)
+def test_a_published_run_gives_the_scores_of_its_record(tmp_path, task, metric, uas):
+    """`uas` is that of the analysis from which the run was packed."""
+    folder = Path(__file__).parent / f"published-1/control-{task}"
+    (source,) = filter(Path.is_dir, folder.iterdir())
+    examples = list(read_examples(folder / "test.jsonl.gz"))
+    run = SelectedRun.model_construct(analysis=uas and "analysis")
+    restore(run, source, {"test": examples}, examples, tmp_path)
+    for averaging, scores in RunRecord.load(source).scores.items():
+        found = score(metric, read_decisions(tmp_path, "test", averaging))
+        assert max(scores["test"].values()) > 0
+        assert scores["test"].items() <= found.items()
+    if uas:
+        assert RunAnalysis.load(tmp_path).examples["uas"].mean() == pytest.approx(uas)

@@ -8,6 +8,7 @@ from math import ceil
 from typing import Any
 
 from treewise.cli.checking import given_trees, label_counts
+from treewise.config.data import Vectors
 from treewise.config.models import MODELS
 from treewise.config.run import GIVEN
 from treewise.config.tasks import TASKS, MetricName
@@ -63,6 +64,11 @@ def parser(language: str, examples: Sequence[Example], models: Collection[str]) 
 def vectors(language: str) -> str:
     pipeline = _small_pipeline(language)
     return re.sub("_sm$", "_lg" if language == "en" else "_md", pipeline) if pipeline else NONE
+
+
+def vector_scale(vectors: Vectors | None) -> float | None:
+    """These vectors have six times the size of English ones, which saturates the BiLSTM."""
+    return 0.35 if vectors and vectors.spacy == "zh_core_web_md" else None
 
 
 def _small_pipeline(language: str) -> str | None:

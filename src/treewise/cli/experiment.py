@@ -89,6 +89,7 @@ def build_params(flags: Training, splits: Splits, design: Design, data_folder: s
     values = {
         **defaults.sizes(flags.task, pretrained=vectors is not None),
         **defaults.schedule(len(splits["train"]), epochs),
+        "vector_scale": defaults.vector_scale(vectors),
         **design.settings,
         **chosen,
         "parser": parser.kind if parser else GIVEN,
