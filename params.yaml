@@ -108,7 +108,8 @@ suites:
         random-trees: {runs: [depgcn-ex, depgcn-ex+sch], settings: {trees: random}}
     zh-literature:
       presets: [chinese, sentences, fast]
-      settings: {units: characters, seeds: [1, 2, 3], freeze_embeddings: true}
+      settings: {units: characters, seeds: [1, 2, 3], freeze_embeddings: true, bottleneck: 128,
+        hidden_size: 64, node_size: 64, tag_size: 16, dropout: 0.2, word_dropout: 0.1, epochs: 12}
       runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
       by_run: {htnn: {seeds: [1]}, htnn+sch: {seeds: [1]}}
       variants:
