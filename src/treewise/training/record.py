@@ -61,9 +61,9 @@ def read_decisions(folder: Path, split: str, averaging: str) -> pd.DataFrame:
     return read_parquet(_decisions_file(folder, split, averaging))
 
 
-def write_parquet(path: Path, table: pd.DataFrame) -> None:
+def write_parquet(path: Path, table: pd.DataFrame, **options: Any) -> None:
     with atomic_file(path) as partial:
-        table.to_parquet(partial, index=False)
+        table.to_parquet(partial, index=False, **options)
 
 
 def read_parquet(path: Path) -> pd.DataFrame:

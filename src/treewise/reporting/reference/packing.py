@@ -50,14 +50,27 @@ def pack(run: SelectedRun, splits: Splits, target: Path) -> None:
         else:
             outcomes = pd.DataFrame({name: table["predicted"] for name, table in tables.items()})
             outcomes[f"{run.averaging}_margin"] = tables[run.averaging]["margin"].astype("float32")
-        write_parquet(target / f"{split}.parquet", outcomes)
+        _write_small(target / f"{split}.parquet", outcomes)
     if run.analysis:
         words = RunAnalysis.load(Path(run.analysis)).words
         arcs = {
             "offset": (words["model_head"] - words["position"]) * (words["model_head"] != ROOT),
             "saliency": (1000 * saliency_shares(words).fillna(0)).round(),
         }
-        write_parquet(target / _ARCS_FILE, pd.DataFrame(arcs).astype("int32"))
+        _write_small(target / _ARCS_FILE, pd.DataFrame(arcs).astype("int32"))
+
+
+def _write_small(path: Path, table: pd.DataFrame) -> None:
+    """These files go into git, so size counts for more than speed."""
+    numbers = list(table.select_dtypes("number"))
+    write_parquet(
+        path,
+        table,
+        compression="zstd",
+        compression_level=19,
+        use_dictionary=[name for name in table if name not in numbers],
+        use_byte_stream_split=numbers,
+    )
 
 
 def _span_counts(tables: dict[str, pd.DataFrame], examples: list[Example]) -> pd.DataFrame:

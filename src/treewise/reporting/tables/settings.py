@@ -12,8 +12,10 @@ from treewise.reporting.table import Cell, Number, Row, Table, distinct
 _COLUMNS = {
     "transformer": "Transformer",
     "embedding_size": "Embedding size",
+    "bottleneck": "Bottleneck",
     "hidden_size": "Hidden size",
     "vectors": "Vectors",
+    "vector_scale": "Rescaled to",
     "freeze_embeddings": "Fixed",
     "node_size": "Node size",
     "optimizer": "Optimizer",
