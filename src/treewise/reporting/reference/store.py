@@ -66,7 +66,9 @@ class Store:
         """`features` has the folder of the parses that each analysis needs."""
 
         @cache
-        def parsed(folder: str) -> list[Example]:
+        def parsed(folder: str | None) -> list[Example]:
+            if folder is None:
+                return []
             found = Features.load(Path(folder))
             return found.examples(analysed_split(found.splits))
 
@@ -76,7 +78,7 @@ class Store:
                 run,
                 (self.reference if is_finished(run) else self.earlier) / place_of(run),
                 splits(run.dataset),
-                parsed(features[run.analysis]) if run.analysis in features else [],
+                parsed(features.get(run.analysis or "")),
                 scratch / place_of(run),
             )
             for run in runs
