@@ -98,6 +98,7 @@ def test_a_rerun_is_compared_and_nothing_leaves_unannounced(tmp_path, caplog, mo
     reference = tmp_path / "reference"
     write_reference(*trained(tmp_path, "pair", ["bilstm"], seeds=[1, 2], epochs=1), reference)
     shutil.rmtree(tmp_path / "results/runs")
+    (reference / "runs/control-pair/.DS_Store").touch()
     write_reference(*trained(tmp_path, "pair", ["bilstm"], epochs=1), reference)
     assert "seed1" in next(line for line in caplog.messages if "the published scores" in line)
     assert "seed2" in next(line for line in caplog.messages if "is dropped" in line)
@@ -105,7 +106,7 @@ def test_a_rerun_is_compared_and_nothing_leaves_unannounced(tmp_path, caplog, mo
 
     write_reference(*trained(tmp_path, "document", ["bilstm"], epochs=1), reference)
     assert "control-pair is not selected" in caplog.text
-    (kept,) = (reference / "runs/control-pair").iterdir()
+    (kept,) = reference.glob("runs/control-pair/bilstm*")
 
     selection, parses = trained(tmp_path, "pair", ["bilstm"], epochs=1)
     record = kept / "run.json"
@@ -140,3 +141,4 @@ def test_a_clone_with_nothing_but_the_reference_writes_it_again(tmp_path):
     assert "Rule: train)" not in output
     assert before == {path: path.read_bytes() for path in before}
     assert (reference / "path-saliency--control-relation.png").exists()
+    assert not any(reference.glob("only-sch*"))  # it would quote the corpus

@@ -91,15 +91,16 @@ class Store:
 
     def _drop_outdated(self) -> None:
         planned = {self.reference / place_of(run) for run in self.selection.runs}
-        for dataset in sorted(filter(Path.is_dir, (self.reference / RUNS).iterdir())):
-            if dataset.name not in self.selection.datasets:
+        at_hand = self.selection.datasets.keys() - {gap.dataset for gap in self.selection.gaps}
+        for dataset in sorted((self.reference / RUNS).glob("*/")):
+            if dataset.name not in at_hand:
                 log.warning(
                     "%s is not selected or cannot be had: its published runs stay, but the tables "
                     "leave them out",
                     dataset.name,
                 )
                 continue
-            for run in sorted(set(dataset.iterdir()) - planned):
+            for run in sorted(set(dataset.glob("*/")) - planned):
                 log.warning("%s/%s is dropped: the suite no longer has it", dataset.name, run.name)
                 shutil.rmtree(run)
 

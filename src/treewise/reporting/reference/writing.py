@@ -26,6 +26,10 @@ _KEPT = (
     *("*.md", "comparisons.csv", "curves.csv", "claims.csv", "verdict.txt"),
     *("gains.png", "curves--*.png", "margins--*.png", "path-saliency--*.png"),
 )
+_LEFT_OUT = (
+    "README.md",  # it links to formats that are not kept
+    "only-sch--*",  # it quotes the corpus, whose terms may forbid that
+)
 
 
 def write_reference(selection: Selection, features: Mapping[str, str], reference: Path) -> None:
@@ -49,7 +53,7 @@ def _present(selection: Selection, scratch: Path, folder: Path) -> None:
     write_figures(selection, scratch / "figures")
     write_tables(selection, scratch / "tables")
     for path in (path for kept in _KEPT for path in scratch.glob(f"*/{kept}")):
-        if path.name != "README.md":  # it links to formats that are not kept
+        if not any(map(path.match, _LEFT_OUT)):
             shutil.copy(path, folder)
     study, datasets = Study(selection), list(selection.datasets)
     results, claims = Results(study), claims_table(study)
