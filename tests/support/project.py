@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -52,8 +51,6 @@ class Project:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
-            # Tests that were started in the background would pass on a deafness to Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def run(self, *command, succeeds=True):
@@ -65,7 +62,9 @@ class Project:
 
     def tables(self, *arguments, succeeds=True):
         command = ("snakemake", "results/tables", "--cores", "2", *arguments)
-        return self.run(*command, succeeds=succeeds)
+        output = self.run(*command, succeeds=succeeds)
+        assert not succeeds or (self / "results/tables/results.csv").exists(), output
+        return output
 
     def results(self):
         return pd.read_csv(self / "results/tables/results.csv")

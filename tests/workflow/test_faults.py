@@ -1,11 +1,13 @@
 """The workflow, killed and otherwise disturbed."""
 
+import hashlib
 import os
 import random
 import signal
 import socket
 import time
 from contextlib import suppress
+from itertools import cycle
 
 import pytest
 from support.project import Project
@@ -23,54 +25,54 @@ def unused_port():
         yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
 
 
-def files_written(project):
+def files_written(root):
     found = set()
-    for folder, _, names in os.walk(project / "results"):
+    for folder, _, names in os.walk(root):
         for name in names:
             with suppress(FileNotFoundError):
                 found.add((folder, name, os.stat(f"{folder}/{name}").st_mtime_ns))  # noqa: PTH116
     return found
 
 
-def kill_after(project, writes, how):
-    """Stop the workflow once it has written so many files. False if it ended first."""
-    process, before, seen = (
-        project.start("snakemake", "-c2", "results/tables"),
-        files_written(project),
-        set(),
-    )
+def kill_after(project, writes, folder, how):
+    """Stop the workflow once it has written so many files under the folder."""
+    before, seen = files_written(project / folder), set()
+    process = project.start("snakemake", "-c2", "results/tables")
     while process.poll() is None and len(seen) < writes:
-        seen |= files_written(project) - before
+        seen |= files_written(project / folder) - before
         time.sleep(0.005)
-    running = process.poll() is None
-    if running:
-        os.killpg(process.pid, how)
+    assert process.poll() is None, process.communicate()[0]
+    os.killpg(process.pid, how)
     process.communicate(timeout=120)
-    return running
+
+
+def checksums(project):
+    """Of the tables and the weights. Provenance holds times, and is left out."""
+    files = [*project.folder.glob("results/tables/*"), *project.folder.rglob("weights.safetensors")]
+    return {
+        str(path.relative_to(project.folder)): hashlib.sha256(
+            path.read_bytes().partition(b". Provenance\n")[0]
+        ).hexdigest()
+        for path in files
+        if "provenance" not in path.name and path.is_file()
+    }
 
 
 def test_killed_at_random_points_it_ends_with_the_tables_of_an_unbroken_run(tmp_path):
-    params = control_params("document", ["bilstm", "depgcn-ex+sch"], epochs=4 * KILLS, lr=0.002)
+    params = control_params("document", ["bilstm", "depgcn-ex+sch"], epochs=8 * KILLS, lr=0.002)
     unbroken, broken = (Project.create(tmp_path / name, params) for name in ("unbroken", "broken"))
     unbroken.tables()
 
+    # Each signal comes once while the data is prepared, and from then on in training.
     rng = random.Random(0)
-    for _ in range(KILLS):
-        assert kill_after(broken, rng.randint(1, 12), rng.choice([signal.SIGKILL, signal.SIGINT]))
-    broken.tables()
+    for kill, how in zip(range(KILLS), cycle([signal.SIGKILL, signal.SIGINT])):
+        if kill < 2:
+            kill_after(broken, rng.randint(1, 4), "results", how)
+        else:
+            kill_after(broken, rng.randint(4, 12), "results/runs", how)
+    output = broken.tables()
 
-    def outcome(project):
-        files = [
-            *project.folder.glob("results/tables/*"),
-            *project.folder.rglob("weights.safetensors"),
-        ]
-        timeless = (path for path in files if "provenance" not in path.name and path.is_file())
-        return {
-            path.relative_to(project.folder): path.read_bytes().partition(b". Provenance\n")[0]
-            for path in timeless
-        }
-
-    assert outcome(broken) == outcome(unbroken)
+    assert checksums(broken) == checksums(unbroken), output
 
 
 def test_a_second_copy_is_refused_and_an_unreachable_mlflow_costs_no_run(tmp_path, unused_port):
