@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from treewise.config.data import splits_for_testing
 from treewise.files import read_json, write_json
 from treewise.metrics import Floats
 from treewise.training.record import read_parquet, write_parquet
@@ -25,7 +26,7 @@ _TABLES = ("examples", "words")
 
 def analysed_split(splits: list[str]) -> str:
     """The first test split, or dev if there is none."""
-    return next((split for split in splits if split not in ("train", "dev")), "dev")
+    return [*splits_for_testing(splits), "dev"][0]
 
 
 @dataclass(frozen=True)

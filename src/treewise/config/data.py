@@ -1,5 +1,6 @@
 """Settings that say where data, parsers and vectors come from."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue, PositiveInt, model_validator
@@ -76,6 +77,10 @@ class Dataset(Schema):
     def split_names(self) -> list[str]:
         generated = ["test"] if self.synthetic else []
         return list(dict.fromkeys(["train", "dev", *generated, *self.splits, *self.carve]))
+
+
+def splits_for_testing(splits: Iterable[str]) -> list[str]:
+    return [name for name in splits if name not in ("train", "dev")]
 
 
 class Parser(Schema):

@@ -3,11 +3,12 @@
 import logging
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from treewise.analysis.record import RunAnalysis, analysed_split
+from treewise.config.data import splits_for_testing
 from treewise.config.selection import SelectedRun, Selection
 from treewise.corpus.records import Example
 from treewise.corpus.storage import read_examples, read_summary
@@ -44,6 +45,7 @@ class Store:
     selection: Selection
     earlier: Path  # the reference as it stands
     reference: Path  # the one that will replace it
+    _read: dict[str, Splits] = field(default_factory=dict, init=False)
 
     def fill(self) -> None:
         """With the earlier runs that still hold, and those that are finished here."""
@@ -52,13 +54,12 @@ class Store:
             shutil.copytree(self.earlier / RUNS, self.reference / RUNS)
         write_json(self.reference / RUNS / _VERSION_FILE, {}, FORMAT_VERSION)
         self._drop_outdated()
-        splits = cache(self._splits)
         for run in filter(is_finished, self.selection.runs):
             target = self.reference / place_of(run)
             if target.exists():
                 _compare(run, RunRecord.load(self.earlier / place_of(run)))
                 shutil.rmtree(target)
-            pack(run, splits(run.dataset), target)
+            pack(run, self._splits(run.dataset), target)
 
     def restored(
         self, runs: list[SelectedRun], features: Mapping[str, str], scratch: Path
@@ -72,12 +73,11 @@ class Store:
             found = Features.load(Path(folder))
             return found.examples(analysed_split(found.splits))
 
-        splits = cache(self._splits)
         return [
             restore(
                 run,
                 (self.reference if is_finished(run) else self.earlier) / place_of(run),
-                splits(run.dataset),
+                self._splits(run.dataset),
                 parsed(features.get(run.analysis or "")),
                 scratch / place_of(run),
             )
@@ -85,9 +85,13 @@ class Store:
         ]
 
     def _splits(self, dataset: str) -> Splits:
-        folder = Path(self.selection.datasets[dataset].examples)
-        tests = [name for name in read_summary(folder)["splits"] if name not in ("train", "dev")]
-        return {name: [*read_examples(folder / f"{name}.jsonl.gz")] for name in tests or ["dev"]}
+        if dataset not in self._read:
+            folder = Path(self.selection.datasets[dataset].examples)
+            names = splits_for_testing(read_summary(folder)["splits"]) or ["dev"]
+            self._read[dataset] = {
+                name: [*read_examples(folder / f"{name}.jsonl.gz")] for name in names
+            }
+        return self._read[dataset]
 
     def _drop_outdated(self) -> None:
         planned = {self.reference / place_of(run) for run in self.selection.runs}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from treewise import metrics
-from treewise.config.data import Dataset
+from treewise.config.data import Dataset, splits_for_testing
 from treewise.config.selection import Selection
 from treewise.config.tasks import TASKS
 from treewise.corpus.records import Text
@@ -59,7 +59,7 @@ def _rows(settings: Dataset, folder: Path, counts: dict[str, int]) -> Iterator[t
     lengths = sum((split.lengths for split in splits.values()), Counter[int]())
     total = sum(length * count for length, count in lengths.items())
     train = splits.get("train", _Split())
-    for name in [name for name in splits if name not in ("train", "dev")] or ["test"]:
+    for name in splits_for_testing(splits) or ["test"]:
         test = splits.get(name)
         row: Row = {
             "Task": settings.task,
