@@ -19,6 +19,7 @@ from treewise.pipeline.tracked import track_figures
 from treewise.reporting.claims.table import claims_table
 from treewise.reporting.figures import canvas, write_figures
 from treewise.reporting.figures.captions import CAPTIONS
+from treewise.reporting.figures.gains import headline_gains
 from treewise.reporting.tables import write_tables
 from treewise.tracking import Tracker
 
@@ -167,6 +168,18 @@ def test_the_fair_margin_is_the_same_auc_in_figure_and_table(selection, folder, 
     assert [*pd.read_csv(folder / "gains.csv")["gain"]] == near(
         [*pd.read_csv(tmp_path / "comparisons.csv")["gain"]]
     )
+
+
+def test_the_headline_figure_keeps_to_models_with_three_seeds(tmp_path):
+    experiment = Experiment(tmp_path)
+    experiment.dataset("own")
+    experiment.system("own", "bilstm", "ce", 0.5)
+    experiment.system("own", "depgcn-ex", "ce", 0.9)
+    experiment.system("own", "depgcn-in", "ce", 0.7, seeds=2)
+    plot = headline_gains(Study(experiment.selection()))
+    (panel,) = plot.figure.axes[0].child_axes
+    assert [label.get_text() for label in panel.get_yticklabels()] == ["DepGCN-Ex vs BiLSTM"]
+    assert [*plot.numbers["gain"]] == pytest.approx([40], abs=5)
 
 
 def test_the_claims_on_saliency_and_induced_trees(selection):

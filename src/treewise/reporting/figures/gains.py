@@ -28,8 +28,18 @@ _LOOKS: dict[str, dict[str, Any]] = {
 
 
 def gains(study: Study) -> Plot:
+    return _plot(study, study.comparisons)
+
+
+def headline_gains(study: Study) -> Plot:
+    """The comparisons of models that have enough seeds for a verdict."""
+    of_models = (found for found in study.comparisons if found.kind != "averaging")
+    return _plot(study, [found for found in of_models if found.gain.seeds >= MIN_SEEDS])
+
+
+def _plot(study: Study, comparisons: list[Comparison]) -> Plot:
     tests: dict[tuple[str, str], dict[str, Comparison]] = defaultdict(dict)
-    for found in study.comparisons:  # a pair that answers two questions is drawn once
+    for found in comparisons:  # a pair that answers two questions is drawn once
         tests[found.dataset, found.split].setdefault(_name(found), found)
     if not tests:
         raise NotDrawn("there is nothing to compare")
@@ -53,9 +63,9 @@ def gains(study: Study) -> Plot:
     keys = [Line2D([], [], label=KINDS[kind], **_LOOKS[kind]) for kind in KINDS if kind in kinds]
     frame.legend(handles=keys, loc="upper center", ncols=3, borderaxespad=0).set_in_layout(False)
     notes = [f"Intervals are at 95%. Filled: {MIN_SEEDS} seeds or more and corrected p < {ALPHA}."]
-    if any(found.gain.seeds == 1 for found in study.comparisons):
+    if any(found.gain.seeds == 1 for found in comparisons):
         notes.append("† One seed, so seed variance is not covered.")
-    return Plot(figure, comparisons_frame(study), notes)
+    return Plot(figure, comparisons_frame(study.selection, comparisons), notes)
 
 
 def _test_set(found: Comparison) -> tuple[str, str]:

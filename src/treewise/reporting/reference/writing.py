@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +13,9 @@ from treewise.config.selection import SelectedRun, Selection
 from treewise.errors import TreewiseError
 from treewise.files import atomic_folder, write_text
 from treewise.reporting.claims.table import claims_table
-from treewise.reporting.figures import write_figures
+from treewise.reporting.figures import canvas, write_figures
+from treewise.reporting.figures.gains import headline_gains
+from treewise.reporting.figures.subject import NotDrawn
 from treewise.reporting.labels import dataset_title
 from treewise.reporting.reference.store import Store, publishable
 from treewise.reporting.render import to_markdown
@@ -24,7 +27,7 @@ from treewise.reporting.tables.summaries import headline_table
 
 _KEPT = (
     *("*.md", "comparisons.csv", "curves.csv", "claims.csv", "verdict.txt"),
-    *("gains.png", "curves--*.png", "margins--*.png", "path-saliency--*.png"),
+    *("gains.png", "headline.png", "curves--*.png", "margins--*.png", "path-saliency--*.png"),
 )
 _LEFT_OUT = (
     "README.md",  # it links to formats that are not kept
@@ -50,12 +53,14 @@ def write_reference(selection: Selection, features: Mapping[str, str], reference
 
 
 def _present(selection: Selection, scratch: Path, folder: Path) -> None:
+    study, datasets = Study(selection), list(selection.datasets)
     write_figures(selection, scratch / "figures")
+    with canvas.house_style(), suppress(NotDrawn):
+        canvas.save(headline_gains(study), "Gains over several seeds", scratch / "figures/headline")
     write_tables(selection, scratch / "tables")
     for path in (path for kept in _KEPT for path in scratch.glob(f"*/{kept}")):
         if not any(map(path.match, _LEFT_OUT)):
             shutil.copy(path, folder)
-    study, datasets = Study(selection), list(selection.datasets)
     results, claims = Results(study), claims_table(study)
     places = results.frame["run"].str.removeprefix(f"{scratch.as_posix()}/")
     write_csv(folder / "results.csv", results.frame.assign(run=places))

@@ -37,7 +37,7 @@ def write_tables(selection: Selection, folder: Path) -> None:
         for suffix, render in RENDERERS.items():
             write_text(folder / f"{table.name}.{suffix}", render(table))
     write_csv(folder / "results.csv", results.frame)
-    write_csv(folder / "comparisons.csv", comparisons_frame(study))
+    write_csv(folder / "comparisons.csv", comparisons_frame(selection, study.comparisons))
     write_csv(folder / "curves.csv", curves_frame(study))
     write_text(folder / "metrics.json", json.dumps(headline_metrics(results), indent=1) + "\n")
     headline, verdict = headline_text(results), study_verdict(study)

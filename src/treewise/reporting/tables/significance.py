@@ -6,6 +6,7 @@ import pandas as pd
 
 from treewise.analysis.comparisons import KINDS, Comparison, Study
 from treewise.analysis.significance import ALPHA, MIN_SEEDS, RESAMPLES
+from treewise.config.selection import Selection
 from treewise.reporting.labels import SCORE_TITLES, data_kind, dataset_title
 from treewise.reporting.table import Number, Row, Table
 from treewise.reporting.tables.notes import data_notes
@@ -58,14 +59,14 @@ def _row(study: Study, found: Comparison) -> Row:
     }
 
 
-def comparisons_frame(study: Study) -> pd.DataFrame:
+def comparisons_frame(selection: Selection, comparisons: Sequence[Comparison]) -> pd.DataFrame:
     rows = [
         (
-            *(found.dataset, data_kind(study.selection.datasets[found.dataset]), found.split),
+            *(found.dataset, data_kind(selection.datasets[found.dataset]), found.split),
             *(found.metric, found.kind, *found.titles, found.treatment_score, found.control_score),
             *(found.gain.value, *found.gain.interval, found.gain.error, found.gain.p_value()),
             *(found.p_corrected, found.family, found.gain.seeds, found.gain.examples),
         )
-        for found in study.comparisons
+        for found in comparisons
     ]
     return pd.DataFrame(rows, columns=_NUMERIC_COLUMNS)
