@@ -1,3 +1,4 @@
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
@@ -25,12 +26,28 @@ def paired(sch, rival):
 
 
 def test_the_separation_gain_is_a_difference_of_areas(systems):
+    first, second, third = (table["margin"] for table in systems[0].decisions("test"))
     expected = fmean(
-        roc_auc_score(ours["gold"] == ours["predicted"], ours["margin"])
-        - roc_auc_score(theirs["gold"] == theirs["predicted"], ours["margin"])
-        for ours, theirs in paired(*systems)
+        roc_auc_score(ours["gold"] == ours["predicted"], margins)
+        - roc_auc_score(theirs["gold"] == theirs["predicted"], margins)
+        for margins, (ours, theirs) in zip((second, third, first), paired(*systems), strict=True)
     )
     assert separation_gain("test", *systems).value == pytest.approx(expected)
+
+
+def test_margins_that_only_echo_their_own_run_are_no_gain(systems):
+    own = systems[0].decisions("test")[0]
+    assert roc_auc_score(own["gold"] == own["predicted"], own["margin"]) > 0.9
+    assert separation_gain("test", *systems).p_value() > 0.05
+
+
+def test_one_seed_has_no_separation_gain(tmp_path):
+    experiment = Experiment(tmp_path)
+    experiment.dataset("own")
+    for loss in ("sch", "ce"):
+        experiment.system("own", "depgcn-ex", loss, 0.7, seeds=1)
+    plain, sch = sorted(Study(experiment.selection()).systems, key=lambda system: system.loss)
+    assert separation_gain("test", sch, plain) is None
 
 
 def test_margin_and_gain_are_correlated_over_classes(systems):
@@ -49,3 +66,4 @@ def test_margin_and_gain_are_correlated_over_classes(systems):
     found = margin_gain_correlation("test", *systems)
     assert found.value == pytest.approx(fmean(rho(*run) for run in paired(*systems)))
     assert found.p_value() > 0.05  # nothing was planted
+    assert replace(found, error=5.0).interval == (-1, 1)

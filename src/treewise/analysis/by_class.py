@@ -1,6 +1,7 @@
 """Do the classes with a large structure margin gain more? (The SCH paper's Fig. 4.)"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -33,7 +34,9 @@ def margin_gain_correlation(split: str, sch: System, rival: System) -> Estimate 
     classes = hits.index[hits.min(axis=1) >= MIN_RIGHT].tolist()
     if len(classes) < MIN_CLASSES:
         return None
-    return ranks.bootstrap([partial(_correlations, classes, *run) for run in runs], len(runs[0][0]))
+    by_seed = [partial(_correlations, classes, *run) for run in runs]
+    found = ranks.bootstrap(by_seed, len(runs[0][0]))
+    return found and replace(found, limit=1.0)
 
 
 def _correlations(

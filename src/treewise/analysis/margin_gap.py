@@ -26,14 +26,22 @@ def margin_gap(split: str, system: System) -> Estimate | None:
 
 
 def separation_gain(split: str, sch: System, plain: System) -> Estimate | None:
-    """How much better the margins of `sch` tell its own right from wrong than those of `plain`."""
+    """How much better the margins of `sch` part its right from wrong than they do for `plain`.
+
+    A run's margins fit its own errors better than any other run's, whatever the loss. So each pair
+    of runs is judged by the margins of another seed.
+    """
 
     def gains(margins: Floats, ours: ranks.Mask, theirs: ranks.Mask, weights: Floats) -> Floats:
         return ranks.areas(margins, ours, weights) - ranks.areas(margins, theirs, weights)
 
+    tables = sch.decisions(split)
+    if len(tables) < 2:
+        return None
+    other_seeds = [*tables[1:], tables[0]]
     runs = [
-        (*_outcomes(ours, ours), _outcomes(ours, theirs)[1])
-        for ours, theirs in zip(sch.decisions(split), plain.decisions(split), strict=False)
+        (*_outcomes(other, ours), _outcomes(other, theirs)[1])
+        for other, ours, theirs in zip(other_seeds, tables, plain.decisions(split), strict=False)
     ]
     if not all(_enough(right) for _, *outcomes in runs for right in outcomes):
         return None

@@ -32,6 +32,7 @@ class Estimate:
     freedom: float
     seeds: int  # of the side that has the fewest
     examples: float
+    limit: float = math.inf  # of the quantity's size, such as 1 for a correlation
 
     @classmethod
     def exact(cls, value: float, seeds: int) -> "Estimate":
@@ -45,7 +46,7 @@ class Estimate:
     def interval(self) -> tuple[float, float]:
         """The 95% interval, not corrected for the number of comparisons."""
         reach = float(stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
-        return self.value - reach, self.value + reach
+        return max(self.value - reach, -self.limit), min(self.value + reach, self.limit)
 
     def p_value(self, null: float = 0.0) -> float:
         """Two-sided, against a true value of `null`."""

@@ -95,7 +95,7 @@ CLAIMS = [
     Claim(
         "The margin parts right from wrong better under SCH than under CE (Fig. 3; in AUC)",
         _ANALYSED,
-        Analysis(separation_gain, [_PARSED_SCH, _PARSED], _FEW_OUTCOMES),
+        Analysis(separation_gain, [_PARSED_SCH, _PARSED], f"{_FEW_OUTCOMES}, and 2 seeds"),
     ),
     Claim(
         "Classes with a larger margin gain more over the BiLSTM (Fig. 4; Spearman's rho)",

@@ -24,6 +24,7 @@ _NOTES = (
     "Transfers? asks about other data, on which the quoted figure was not obtained.",
     "Synthetic data is never used here. A cut-down run shows its figure and gives no verdict.",
     "The margin is taken at the gold label, so it favours right predictions by its definition. "
+    "It also fits its own run best, so SCH and CE are compared on the margins of another seed. "
     "Whether it shows which examples need the tree is tested on the control corpora, in the table "
     "control-fair-margin.",
     "The quoted UAS ratio is a mean of each example's ratio, which noise alone lifts above 1. Ours "

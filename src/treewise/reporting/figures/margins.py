@@ -38,7 +38,7 @@ def densities(subject: Subject) -> Plot:
     numbers = pd.concat(tables)
     notes = [
         f"Both panels show the margins of {sch.title} (delta = {sch.delta:g}), on an axis that "
-        "covers the central 99%.",
+        "covers the central 99%. Margins part their own run's predictions better than any other's.",
         seeds_note({"": len(pairs)}),
         f"A density needs {_FEWEST} predictions." * bool(numbers["density"].isna().any()),
     ]
