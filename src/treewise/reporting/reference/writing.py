@@ -64,8 +64,9 @@ def _present(selection: Selection, scratch: Path, folder: Path) -> None:
     results, claims = Results(study), claims_table(study)
     places = results.frame["run"].str.removeprefix(f"{scratch.as_posix()}/")
     write_csv(folder / "results.csv", results.frame.assign(run=places))
+    of_papers = [name for name in datasets if selection.datasets[name].settings.paper]
     for table in (
-        headline_table(results, datasets[:1]),
+        headline_table(results, (of_papers or datasets)[:1]),
         replace(headline_table(results, datasets), name="scores"),
         replace(claims, name="claims-tested", rows=[row for row in claims.rows if row["Ours"]]),
     ):
