@@ -20,10 +20,11 @@ from treewise.files import atomic_file
 from treewise.reporting.figures import fonts
 from treewise.reporting.safe_csv import write_csv
 
-# The palette of Okabe and Ito. Besides, no two series differ by colour alone.
+# The palette of Okabe and Ito, and two of Paul Tol's. No two series differ by colour alone.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#707070"
-COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK)
+WINE, OLIVE = "#882255", "#999933"
+COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK, OLIVE, WINE)
 MARKERS = "osD^vPX*<>ph"
 BY_LOSS: dict[str, dict[str, Any]] = {
     "ce": {"color": ORANGE, "marker": "s"},
