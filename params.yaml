@@ -123,7 +123,7 @@ suites:
       presets: [spans, to-plateau, fast]
       runs: &span-runs [pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn,
         htnn+sch]
-      by_run: {htnn: {seeds: [1, 2, 3]}, gcn-sib: {seeds: [1, 2, 3]}}
+      by_run: {htnn: {seeds: [1, 2, 3]}, bi-treelstm: {seeds: [1, 2, 3]}}
     ewt-src: {presets: [spans, to-plateau, fast], runs: *span-runs}
     gum-nel: {presets: [spans, to-plateau, fast], runs: *span-runs}
     gum-coref: {presets: [spans, to-plateau, fast], runs: *span-runs}
