@@ -102,3 +102,26 @@ def test_htnn_must_beat_every_rival_and_probes_are_judged_on_constituents(tmp_pa
     )
     assert pooling["Ours"].value == pytest.approx(htnn - pool)
     assert pooling["Quoted"].value == pytest.approx(96.28 - 96.18)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "verdict", "remark"),
+    [
+        ("conll2012-srl", {"paper": True}, "supported", "against SentiBERT"),
+        (
+            "ewt-srl",
+            {"stands_in_for": "CoNLL-2012 SRL"},
+            "contradicted",
+            "against Bi-TreeLSTM, which the poster lacks for this task",
+        ),
+    ],
+)
+def test_a_rival_that_the_poster_lacks_counts_only_on_other_data(
+    tmp_path, name, settings, verdict, remark
+):
+    experiment = Experiment(tmp_path, size=1000)
+    experiment.dataset(name, "srl", **settings)
+    for model, skill in {"htnn": 0.7, "sentibert": 0.3, "bi-treelstm": 1.0}.items():
+        experiment.system(name, model, "ce", skill)
+    [row] = rows_with_data(experiment, "HTNN beats the recursive")
+    assert (row["Verdict"], row["Remark"]) == (verdict, remark)

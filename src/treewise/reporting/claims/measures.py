@@ -23,6 +23,10 @@ class Subject:
     systems: list[System]
     evidence: Evidence
     reference: Quoted
+    is_transfer: bool  # the test set is another than the paper's
+
+    def has(self, name: SystemName) -> bool:
+        return find(self.systems, self.systems[0].dataset, *name) is not None
 
     def system(self, name: SystemName) -> System:
         if found := find(self.systems, self.systems[0].dataset, *name):
@@ -68,7 +72,10 @@ class Contrast:
 
 @dataclass(frozen=True)
 class HtnnLead:
-    """HTNN's lead over each of the `rivals` that the poster reports for the task."""
+    """HTNN's lead over each of the `rivals` that the poster reports for the task.
+
+    On other data than the poster's, any other of them that was run counts too.
+    """
 
     rivals: tuple[str, ...]
 
@@ -86,13 +93,15 @@ class HtnnLead:
             probing = subject.reference.task != "srl" and system.metric == "span-f1"
             return Side(system, system.averaging, constituents_only=probing)
 
-        htnn = side(("htnn", "ce"))
+        htnn, reported = side(("htnn", "ce")), self._rivals(subject.reference)
         return [
             Finding(
                 subject.evidence.contrast((1, htnn), (-1, side(rival))),
-                f"against {system_title(*rival)}",
+                f"against {system_title(*rival)}"
+                + ("" if rival in reported else ", which the poster lacks for this task"),
             )
-            for rival in self._rivals(subject.reference)
+            for rival in ((model, "ce") for model in self.rivals)
+            if rival in reported or (subject.is_transfer and subject.has(rival))
         ]
 
 

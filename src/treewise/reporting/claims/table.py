@@ -14,6 +14,7 @@ from treewise.reporting.labels import data_kind, dataset_title, gap_note
 from treewise.reporting.quoted import HTNN_PAPER, QUOTED, SCH_PAPER, Quoted, quoted_for
 from treewise.reporting.table import Number, Row, Table, distinct
 
+_REPLICATES, _TRANSFERS = "Replicates?", "Transfers?"
 _NOTES = (
     f"The claims are those of {SCH_PAPER} and {HTNN_PAPER}, in our words. Figures are differences "
     "in points of the dataset's metric unless the claim says otherwise; on NEL, SRC and COREF "
@@ -56,11 +57,11 @@ def _replications(study: Study, claim: Claim) -> Iterator[Row]:
             and quoted_for(name, evidence.split) is reference
         ]
         if tests:
-            yield _tested("Replicates?", study, claim, reference, name, tests[0])
+            yield _tested(_REPLICATES, study, claim, reference, name, tests[0])
         else:
             missing = any(gap.dataset == name for gap in selection.gaps)
             reason = "data not available" if missing else "no runs on this data"
-            yield _row("Replicates?", claim, reference, "", Judgement("not run", reason))
+            yield _row(_REPLICATES, claim, reference, "", Judgement("not run", reason))
 
 
 def _transfers(study: Study, claim: Claim) -> Iterator[Row]:
@@ -70,7 +71,7 @@ def _transfers(study: Study, claim: Claim) -> Iterator[Row]:
             continue
         if reference := _transfer_reference(claim, name, settings):
             for evidence in tests:
-                yield _tested("Transfers?", study, claim, reference, name, evidence)
+                yield _tested(_TRANSFERS, study, claim, reference, name, evidence)
 
 
 def _transfer_reference(claim: Claim, name: str, settings: Dataset) -> Quoted | None:
@@ -90,7 +91,8 @@ def _transfer_reference(claim: Claim, name: str, settings: Dataset) -> Quoted | 
 def _tested(
     question: str, study: Study, claim: Claim, reference: Quoted, name: str, evidence: Evidence
 ) -> Row:
-    judgement = judge(study, claim, Subject(study.systems_of(name), evidence, reference))
+    subject = Subject(study.systems_of(name), evidence, reference, question == _TRANSFERS)
+    judgement = judge(study, claim, subject)
     if judgement.finding and data_kind(study.selection.datasets[name]) == "cut-down":
         judgement = replace(judgement, verdict="not run", reason="only cut down", p_corrected=None)
     title = dataset_title(study.selection, name, evidence.split)
