@@ -46,6 +46,7 @@ presets:
     epochs: 12
   # At a constant rate, HTNN's dev score on EWT SRL is still rising after 12 epochs.
   to-plateau: {epochs: 16, decay_from: 8, decay_patience: 1}
+  probes: {node_size: 64, tag_size: 16}
 
   # What the SCH paper leaves out of its Table 1 comes from C-GCN (Zhang et al., 2018).
   sch-paper: {gcn_layers: 2, edge_dropout: 0.2, batch_size: 50, batch_tokens: 30000, clip: 5.0,
@@ -124,9 +125,9 @@ suites:
       runs: &span-runs [pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn,
         htnn+sch]
       by_run: {htnn: {seeds: [1, 2, 3]}, bi-treelstm: {seeds: [1, 2, 3]}}
-    ewt-src: {presets: [spans, to-plateau, fast], runs: *span-runs}
-    gum-nel: {presets: [spans, to-plateau, fast], runs: *span-runs}
-    gum-coref: {presets: [spans, to-plateau, fast], runs: *span-runs}
+    ewt-src: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
+    gum-nel: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
+    gum-coref: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
     sst5:
       presets: [english, sentences, fast]
       runs: &text-runs [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
