@@ -1,7 +1,7 @@
 """Draws every figure that the selection allows, and the page that shows them."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
@@ -38,7 +38,7 @@ _OF_RELATIONS: dict[str, Drawing] = {
 }
 
 
-def write_gallery(selection: Selection, folder: Path) -> None:
+def write_gallery(selection: Selection, folder: Path, only: Container[str] | None) -> None:
     study = Study(selection)
     blocks, not_drawn = [], [gap_note(gap) for gap in selection.gaps]
     with canvas.house_style():
@@ -49,6 +49,8 @@ def write_gallery(selection: Selection, folder: Path) -> None:
         for dataset in dict.fromkeys(system.dataset for system in study.systems):
             subject = Subject(study, dataset)
             for name, draw in _drawings(subject):
+                if only is not None and name not in only:
+                    continue
                 split = "test" if name == "curves" else subject.split
                 title = f"{dataset_title(selection, dataset, split)}: {CAPTIONS[name][0]}"
                 try:

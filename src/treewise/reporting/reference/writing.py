@@ -25,14 +25,8 @@ from treewise.reporting.table import Row, Table, distinct
 from treewise.reporting.tables import write_tables
 from treewise.reporting.tables.summaries import headline_table
 
-_KEPT = (
-    *("*.md", "comparisons.csv", "curves.csv", "claims.csv", "verdict.txt"),
-    *("gains.png", "headline.png", "curves--*.png", "margins--*.png", "path-saliency--*.png"),
-)
-_LEFT_OUT = (
-    "README.md",  # it links to formats that are not kept
-    "only-sch--*",  # it quotes the corpus, whose terms may forbid that
-)
+_FIGURES = ("curves", "margins", "path-saliency")  # none quotes a corpus, whose terms may forbid it
+_KEPT = ("*.md", "*.png", "comparisons.csv", "curves.csv", "claims.csv", "verdict.txt")
 
 
 def write_reference(selection: Selection, features: Mapping[str, str], reference: Path) -> None:
@@ -54,12 +48,12 @@ def write_reference(selection: Selection, features: Mapping[str, str], reference
 
 def _present(selection: Selection, scratch: Path, folder: Path) -> None:
     study, datasets = Study(selection), list(selection.datasets)
-    write_figures(selection, scratch / "figures")
+    write_figures(selection, scratch / "figures", _FIGURES)
     with canvas.house_style(), suppress(NotDrawn):
         canvas.save(headline_gains(study), "Gains over several seeds", scratch / "figures/headline")
     write_tables(selection, scratch / "tables")
     for path in (path for kept in _KEPT for path in scratch.glob(f"*/{kept}")):
-        if not any(map(path.match, _LEFT_OUT)):
+        if path.name != "README.md":  # it links to formats that are not kept
             shutil.copy(path, folder)
     results, claims = Results(study), claims_table(study)
     places = results.frame["run"].str.removeprefix(f"{scratch.as_posix()}/")
