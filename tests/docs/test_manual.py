@@ -59,14 +59,21 @@ def test_shown_results_are_the_published_ones(page):
     assert text == with_excerpts(text, REPOSITORY / REFERENCE)
 
 
-def test_the_readme_shows_the_means_of_the_published_scores():
+@pytest.mark.parametrize(
+    ("page", "dataset", "first_cell"),
+    [
+        ("README.md", "zh-literature", ""),
+        ("docs/results.md", "semeval", "| SemEval-2010 Task 8 (stand-in) "),
+    ],
+)
+def test_pages_show_the_means_of_the_published_scores(page, dataset, first_cell):
     rows = pd.read_csv(REPOSITORY / REFERENCE / "results.csv").query(
-        "dataset == 'semeval' and split == 'test' and metric == 'f1' and averaging == 'weights'"
+        "dataset == @dataset and split == 'test' and metric == 'f1' and averaging == 'weights'"
     )
-    lines = (REPOSITORY / "README.md").read_text().splitlines()
+    lines = (REPOSITORY / page).read_text().splitlines()
     assert len(rows)
     for (model, variant, _), scores in rows.groupby(["model", "variant", "loss"])["value"]:
-        start = f"| {system_title(model, variant=variant)} |"
+        start = f"{first_cell}| {system_title(model, variant=variant)} |"
         (line,) = (line for line in lines if line.startswith(start))
         assert f"| {scores.mean():.1f}" in line
 
