@@ -25,11 +25,11 @@ class Subject:
     reference: Quoted
     is_transfer: bool  # the test set is another than the paper's
 
-    def has(self, name: SystemName) -> bool:
-        return find(self.systems, self.systems[0].dataset, *name) is not None
+    def find(self, name: SystemName) -> System | None:
+        return find(self.systems, self.systems[0].dataset, *name)
 
     def system(self, name: SystemName) -> System:
-        if found := find(self.systems, self.systems[0].dataset, *name):
+        if found := self.find(name):
             return found
         raise NotMeasured(f"{system_title(*name)} was not run")
 
@@ -101,7 +101,7 @@ class HtnnLead:
                 + ("" if rival in reported else ", which the poster lacks for this task"),
             )
             for rival in ((model, "ce") for model in self.rivals)
-            if rival in reported or (subject.is_transfer and subject.has(rival))
+            if rival in reported or (subject.is_transfer and subject.find(rival))
         ]
 
 
