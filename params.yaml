@@ -47,6 +47,8 @@ presets:
   # At a constant rate, HTNN's dev score on EWT SRL is still rising after 12 epochs.
   to-plateau: {epochs: 16, decay_from: 8, decay_patience: 1}
   probes: {node_size: 64, tag_size: 16}
+  short-texts: {hidden_size: 64, node_size: 64, tag_size: 16, dropout: 0.3, lr: 0.003,
+    lr_decay: 0.5, decay_from: 4, epochs: 8}
 
   # What the SCH paper leaves out of its Table 1 comes from C-GCN (Zhang et al., 2018).
   sch-paper: {gcn_layers: 2, edge_dropout: 0.2, batch_size: 50, batch_tokens: 30000, clip: 5.0,
@@ -129,15 +131,17 @@ suites:
     gum-nel: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
     gum-coref: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
     sst5:
-      presets: [english, sentences, fast]
+      presets: [english, short-texts, fast]
+      settings: {epochs: 10}
       runs: &text-runs [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
-    thucnews-10k: {presets: [chinese, sentences, fast], runs: *text-runs}
-    qqp-10k: {presets: [english, sentences, fast], settings: {dropout: 0.1}, runs: *text-runs}
-    atec-20k: {presets: [chinese, sentences, fast], settings: {dropout: 0.1}, runs: *text-runs}
+    thucnews-10k: {presets: [chinese, short-texts, fast], runs: *text-runs}
+    qqp-10k: {presets: [english, short-texts, fast], settings: {dropout: 0.1}, runs: *text-runs}
+    atec-20k: {presets: [chinese, short-texts, fast], settings: {dropout: 0.1}, runs: *text-runs}
     movie-scale:
-      presets: [english, sentences, fast]
+      presets: [english, to-plateau, fast]
       # On a cut-down training set, dropout 0.5 kept the dev score at the majority's.
-      settings: {batch_size: 16, batch_tokens: 8000, epochs: 12, dropout: 0.1, word_dropout: 0.0}
+      settings: {hidden_size: 32, lr: 0.003, lr_decay: 0.5, batch_size: 16, batch_tokens: 8000,
+        dropout: 0.1, word_dropout: 0.0}
       runs: [bilstm, depgcn-ex, depgcn-ex+sch]
 
   # HTNN's ablations, on open data.
