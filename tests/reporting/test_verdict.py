@@ -58,3 +58,13 @@ def test_the_model_is_chosen_on_dev_among_those_that_read_parses(tmp_path):
     experiment.system("own", "depgcn-ex", "ce", 0.9, dev_skill=0.5)
     experiment.system("own", "htnn", "ce", 0.5, dev_skill=0.9)
     assert "Structure against none: HTNN scores" in said(experiment)
+
+
+@pytest.mark.parametrize("task", ["coref", "document"])
+def test_a_loss_that_comes_from_spans_without_a_node_is_explained(tmp_path, task):
+    experiment = Experiment(tmp_path)
+    experiment.dataset("own", task)
+    experiment.system("own", "pooling" if task == "coref" else "bilstm", "ce", 1.0)
+    experiment.system("own", "htnn", "ce", 1.0)
+    explained = "misses for HTNN. Without them, it scores 100.0 and Pooling 100.0."
+    assert (explained in said(experiment)) == (task == "coref")

@@ -54,8 +54,10 @@ class System:
 
     @property
     def dev_score(self) -> float:
-        name = metrics.headline(self.metric)
-        return fmean(run.scores[self.averaging]["dev"][name] for run in self.records.values())
+        return self.mean_score("dev", metrics.headline(self.metric))
+
+    def mean_score(self, split: str, name: str) -> float:
+        return fmean(run.scores[self.averaging][split][name] for run in self.records.values())
 
     def decisions(self, split: str) -> list[pd.DataFrame]:
         """One table for each seed. In the sentence tasks, all have the same rows."""

@@ -9,6 +9,7 @@ from treewise.config.selection import DEFAULT_VARIANT, Selection
 from treewise.reporting.labels import data_note, dataset_title, gap_note
 from treewise.reporting.render import wrapped
 
+_NOTICEABLE = 0.5  # points
 _METHOD = (
     "Of several candidates, the best on dev is compared. Intervals are at 95%; p is corrected "
     "for all the comparisons of models on the dataset."
@@ -52,7 +53,22 @@ def _paragraph(study: Study, name: str, split: str) -> list[str]:
     return [
         f"{dataset_title(study.selection, name, split)}: {_conclusion(structure, random)}",
         *(f"  {question}: {_account(found)}" for question, found in shown.items() if found),
+        *(_on_constituents(structure) if structure else []),
         f"  The metric is {metric}. {data_note(study.selection, name)}",
+    ]
+
+
+def _on_constituents(found: Comparison) -> list[str]:
+    """F1-all can make trees look harmful where they only lack a node for some spans."""
+    trees, flat = found.treatment.system, found.control.system
+    if trees.metric != "span-f1":
+        return []
+    ours, theirs = (system.mean_score(found.split, "f1_const") for system in (trees, flat))
+    if ours - found.treatment_score < _NOTICEABLE:
+        return []
+    return [
+        f"  Spans that are not constituents count as misses for {trees.title}. Without them, it "
+        f"scores {ours:.1f} and {flat.title} {theirs:.1f}."
     ]
 
 
