@@ -131,8 +131,7 @@ suites:
     gum-nel: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
     gum-coref: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
     sst5:
-      presets: [english, short-texts, fast]
-      settings: {epochs: 10}
+      presets: [english, short-texts, to-plateau, fast]
       runs: &text-runs [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
     thucnews-10k: {presets: [chinese, short-texts, fast], runs: *text-runs}
     qqp-10k: {presets: [english, short-texts, fast], settings: {dropout: 0.1}, runs: *text-runs}
