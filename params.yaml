@@ -359,6 +359,7 @@ datasets:
     title: ATEC (20k)
     task: pair
     language: zh
+    metric: positive-f1 # 18% are positive; by accuracy, the best checkpoint never says so
     format: delimited
     options: &two-texts-and-label {columns: [text_a, text_b, label], labels: ["0", "1"]}
     source:

@@ -4,6 +4,7 @@ import pytest
 from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 
 from treewise import metrics
+from treewise.errors import TreewiseError
 
 
 def read_answers(path):
@@ -60,6 +61,21 @@ def test_two_way_accuracy_comes_with_the_positive_classes_f1():
             "f1": 100 * f1_score(gold, predicted, pos_label="1"),
         }
     )
+
+
+def test_the_positive_classes_f1_comes_with_accuracy():
+    gold, predicted = noisy_labels(["0", "1"], 0)
+    found = metrics.score("positive-f1", pd.DataFrame({"gold": gold, "predicted": predicted}))
+    *oracle, _ = precision_recall_fscore_support(gold, predicted, pos_label="1", average="binary")
+    names = "precision", "recall", "f1", "accuracy"
+    expected = dict(zip(names, [*oracle, accuracy_score(gold, predicted)], strict=True))
+    assert found == pytest.approx({name: 100 * value for name, value in expected.items()})
+    assert metrics.headline("positive-f1") == "f1"
+
+
+def test_other_labels_have_no_positive_class():
+    with pytest.raises(TreewiseError, match="needs the labels 0 and 1, and here is 'yes'"):
+        metrics.score_labels("positive-f1", ["0", "yes"], ["0", "0"])
 
 
 def test_the_three_span_scores_treat_a_non_constituent_differently():

@@ -14,14 +14,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from treewise.corpus.records import NO_LABEL
+from treewise.errors import TreewiseError
 
 Floats = NDArray[np.float64]
-NULL_CLASSES = {"semeval": "Other", "tacred": "no_relation"}
+NULL_CLASSES = {"semeval": "Other", "tacred": "no_relation", "positive-f1": "0"}
 
 TITLES = {
     "semeval": "official SemEval macro-F1 (nine directed relations, without Other)",
     "tacred": "micro-F1 without no_relation",
     "macro-f1": "macro-F1 (mean of the classes' F1)",
+    "positive-f1": "F1 of the positive class",
     "accuracy": "accuracy",
     "span-f1": "micro-F1 over labelled spans",
 }
@@ -59,6 +61,10 @@ def tally(
 def _scored_class(metric: str, label: str) -> str:
     if label in (NO_LABEL, NULL_CLASSES.get(metric)):
         return NO_LABEL
+    if metric == "positive-f1" and label != "1":
+        raise TreewiseError(
+            f"positive-f1 needs the labels 0 and 1, and here is {label!r}", "Use macro-f1."
+        )
     if metric == "semeval":  # both directions count to one class, but only the right one is a hit
         return label.partition("(")[0]
     return label if metric == "macro-f1" else "all"
@@ -112,4 +118,6 @@ def score(metric: str, decisions: pd.DataFrame) -> dict[str, float]:
         # Accuracy flatters a model of skewed two-way data, so add the F1 of the positive class.
         positives = decisions[["gold", "predicted"]].replace("0", NO_LABEL)
         scores["f1"] = of("tacred", positives)["f1"]
+    elif metric == "positive-f1":
+        scores |= of("accuracy", decisions)
     return scores
