@@ -57,3 +57,15 @@ def test_a_bottleneck_equals_a_bilstm_whose_input_weights_have_low_rank():
         weights[key] = torch.cat([lexical @ character, ner, lexical @ word], 1)
     wide.load_state_dict(weights)
     assert_close(narrow(WORDS), wide(WORDS))
+
+
+def test_the_lstm_is_kept_out_of_a_gpus_autocast():
+    encoder, seen = BiLSTMWords(SIZES, 5, 0.0, 0.0, False, False), []
+    for lstm in (encoder.rightward, encoder.leftward):
+        lstm.register_forward_pre_hook(lambda *_: seen.append(torch.is_autocast_enabled("cuda")))
+    torch.set_autocast_enabled("cuda", True)  # unlike `torch.autocast`, this needs no GPU
+    try:
+        encoder(WORDS)
+    finally:
+        torch.set_autocast_enabled("cuda", False)
+    assert seen == [False, False]

@@ -75,7 +75,9 @@ def _read(lstm: nn.LSTM, inputs: Tensor, padding: Padding, steps: Tensor) -> Ten
     texts, longest = padding.shape
     cells = steps * texts + padding.owners
     grid = segment_sum(inputs, cells, longest * texts)
-    states, _ = lstm(grid.view(longest, texts, -1))
+    # Autocast would run cuDNN in float16, whatever type was asked for, and lose small gradients.
+    with torch.autocast("cuda", enabled=False):
+        states, _ = lstm(grid.view(longest, texts, -1))
     return states.flatten(0, 1).index_select(0, cells)
 
 
