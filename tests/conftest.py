@@ -20,6 +20,16 @@ if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--gpu", action="store_true", help="Use the GPU; meant for tests/gpu alone.")
+
+
+def pytest_configure(config):
+    # `device: auto` would take a GPU, and the other tests expect a CPU's bits.
+    if not config.getoption("gpu"):
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
 @pytest.fixture(scope="session")
 def require():
     """Skip for want of something outside the project; CI has it all, so there it is a failure."""

@@ -6,44 +6,16 @@ import pytest
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
-from tokenizers.pre_tokenizers import ByteLevel
+from support.tiny_transformers import saved, tiny_bert, tiny_roberta
 
 from treewise.corpus.records import text_from_words
 from treewise.errors import TreewiseError, UnavailableError
 from treewise.features.transformer import Encoder
 
-WINDOW = 42
-SHAPE = {"hidden_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 8}
-
-
-def tiny_bert():
-    letters = string.ascii_lowercase
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", *letters]
-    pieces += [f"##{letter}" for letter in letters]
-    vocab = {piece: index for index, piece in enumerate(pieces)}
-    config = transformers.BertConfig(vocab_size=len(vocab), max_position_embeddings=WINDOW, **SHAPE)
-    return transformers.BertTokenizer(vocab=vocab), transformers.BertModel(config)
-
-
-def tiny_roberta():
-    merges = [("Ġ", letter) for letter in string.ascii_lowercase]
-    pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(ByteLevel.alphabet())]
-    vocab = {piece: index for index, piece in enumerate(pieces + list(map("".join, merges)))}
-    config = transformers.RobertaConfig(
-        vocab_size=len(vocab), max_position_embeddings=WINDOW + 2, **SHAPE
-    )
-    tokenizer = transformers.RobertaTokenizer(vocab=vocab, merges=merges)
-    return tokenizer, transformers.RobertaModel(config)
-
 
 @pytest.fixture(scope="module", params=[tiny_bert, tiny_roberta])
 def folder(request, tmp_path_factory):
-    """A tiny model with random weights."""
-    torch.manual_seed(0)
-    folder = tmp_path_factory.mktemp("model")
-    for part in request.param():
-        part.save_pretrained(folder)
-    return str(folder)
+    return saved(request.param, tmp_path_factory.mktemp("model"))
 
 
 def units(words):

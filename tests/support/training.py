@@ -6,6 +6,7 @@ from treewise.config.params import Params
 from treewise.pipeline.jobs import AnalyseJob
 from treewise.pipeline.plan import Plan
 from treewise.pipeline.running import execute
+from treewise.training.record import RunRecord
 
 METRICS = {"relation": "macro-f1", "document": "accuracy", "pair": "accuracy"}
 TINY = {
@@ -57,3 +58,15 @@ def carry_out(plan, analyse=False):
 
 def train_control(folder, task, runs, analyse=False, **settings):
     return carry_out(plan_in(folder, control_params(task, runs, **settings)), analyse)
+
+
+def folders(selection):
+    return [Path(run.folder) for run in selection.runs]
+
+
+def outcome(selection):
+    """The weights, scores and curve of the one run."""
+    (folder,) = folders(selection)
+    record = RunRecord.load(folder)
+    curve = [{key: row[key] for key in row if key != "seconds"} for row in record.curve]
+    return (folder / "model/weights.safetensors").read_bytes(), record.scores, curve

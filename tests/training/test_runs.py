@@ -1,12 +1,10 @@
 """Whole training runs, through the real jobs."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 import torch
 from sklearn.metrics import f1_score
-from support.training import carry_out, control_params, plan_in, train_control
+from support.training import carry_out, control_params, folders, outcome, plan_in, train_control
 
 from treewise.config.models import MODELS
 from treewise.config.tasks import TASKS
@@ -19,17 +17,6 @@ from treewise.training.checkpoints import load_weights, read_tensors
 from treewise.training.inference import infer
 from treewise.training.record import RunRecord, read_decisions
 from treewise.training.stored import StoredModel
-
-
-def folders(selection):
-    return [Path(run.folder) for run in selection.runs]
-
-
-def outcome(selection):
-    (folder,) = folders(selection)
-    record = RunRecord.load(folder)
-    curve = [{key: row[key] for key in row if key != "seconds"} for row in record.curve]
-    return (folder / "model/weights.safetensors").read_bytes(), record.scores, curve
 
 
 @pytest.mark.parametrize("task", TASKS)
