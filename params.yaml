@@ -135,7 +135,10 @@ suites:
       runs: &text-runs [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
     thucnews-10k: {presets: [chinese, short-texts, fast], runs: *text-runs}
     qqp-10k: {presets: [english, short-texts, fast], settings: {dropout: 0.1}, runs: *text-runs}
-    atec-20k: {presets: [chinese, short-texts, fast], settings: {dropout: 0.1}, runs: *text-runs}
+    atec-20k:
+      presets: [chinese, short-texts, fast]
+      settings: {dropout: 0.1, epochs: 12, decay_from: 8}
+      runs: *text-runs
     movie-scale:
       presets: [english, to-plateau, fast]
       # On a cut-down training set, dropout 0.5 kept the dev score at the majority's.
