@@ -1,10 +1,14 @@
 import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 from mlflow import MlflowClient
 from support.project import Project
 from support.training import control_params
+
+from treewise.config.loading import load_params
+from treewise.pipeline.plan import Plan
 
 ROWS = [f"a {word} thing number {n}" for n in range(20) for word in ("good", "bad")]
 
@@ -83,6 +87,22 @@ def test_a_dataset_that_cannot_be_had_is_a_gap_until_it_turns_up(tmp_path):
 
     rows.write_text(rows.read_text() + "a row without a label\n")
     assert "rows.tsv, line 41" in project.tables(succeeds=False)
+
+
+def test_one_run_can_be_named_before_anything_is_downloaded(tmp_path):
+    params = control_params("document", ["bilstm", "depgcn-in"], epochs=1, vectors="own")
+    params["vectors"] = {"own": {"source": {"folder": "data", "paths": ["vectors.txt"]}}}
+    project = Project.create(tmp_path / "project", params)
+    (project / "data").mkdir()
+    (project / "data/vectors.txt").write_text("the 3 -4\na 4 3\n")
+    mistyped = "results/runs/control-document/bilstm/finished"
+    assert "no part of the suite" in project.run("snakemake", "-c1", mistyped, succeeds=False)
+
+    with chdir(project.folder):
+        run, _ = Plan(load_params(Path("params.yaml"), {})).resolve().runs
+    shutil.rmtree(project / "results")
+    project.run("snakemake", "-c1", f"{run.folder}/finished")
+    assert list(project.records()) == [Path(run.folder).name]
 
 
 def test_a_mistyped_key_is_refused_before_any_job(tmp_path):

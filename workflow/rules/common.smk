@@ -28,19 +28,29 @@ wildcard_constraints:
 
 def inputs_of(output):
     """Time stamps say nothing here, and DVC does not keep them: every input counts as old."""
-    return lambda wildcards: ancient(project.inputs(output.format(**wildcards)))
+
+    def inputs(wildcards):
+        wanted = output.format(**wildcards)
+        if wanted not in project.receipts and not project.resolvable:
+            await_downloads()  # the user named a target, such as one run, in a fresh clone
+        return ancient(project.inputs(wanted))
+
+    return inputs
 
 
 def memory_of(output, base):
     return lambda wildcards, attempt: project.memory_mb(output.format(**wildcards), base, attempt)
 
 
-def after_downloads(files):
+def await_downloads():
     """Identities follow from the sources' content, so the rest is planned once they are here."""
+    for receipt in project.receipts:
+        checkpoints.download.get(name=Path(receipt).stem)
 
+
+def after_downloads(files):
     def planned(wildcards):
-        for receipt in project.receipts:
-            checkpoints.download.get(name=Path(receipt).stem)
+        await_downloads()
         return ancient(files())
 
     return planned

@@ -74,7 +74,7 @@ class Project:
             ) from None
 
     @property
-    def _resolvable(self) -> bool:
+    def resolvable(self) -> bool:
         return all(Path(receipt).exists() for receipt in self.receipts)
 
     @cached_property
@@ -109,10 +109,13 @@ class Project:
 
     def inputs(self, output: str) -> list[str]:
         """A job's inputs. Snakemake asks before running it, so this also hands it over."""
-        if output not in self.plan.jobs and self._resolvable:
+        if output not in self.plan.jobs and self.resolvable:
             self._runs()
         if output not in self.plan.jobs:
-            sys.exit(f"error: {output} is no part of the suite {self.plan.params.suite}.")
+            # Once jobs are running, Snakemake would swallow the message of `sys.exit`.
+            suite = self.plan.params.suite
+            print(f"error: {output} is no part of the suite {suite}.", file=sys.stderr)
+            sys.exit(1)
         self._hand_over(self.plan.jobs[output])
         return self.plan.jobs[output].inputs
 
@@ -162,7 +165,7 @@ class Project:
 
     def _is_current(self, output: str) -> bool:
         return (
-            self._resolvable
+            self.resolvable
             and is_stamped(Path(output), self._presenting[output].identity)
             and all(Path(path).exists() for path in self.finished())
         )
