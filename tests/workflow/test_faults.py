@@ -75,6 +75,18 @@ def test_killed_at_random_points_it_ends_with_the_tables_of_an_unbroken_run(tmp_
     assert checksums(broken) == checksums(unbroken), output
 
 
+def test_killed_just_after_a_job_wrote_its_output_it_still_reaches_the_tables(tmp_path):
+    project = Project.create(tmp_path / "project", control_params("pair", ["bilstm"], epochs=1))
+    rules = project / "workflow/rules/common.smk"
+    intact = rules.read_text()
+    rules.write_text(intact + '\nRUN_JOB += "; kill -KILL 0"\n')  # its own process group
+    project.tables(succeeds=False)
+    assert list(project.folder.glob("results/data/examples/*/corpus.json"))
+    rules.write_text(intact)
+    project.tables()
+    assert set(project.results()["model"]) == {"bilstm"}
+
+
 def test_a_second_copy_is_refused_and_an_unreachable_mlflow_costs_no_run(tmp_path, unused_port):
     params = control_params("pair", ["bilstm"], epochs=1)
     project = Project.create(tmp_path / "project", params | {"tracking": {"uri": unused_port}})
