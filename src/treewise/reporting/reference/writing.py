@@ -27,6 +27,8 @@ from treewise.reporting.tables.summaries import headline_table
 
 _FIGURES = ("curves", "margins", "path-saliency")  # none quotes a corpus, whose terms may forbid it
 _KEPT = ("*.md", "*.png", "comparisons.csv", "curves.csv", "claims.csv", "verdict.txt")
+# The index links to formats that are not kept. The figure of all gains is too large for git.
+_LEFT_OUT = ("README.md", "gains.png")
 
 
 def write_reference(selection: Selection, features: Mapping[str, str], reference: Path) -> None:
@@ -53,7 +55,7 @@ def _present(selection: Selection, scratch: Path, folder: Path) -> None:
         canvas.save(headline_gains(study), "Gains over several seeds", scratch / "figures/headline")
     write_tables(selection, scratch / "tables")
     for path in (path for kept in _KEPT for path in scratch.glob(f"*/{kept}")):
-        if path.name != "README.md":  # it links to formats that are not kept
+        if path.name not in _LEFT_OUT:
             shutil.copy(path, folder)
     results, claims = Results(study), claims_table(study)
     places = results.frame["run"].str.removeprefix(f"{scratch.as_posix()}/")
