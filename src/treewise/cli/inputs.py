@@ -5,17 +5,18 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from treewise.cli.options import Reading
-from treewise.cli.recognising import files_of, recognise
+from treewise.cli.recognising import TABLE, files_of, recognise
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.lines import located
 from treewise.corpus.formats.request import Request
+from treewise.corpus.formats.tabular import describe
 from treewise.corpus.formats.tabular.values import MAX_CHARACTERS
 from treewise.corpus.records import Example
 from treewise.errors import TreewiseError
@@ -37,13 +38,35 @@ class Input:
             note(message.replace(str(self.path), self.shown))
 
         root = self.path if self.path.is_dir() else self.path.parent
-        options = self.options if labelled else self.options | {"labelled": False}
         files = files_of(self.path, self.format)
         read = reader(self.format)
         with located(self.path):
-            for example in read(Request(root, files, "", task, options, own_note)):
+            for example in read(Request(root, files, "", task, self.options, own_note, labelled)):
                 _check_length(example)
                 yield example
+
+    def to_predict(self, task: str, labels: Collection[str]) -> Iterator[Example]:
+        """With or without labels. `labels` are the model's."""
+        return self._with_labelled_layout(task, labels).examples(task, labelled=False)
+
+    def _with_labelled_layout(self, task: str, labels: Collection[str]) -> "Input":
+        """A table without a header shows its columns only by its labels, as `check` finds them."""
+        if self.format != TABLE:
+            return self
+        try:
+            layout = describe(self.path, task, self.options)
+            if layout.header is not False:
+                return self
+            first = next(self.examples(task, note=lambda _: None))
+        except TreewiseError:
+            return self
+        # Lines of prose have commas too, and may end alike.
+        may_be_prose = layout.separator != "\t" and self.path.suffix.lower() in ("", ".txt")
+        if may_be_prose and not any(instance.label in labels for instance in first.instances):
+            return self
+        found = {"header": False, "separator": layout.separator, "quoting": layout.quoting}
+        found |= {f"{field}_column": number for field, number in layout.used.items()}
+        return replace(self, options=self.options | found)
 
     def labelled(self, task: str, note: Callable[[str], None] = log.warning) -> list[Example]:
         examples = list(self.examples(task, note=note))

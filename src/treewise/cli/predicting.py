@@ -29,7 +29,7 @@ def predict(
         _check_output(out, file, (".jsonl", ".csv"))
     with opened(file, reading) as source:
         predictor = load(folder, **asdict(serving), device=device)
-        found = predictor.stream(source.examples(predictor.task, labelled=False))
+        found = predictor.stream(source.to_predict(predictor.task, predictor.labels))
         if out is None:
             sys.stdout.writelines(_json_lines(found))
         else:
@@ -45,7 +45,7 @@ def explain(
     _check_output(out, file, (".html", ".htm"))
     with opened(file, reading) as source:
         predictor = load(folder, **asdict(serving), device="cpu")
-        examples = list(islice(source.examples(predictor.task, labelled=False), limit + 1))
+        examples = list(islice(source.to_predict(predictor.task, predictor.labels), limit + 1))
     has_more = len(examples) > limit
     _write(out, [render(predictor, examples[:limit], Path(source.shown).name, has_more)])
     if has_more:

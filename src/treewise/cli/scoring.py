@@ -3,7 +3,9 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -54,13 +56,18 @@ def score(
 def _decisions(
     source: Input, path: Path, task: str | None, reading: Reading
 ) -> tuple[list[str], list[str]]:
-    key = _gold_labels(source, task, reading)
-    proposed = read_key(path, None) or _table_labels(path)
+    has_layout = task or reading.format or source.options.keys() - {"encoding"}
+    keys = _readings(source, task, may_be_key=not has_layout)
+    try:
+        proposed = read_key(path, None) or _labels(Input(path, str(path), TABLE, {}), ["document"])
+    except TreewiseError as error:
+        remedy = "Give what `treewise predict` writes, or lines of an id, a tab and a label."
+        raise TreewiseError(error.cause, remedy, file=path, line=error.line) from None
+    key = max(keys, key=lambda labels: len(labels.keys() & proposed.keys()))
     if stray := next((id for id in proposed if id not in key), None):
         raise TreewiseError(
             f"the id {stray[:40]!r} is not in {source.shown}",
-            "Check that the files belong together. If the gold file has texts and no header, "
-            "pass --task.",
+            "Check that the files belong together.",
             file=path,
         )
     if len(proposed) < len(key):
@@ -70,25 +77,34 @@ def _decisions(
     return list(key.values()), [proposed.get(id, NO_LABEL) for id in key]
 
 
-def _gold_labels(source: Input, task: str | None, reading: Reading) -> dict[str, str]:
-    has_layout = task or reading.format or source.options.keys() - {"encoding"}
-    may_be_key = source.format == TABLE and source.path.is_file() and not has_layout
-    if may_be_key and (key := read_key(source.path, reading.encoding)):
-        return key
-    # Only ids and labels count, and any table of a sentence task gives those as `document`.
-    return _labels(source, task or ("relation" if source.format in _RELATIONS else "document"))
+def _readings(source: Input, task: str | None, may_be_key: bool) -> list[dict[str, str]]:
+    """The labels by id, in each way that the file can be read: its first column may be either."""
+    readers: list[Callable[[], dict[str, str] | None]] = []
+    if may_be_key and source.format == TABLE and source.path.is_file():
+        readers.append(partial(read_key, source.path, source.options.get("encoding")))
+    tasks = ["relation"] if source.format in _RELATIONS else ["document", "pair"]
+    readers.append(partial(_labels, source, [task] if task else tasks))
+    found, errors = [], []
+    for read in readers:
+        try:
+            found.append(read())
+        except TreewiseError as error:
+            errors.append(error)
+    if not any(found):
+        raise errors[0]
+    return [labels for labels in found if labels]
 
 
-def _table_labels(path: Path) -> dict[str, str]:
+def _labels(source: Input, tasks: list[str]) -> dict[str, str]:
+    """Only ids and labels count, so any of the tasks will do."""
     try:
-        return _labels(Input(path, str(path), TABLE, {}), "document")
+        examples = source.labelled(tasks[0])
     except TreewiseError as error:
-        remedy = "Give what `treewise predict` writes, or lines of an id, a tab and a label."
-        raise TreewiseError(error.cause, remedy, file=path, line=error.line) from None
-
-
-def _labels(source: Input, task: str) -> dict[str, str]:
-    return {example.id: str(example.instances[0].label) for example in source.labelled(task)}
+        with suppress(TreewiseError):
+            if tasks[1:]:
+                return _labels(source, tasks[1:])
+        raise error
+    return {example.id: str(example.instances[0].label) for example in examples}
 
 
 def _records(path: Path) -> Iterator[tuple[int, Any]]:

@@ -75,7 +75,7 @@ def test_wrong_settings(tmp_path, task, options, message):
         ("tacred", "relation", {"f": tacred(stanford_head=["0", "3"])}, {}, "word 2 has head 3"),
         ("tacred", "relation", {"f": tacred(obj_end=2)}, {}, "outside the 2 words"),
         ("tacred", "relation", {"f": tacred(stanford_pos=["N"])}, {}, "1 entries for 2 tokens"),
-        ("tacred", "relation", {"f": tacred(relation=None)}, {}, "relation is wrong"),
+        ("tacred", "relation", {"f": tacred(relation=None)}, {}, "relation is missing"),
         ("tacred", "relation", {"f": f"[{tacred()},"}, {}, "array is not closed"),
         ("tacred", "relation", {"f": "[\n{'id': 1}]"}, {}, "line 2: the JSON is broken"),
         ("brat", "relation", {"f.ann": STANDOFF}, {}, "f.txt: the file cannot be read"),

@@ -39,7 +39,7 @@ def _examples(request: Request, keep_tags: bool) -> Iterator[Example]:
         for position, (line, brackets) in enumerate(numbered_trees(path, options.encoding), 1):
             with located(path, line):
                 label = _ROOT_LABEL.findall(brackets)[0]
-                if label in ("", "ROOT", "TOP"):
+                if label in ("", "ROOT", "TOP") and request.labelled:
                     raise TreewiseError(
                         "the tree has no class", "Make it the root's label: (positive (S ...))."
                     )

@@ -35,6 +35,7 @@ class Request:
     task: str
     options: Mapping[str, JsonValue]
     note: Callable[[str], None]  # reports anything dropped, realigned or skipped
+    labelled: bool = True  # False for input to predict, which may lack its labels
     # The places of rows left out for an empty text, which a published count may include.
     empty_rows: list[str] = field(default_factory=list)
 

@@ -21,6 +21,8 @@ def read(request: Request) -> Iterator[Example]:
             for number, line in numbered_lines(path, options.encoding)
             if not line.lstrip().startswith("Comment")
         )
+        if not request.labelled:
+            lines = (line for line in lines if not _LABEL.fullmatch(line[1].strip()))
         for number, line in lines:
             with located(path, number):
                 if not (record := _SENTENCE.fullmatch(line)):
@@ -29,8 +31,8 @@ def read(request: Request) -> Iterator[Example]:
                         "Write a number, a tab and the sentence in double quotes.",
                     )
                 text, spans = _unmarked(record[2].strip())
-                label = next(lines, (0, ""))[1].strip()
-                if not _LABEL.fullmatch(label):
+                label = next(lines, (0, ""))[1].strip() if request.labelled else None
+                if label is not None and not _LABEL.fullmatch(label):
                     raise TreewiseError(
                         "no label follows the sentence",
                         "Add a line such as Cause-Effect(e1,e2). The official test file with "

@@ -23,7 +23,7 @@ class _Record(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_min_length=1)
 
     id: str
-    relation: str
+    relation: str | None = None
     token: list[str]
     subj_start: int
     subj_end: int  # inclusive
@@ -43,7 +43,7 @@ def read(request: Request) -> Iterator[Example]:
         for position, (line, fields) in enumerate(_records(path, options.encoding), 1):
             with located(path, line):
                 try:
-                    example = _example(fields)
+                    example = _example(fields, request.labelled)
                 except TreewiseError as error:
                     # The distributed files are one line long.
                     cause = f"in record {position}, {error.cause}"
@@ -78,13 +78,15 @@ def _records(path: Path, encoding: str | None) -> Iterator[tuple[int, Any]]:
         yield line, fields
 
 
-def _example(fields: Any) -> Example:
+def _example(fields: Any, labelled: bool) -> Example:
     try:
         record = _Record.model_validate(fields)
     except ValidationError as error:
         problem = error.errors()[0]
         field = ".".join(map(str, problem["loc"])) or "the content"
         raise TreewiseError(f"{field} is wrong: {problem['msg']}", "Correct it.") from None
+    if labelled and record.relation is None:
+        raise TreewiseError("relation is missing", "Add it.")
     for name, column in record:
         if name.startswith("stanford") and column is not None and len(column) != len(record.token):
             raise TreewiseError(

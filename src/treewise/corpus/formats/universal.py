@@ -30,6 +30,8 @@ def read(request: Request) -> Iterator[Example]:
                 documents.append([sentence])
             elif documents and _is_newdoc(documents[-1][0]) and not _is_newdoc(sentence):
                 documents[-1].append(sentence)
+            elif not request.labelled:
+                documents.append([sentence])
             else:
                 raise TreewiseError(
                     "the sentence has no label",
@@ -40,7 +42,7 @@ def read(request: Request) -> Iterator[Example]:
                 )
         for document in documents:
             text = _joined([sentence.text for sentence in document])
-            instance = Instance(document[0].comments["label"])
+            instance = Instance(document[0].comments.get("label"))
             yield Example(f"{request.name(path)}:{document[0].line}", (text,), (instance,))
 
 

@@ -26,6 +26,8 @@ _Opener = Callable[[Job], AbstractContextManager[Table]]
 
 def read(request: Request) -> Iterator[Example]:
     job = Job(request.task, request.accept(TableOptions, *TASKS), request.note)
+    if not request.labelled:
+        job = replace(job, options=job.options.model_copy(update={"labelled": False}))
     examples = _examples(request, job)
     if job.options.labelled and TASKS[job.task].labels_spans:
         examples = _merged(examples, job)
