@@ -1,0 +1,1 @@
+"""The floor: TF-IDF features and a linear SVM, with no parser, tags or trees."""
