@@ -1,7 +1,8 @@
 # source -> examples -> parsed -> features -> run -> tables, figures
 #
-# treewise.pipeline plans the jobs from params.yaml. An artifact's path ends in its identity, so
-# whatever exists is up to date.
+# An artifact's {name} ends in its identity, a hash of its settings, inputs and code, so whatever
+# exists is up to date. `taken` and `given` look a name's inputs and settings up in the plan that
+# params.yaml describes. `snakemake -n` lists the jobs.
 
 from snakemake.utils import min_version
 
@@ -12,6 +13,7 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/fetch.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/report.smk"

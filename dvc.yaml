@@ -1,33 +1,41 @@
-# Three stages over the one Snakemake graph. Snakemake decides what is out of date, so `persist`
-# keeps DVC from deleting finished work before a stage runs.
+# Four stages over the one Snakemake graph. `plan` lists what each of the others has to make, by
+# identity, so each runs only when its own keys, data or code change. Snakemake decides what is
+# out of date within a stage, so `persist` keeps DVC from deleting finished work.
 stages:
-  prepare:
-    desc: Download, read, parse and encode the suite's datasets.
-    cmd: snakemake --cores all prepared
-    # A supplied corpus or the network may have turned up, which no file here shows.
+  plan:
+    desc: Download the sources, and list what the other stages have to make.
+    cmd: snakemake --cores all planned
+    # A supplied corpus, the network or a plug-in may have changed, which no file here shows.
     always_changed: true
-    params: &params [suite, only, overrides, presets, suites, parsers, vectors, datasets]
     outs:
-      - results/data:
-          persist: true
+      - results/plan
+      - results/data/sources: &kept {persist: true}
+  prepare:
+    desc: Read, parse and encode the suite's datasets.
+    cmd: snakemake --cores all prepared
+    params: [datasets, parsers, vectors]
+    deps: [results/plan/prepare.json]
+    outs:
+      - results/data/examples: *kept
+      - results/data/parsers: *kept
+      - results/data/parsed: *kept
+      - results/data/features: *kept
+      - results/data/states: *kept
   train:
     desc: Train, average and analyse every run of the suite.
     cmd: snakemake --cores all trained
-    params: *params
-    deps: [results/data, src/treewise, workflow]
+    params: [overrides, presets, suites]
+    deps: [results/plan/train.json, results/data/features]
     outs:
-      - results/runs:
-          persist: true
+      - results/runs: *kept
   report:
     desc: Write the tables and draw the figures.
     cmd: snakemake --cores all results/tables results/figures
-    params: *params
-    deps: [results/runs, src/treewise, workflow]
+    params: [suite, only]
+    deps: [results/plan/report.json, results/runs]
     outs:
-      - results/tables:
-          persist: true
-      - results/figures:
-          persist: true
+      - results/tables: *kept
+      - results/figures: *kept
 
 metrics:
   - results/tables/metrics.json

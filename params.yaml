@@ -7,6 +7,7 @@ mirrors: [../shared/mirror] # tried before the network; TREEWISE_MIRROR override
 device: auto
 tracking:
   uri: sqlite:///mlflow.db
+components: [] # your own, each as module:Class; installed plug-ins need no entry
 overrides: {} # run settings that replace those of every run, such as {epochs: 2}
 
 presets:
@@ -79,35 +80,33 @@ suites:
   quick:
     control-relation:
       presets: [control]
-      runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, depgcn-ex+joint, htnn,
+      runs: [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, depgcn-ex+joint, htnn,
         htnn+sch]
       by_run:
         bilstm: {seeds: [1, 2, 3]}
-        depgcn-ex: {seeds: [1, 2, 3]}
+        depgcn-ex: {seeds: [1, 2, 3], controls: [random]}
         depgcn-ex+sch: {seeds: [1, 2, 3]}
-      variants:
-        random-trees: {runs: [depgcn-ex], settings: {trees: random, seeds: [1, 2, 3]}}
-    control-document: {presets: [control], runs: [bilstm, depgcn-ex, depgcn-ex+sch]}
-    control-pair: {presets: [control], runs: [bilstm, depgcn-ex, depgcn-ex+sch]}
-    control-entity: {presets: [control], runs: [pooling, gcn, htnn]}
-    control-role: {presets: [control], runs: [pooling, gcn, htnn]}
-    control-coref: {presets: [control], runs: [pooling, gcn, htnn]}
-    control-srl: {presets: [control], runs: [pooling, gcn, htnn, htnn+sch]}
+    control-document: {presets: [control], runs: [majority, linear, bilstm, depgcn-ex, depgcn-ex+sch]}
+    control-pair: {presets: [control], runs: [majority, linear, bilstm, depgcn-ex, depgcn-ex+sch]}
+    control-entity: {presets: [control], runs: [majority, linear, pooling, gcn, htnn]}
+    control-role: {presets: [control], runs: [majority, linear, pooling, gcn, htnn]}
+    control-coref: {presets: [control], runs: [majority, linear, pooling, gcn, htnn]}
+    control-srl: {presets: [control], runs: [majority, linear, pooling, gcn, htnn, htnn+sch]}
     semeval:
       presets: [english, sentences]
       settings: {limit: {train: 2000, dev: 400, test: 1000}, hidden_size: 64, lr: 0.004, epochs: 12}
-      runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
+      runs: [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
     ewt-srl:
       presets: [spans]
       settings: {limit: {train: 1500, dev: 200, test: 400}, node_size: 64, tag_size: 16,
         head_size: 64, batch_size: 16, epochs: 8, keep_best: 3}
-      runs: [pooling, gcn, htnn]
+      runs: [majority, linear, pooling, gcn, htnn]
 
   open:
     semeval:
       presets: [english, sentences, fast]
       settings: {seeds: [1, 2, 3], epochs: 16}
-      runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, depgcn-ex+joint, htnn,
+      runs: [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, depgcn-ex+joint, htnn,
         htnn+sch]
       variants:
         random-trees: {runs: [depgcn-ex, depgcn-ex+sch], settings: {trees: random}}
@@ -115,7 +114,7 @@ suites:
       presets: [chinese, sentences, fast]
       settings: {units: characters, seeds: [1, 2, 3], freeze_embeddings: true, bottleneck: 128,
         hidden_size: 64, node_size: 64, tag_size: 16, dropout: 0.2, word_dropout: 0.1, epochs: 12}
-      runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
+      runs: [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
       by_run: {htnn: {seeds: [1]}, htnn+sch: {seeds: [1]}}
       variants:
         types-and-bert:
@@ -124,7 +123,7 @@ suites:
             transformer: google-bert/bert-base-chinese}
     ewt-srl:
       presets: [spans, to-plateau, fast]
-      runs: &span-runs [pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn,
+      runs: &span-runs [majority, linear, pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn,
         htnn+sch]
       by_run: {htnn: {seeds: [1, 2, 3]}, bi-treelstm: {seeds: [1, 2, 3]}}
     ewt-src: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
@@ -132,7 +131,7 @@ suites:
     gum-coref: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
     sst5:
       presets: [english, short-texts, to-plateau, fast]
-      runs: &text-runs [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
+      runs: &text-runs [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
     thucnews-10k: {presets: [chinese, short-texts, fast], runs: *text-runs}
     qqp-10k: {presets: [english, short-texts, fast], settings: {dropout: 0.1}, runs: *text-runs}
     atec-20k:
@@ -144,7 +143,7 @@ suites:
       # On a cut-down training set, dropout 0.5 kept the dev score at the majority's.
       settings: {hidden_size: 32, lr: 0.003, lr_decay: 0.5, batch_size: 16, batch_tokens: 8000,
         dropout: 0.1, word_dropout: 0.0}
-      runs: [bilstm, depgcn-ex, depgcn-ex+sch]
+      runs: [majority, linear, bilstm, depgcn-ex, depgcn-ex+sch]
 
   # HTNN's ablations, on open data.
   ablations:
@@ -166,7 +165,7 @@ suites:
     tacred:
       presets: [sch-paper, sch-paper-relations]
       settings: {parser: given, entities: mask, vectors: glove, delta: 1.4}
-      runs: &sch-runs [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
+      runs: &sch-runs [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
     zh-literature:
       presets: [sch-paper, sch-paper-relations]
       settings: {parser: corenlp, units: characters, vectors: sgns-literature, delta: 1.0}
@@ -193,12 +192,12 @@ suites:
       runs: *sch-runs
     conll2012-nel:
       presets: [htnn-paper]
-      runs: &probe-runs [pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn]
+      runs: &probe-runs [majority, linear, pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn]
     conll2012-src: {presets: [htnn-paper], runs: *probe-runs}
     conll2012-coref: {presets: [htnn-paper], runs: *probe-runs}
     conll2012-srl:
       presets: [htnn-paper]
-      runs: &srl-runs [pooling, sentibert, gat, gcn, gat-sib, gcn-sib, htnn]
+      runs: &srl-runs [majority, linear, pooling, sentibert, gat, gcn, gat-sib, gcn-sib, htnn]
       variants: *ablations
     conll2005: {presets: [htnn-paper], runs: *srl-runs}
 

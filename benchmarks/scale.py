@@ -7,6 +7,7 @@ its own opening word, so that no text repeats. docs/performance.md gives the fig
 """
 
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -18,10 +19,10 @@ from tempfile import TemporaryDirectory
 
 from treewise.config.loading import load_params
 from treewise.config.params import Params
-from treewise.pipeline.jobs import FiguresJob, Job, TablesJob
+from treewise.messages import plain_errors
+from treewise.pipeline.jobs import Job
 from treewise.pipeline.plan import Plan
 from treewise.pipeline.receipts import Receipt
-from treewise.pipeline.running import execute, plain_errors
 
 OPENINGS = ("Also", "Now", "Then", "Still", "Yet", "Here", "Thus", "Again", "Next", "Later")
 CONFIG = {"suite": "open", "only": "semeval", "missing": "fail", "tracking": {"uri": None}}
@@ -53,16 +54,17 @@ def jobs(plan: Plan) -> Iterator[Job]:
     yield from plan.downloads
     selection = plan.resolve()
     yield from (job for job in plan.jobs.values() if job not in plan.downloads)
-    for kind, name in (TablesJob, "tables"), (FiguresJob, "figures"):
-        yield kind(
-            label=name, output=name, inputs=[], selection=selection, identity="", tracking_uri=None
+    for name in ("tables", "figures"):
+        yield Job(
+            f"reporting.{name}", name, name, {}, {"selection": selection, "tracking_uri": None}
         )
 
 
 def cost(job: Job) -> tuple[float, float]:
     """CPU seconds and peak megabytes of the job's own process, start-up included."""
-    job.save()
-    process = subprocess.Popen([sys.executable, "-m", "treewise.pipeline", job.output])
+    Path("job").write_bytes(pickle.dumps(job))
+    command = [sys.executable, "-c", "import pickle; pickle.load(open('job', 'rb')).run()"]
+    process = subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": "1"})
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{job.label} failed")
@@ -72,13 +74,13 @@ def cost(job: Job) -> tuple[float, float]:
 def main() -> None:
     params = load_params(Path("params.yaml"), CONFIG)
     (download,) = Plan(params).downloads
-    execute(download)
+    download.run()
     source = Path(Receipt.load(Path(download.output)).root).resolve()
     costs = []
     for copies in 1, len(OPENINGS):
         with TemporaryDirectory() as folder, chdir(folder):
             plan = Plan(scaled(params, source, copies))
-            costs.append({job.function.partition(":")[2]: cost(job) for job in jobs(plan)})
+            costs.append({job.rule: cost(job) for job in jobs(plan)})
     print("| Stage | CPU s | CPU s at 10x | Ratio | MB | MB at 10x | Ratio |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for stage, small in costs[0].items():

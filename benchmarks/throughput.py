@@ -6,28 +6,31 @@ Run it in the project's folder, on an idle machine. It prepares SemEval and EWT 
 suite has not. docs/performance.md gives the method and the figures.
 """
 
-from treewise.pipeline.running import execute, plain_errors, show_progress, use_one_thread
+import os
 
-use_one_thread()
+os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 import argparse
 import json
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import torch
 from plain import PlainDepGCN, PlainHTNN
 
 from treewise.config.loading import load_params
-from treewise.config.run import RunSettings
+from treewise.config.run import Run
 from treewise.features.batching import Batcher
 from treewise.features.store import Features
+from treewise.messages import plain_errors, show_progress
 from treewise.nn.model import SpanModel
-from treewise.pipeline.jobs import TrainJob
+from treewise.pipeline.featurizing import cached_states
+from treewise.pipeline.jobs import Job, make
 from treewise.pipeline.plan import Plan
-from treewise.pipeline.train import batcher_of, new_model, states_of
 from treewise.training.loop import train_epoch
+from treewise.training.neural import new_model
 from treewise.training.optimizing import Optimizer
 
 RUNS = {
@@ -59,9 +62,10 @@ def matmul_rate() -> float:
     return 2 * 1024**3 / min(seconds)
 
 
-def useful_flops(name: str, model: SpanModel, train: Batcher, settings: RunSettings) -> float:
+def useful_flops(name: str, model: SpanModel, train: Batcher, run: Run) -> float:
     """Of an epoch, without padding: 2 for each multiply-add of a matrix product, times 3 for
     the forward pass and the two products of the backward one."""
+    settings = SimpleNamespace(**run.settings)
     encoded, examples = train.encoded, np.flatnonzero(train.encoded.sizes("queries"))
     n = encoded.sizes("units")[examples].astype(float)
     words, d, labels = n.sum(), model.encoder.output_size, len(train.vocabulary.labels)
@@ -87,7 +91,7 @@ def useful_flops(name: str, model: SpanModel, train: Batcher, settings: RunSetti
     return float(6 * products)
 
 
-def prepared(name: str, sizes: str, bfloat16: bool) -> TrainJob:
+def prepared(name: str, sizes: str, bfloat16: bool) -> Job:
     dataset, run = RUNS[name]
     overrides = {"seeds": [1], "bfloat16": bfloat16}
     overrides |= PAPER_SIZES[dataset] if sizes == "paper" else {}
@@ -97,26 +101,23 @@ def prepared(name: str, sizes: str, bfloat16: bool) -> TrainJob:
             {"suite": "open", "only": dataset, "missing": "fail", "overrides": overrides},
         )
     )
-
-    def make(output: str) -> None:
-        if not Path(output).exists():
-            for needed in plan.jobs[output].inputs:
-                make(needed)
-            execute(plan.jobs[output])
-
-    for download in plan.downloads:
-        make(download.output)
+    for job in plan.downloads:
+        make(job.output, plan.jobs)
+    for job in plan.transformers():
+        make(job.output, plan.jobs)
     plan.resolve()
-    job = next(j for j in plan.jobs.values() if isinstance(j, TrainJob) and j.run.name == run)
-    for output in job.inputs:
-        make(output)
+    job = next(
+        j for j in plan.jobs.values() if j.rule == "train" and j.params["wanted"].run.name == run
+    )
+    for output in job.needs:
+        make(output, plan.jobs)
     return job
 
 
-def plain_rate(name: str, model: SpanModel, train: Batcher, job: TrainJob) -> float:
-    settings, labels = job.run.settings, len(train.vocabulary.labels)
+def plain_rate(name: str, model: SpanModel, train: Batcher, run: Run) -> float:
+    settings, labels = run.training, len(train.vocabulary.labels)
     plain = PlainHTNN(model) if name == "htnn" else PlainDepGCN(model, labels, name == "depgcn-in")
-    if settings.freeze_embeddings:
+    if run.settings.get("freeze_embeddings"):
         plain.embeddings["word"].requires_grad_(False)
     kind = torch.optim.SGD if settings.optimizer == "sgd" else torch.optim.Adam
     optimizer = kind(plain.parameters(), settings.lr)
@@ -125,19 +126,21 @@ def plain_rate(name: str, model: SpanModel, train: Batcher, job: TrainJob) -> fl
     started = time.perf_counter()
     for group in np.array_split(sample, PLAIN_BATCHES):
         optimizer.zero_grad()
-        plain.loss(train.batch(group), job.run.loss, job.run.delta, 0).backward()
+        plain.loss(train.batch(group), run.loss, run.settings.get("delta", 0), 0).backward()
         torch.nn.utils.clip_grad_norm_(plain.parameters(), settings.clip)
         optimizer.step()
     return len(sample) / (time.perf_counter() - started)
 
 
-def measure(name: str, job: TrainJob) -> dict[str, float]:
-    features, states = Features.load(Path(job.features)), states_of(job.states)
-    model, _ = new_model(job.run, features, states)
-    train, optimizer = batcher_of(features, "train", states), Optimizer(model, job.run.settings)
+def measure(name: str, job: Job) -> dict[str, float]:
+    run, transformer = job.params["wanted"].run, job.params["transformer"]
+    features = Features.load(Path(job.inputs["features"]).parent)
+    states = transformer and cached_states(Path(job.inputs["examples"]), transformer, "cpu")
+    model, _ = new_model(run, features, states)
+    train, optimizer = features.batcher("train", states), Optimizer(model, run.training)
     rate = matmul_rate()
     started = time.perf_counter()
-    train_epoch(model, optimizer, train, job.run, epoch=1)
+    train_epoch(model, optimizer, train, run, epoch=1)
     seconds = time.perf_counter() - started
     rate = max(rate, matmul_rate())
     lengths = train.encoded.sizes("units")[train.encoded.sizes("queries") > 0]
@@ -145,9 +148,9 @@ def measure(name: str, job: TrainJob) -> dict[str, float]:
         "epoch_s": seconds,
         "examples_per_s": len(lengths) / seconds,
         "words_per_s": float(lengths.sum()) / seconds,
-        "speedup_over_plain": len(lengths) / seconds / plain_rate(name, model, train, job),
+        "speedup_over_plain": len(lengths) / seconds / plain_rate(name, model, train, run),
         "matmul_gflops": rate / 1e9,
-        "share_of_matmul": useful_flops(name, model, train, job.run.settings) / seconds / rate,
+        "share_of_matmul": useful_flops(name, model, train, run) / seconds / rate,
     }
 
 

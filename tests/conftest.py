@@ -51,11 +51,11 @@ def mirror(require):
 @pytest.fixture(scope="session")
 def small_transformer(require):
     from treewise.errors import TreewiseError
-    from treewise.features.transformer import Encoder
+    from treewise.features.transformer import FrozenTransformer
 
     name = "sentence-transformers/all-MiniLM-L6-v2"
     try:
-        Encoder(name)
+        FrozenTransformer(name)
     except TreewiseError as error:
         require(False, str(error))
     return name

@@ -1,6 +1,6 @@
 """Does syntax help this task, by how much, and on which examples?
 
-Public are `load`, `nn` and `TreewiseError`. The first two import torch, so they load on first use.
+docs/interface.md lists what is public. Most of it is slow to import, and loads on first use.
 """
 
 from importlib import import_module
@@ -9,19 +9,22 @@ from typing import TYPE_CHECKING, Any
 from treewise.errors import TreewiseError
 
 if TYPE_CHECKING:
-    from treewise import nn
+    from treewise import components, nn
+    from treewise.api.comparing import compare
+    from treewise.api.training import train
     from treewise.serving.predictor import load
 
     __version__: str
 
-__all__ = ["TreewiseError", "__version__", "load", "nn"]
+__all__ = ["TreewiseError", "__version__", "compare", "components", "load", "nn", "train"]
+_FUNCTIONS = {"compare": "api.comparing", "load": "serving.predictor", "train": "api.training"}
 
 
 def __getattr__(name: str) -> Any:
-    if name == "load":
-        return import_module("treewise.serving.predictor").load
-    if name == "nn":
-        return import_module("treewise.nn")
+    if name in _FUNCTIONS:
+        return getattr(import_module(f"treewise.{_FUNCTIONS[name]}"), name)
+    if name in ("components", "nn"):
+        return import_module(f"treewise.{name}")
     if name == "__version__":
         return import_module("importlib.metadata").version("treewise")
     raise AttributeError(f"module 'treewise' has no attribute {name!r}")

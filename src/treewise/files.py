@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from filelock import BaseFileLock, FileLock, Timeout
+
 from treewise.errors import TreewiseError
 
 
@@ -20,14 +22,23 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "treewise"
 
 
+def exclusive(path: Path, holder: str) -> BaseFileLock:
+    """A lock that is now held, until it is released or its process ends."""
+    try:
+        return FileLock(path, timeout=0).acquire().lock
+    except Timeout:
+        remedy = "Wait for it to end, or stop it, and run this command again."
+        raise TreewiseError(f"another {holder} is running in this folder", remedy) from None
+
+
 def _partial(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
 
 
-def remove_abandoned(folder: Path) -> None:
-    """Delete what killed jobs left of their tries at a folder. Hold a lock on it meanwhile."""
-    for abandoned in folder.parent.glob(f".{folder.name}.*.partial"):
+def remove_abandoned(parent: Path, pattern: str) -> None:
+    """Delete what killed jobs left of their tries at some folders. Hold a lock meanwhile."""
+    for abandoned in parent.glob(f".{pattern}.*.partial"):
         shutil.rmtree(abandoned, ignore_errors=True)
 
 
@@ -78,9 +89,9 @@ def read_json(path: Path, version: int) -> dict[str, Any]:
         raise TreewiseError("the file is missing", "Check the path.", file=path) from None
     except (ValueError, KeyError, AttributeError, TypeError):
         raise damaged(path) from None
-    if found != version:
+    if found not in range(1, version + 1):
         raise TreewiseError(
-            f"the file has format version {found}, and this release reads version {version}",
+            f"the file has format version {found}, and this release reads up to version {version}",
             "Upgrade treewise.",
             file=path,
         )

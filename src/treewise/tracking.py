@@ -92,6 +92,12 @@ class Tracker:
                 return found is not None and found.info.status == "FINISHED"
         return False
 
+    def forget(self, experiment: str, identity: str) -> None:
+        if self._ready():
+            with self._guarded():
+                if found := self._find(experiment, identity):
+                    self._client.delete_run(found.info.run_id)
+
     def start(
         self,
         experiment: str,

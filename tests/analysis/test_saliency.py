@@ -14,7 +14,7 @@ from treewise.features.encoded import Encoded
 from treewise.features.store import Features
 from treewise.features.units import units_of
 from treewise.training.decisions import Split
-from treewise.training.stored import StoredModel
+from treewise.training.stored import load_model
 
 STEP = 1e-6
 
@@ -22,7 +22,7 @@ STEP = 1e-6
 def trained(folder, task, model, **settings):
     """The model in float64, which finite differences need, and its features."""
     selection = train_control(folder, task, [model], size=32, epochs=1, **settings)
-    stored = StoredModel.load(Path(selection.runs[0].folder, "model"))
+    stored = load_model(Path(selection.runs[0].folder, "model"))
     stored.network.double()
     return stored, Features.load(next(folder.rglob("features.json")).parent)
 

@@ -3,7 +3,7 @@ from html.parser import HTMLParser
 import pytest
 from support.commands import json_lines, treewise, write_rows
 
-from treewise.config.tasks import TASKS
+from treewise.tasks import TASKS
 
 
 class Page(HTMLParser):

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+from treewise.config.arms import wanted_runs
 from treewise.config.loading import load_params
-from treewise.config.params import requests
 from treewise.errors import TreewiseError
 
 SHIPPED = Path(__file__).parents[2] / "params.yaml"
@@ -27,11 +27,11 @@ def load(tmp_path, text=SMALL, **overrides):
 
 @pytest.mark.parametrize("suite", YAML(typ="safe").load(SHIPPED)["suites"])
 def test_every_shipped_suite_is_valid(suite):
-    assert requests(load_params(SHIPPED, {"suite": suite}))
+    assert wanted_runs(load_params(SHIPPED, {"suite": suite}))
 
 
 def test_only_sch_is_swept(tmp_path):
-    runs = [request.run for request in requests(load(tmp_path))]
+    runs = [request.run for request in wanted_runs(load(tmp_path))]
     assert [(r.name, r.seed, r.described().get("delta")) for r in runs] == [
         ("bilstm", 1, None),
         ("bilstm", 2, None),
@@ -83,7 +83,7 @@ def test_overrides_are_checked_and_typed(tmp_path):
     with pytest.raises(TreewiseError, match=r"--config: unknown key suit. Did you mean 'suite'"):
         load(tmp_path, suit="open")
     params = load(tmp_path, overrides={"epochs": "2", "lr": "1e-4", "sample_heads": "true"})
-    assert {(r.run.settings.epochs, r.run.settings.lr) for r in requests(params)} == {(2, 1e-4)}
+    assert {(r.run.training.epochs, r.run.training.lr) for r in wanted_runs(params)} == {(2, 1e-4)}
 
 
 def test_the_paper_suite_holds_table_1():
@@ -98,7 +98,7 @@ def test_the_paper_suite_holds_table_1():
     keys = ("hidden_size", "freeze_embeddings", "optimizer", "dropout", "lr", "delta")
     found = {
         request.dataset: tuple(request.run.described()[key] for key in keys)
-        for request in requests(load_params(SHIPPED, {"suite": "paper"}))
+        for request in wanted_runs(load_params(SHIPPED, {"suite": "paper"}))
         if request.run.loss == "sch"
     }
     assert found == table

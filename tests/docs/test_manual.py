@@ -13,10 +13,10 @@ from typer.main import get_command
 
 from treewise.analysis.systems import system_title
 from treewise.cli.app import app
+from treewise.config.layers import known_settings
 from treewise.config.params import Params
-from treewise.config.run import RunSettings
-from treewise.pipeline.jobs import REFERENCE
-from treewise.pipeline.report import PAGES
+from treewise.pipeline.reporting import PAGES
+from treewise.pipeline.suite import REFERENCE
 from treewise.reporting.reference.excerpts import with_excerpts
 
 DOCS = REPOSITORY / "docs"
@@ -25,7 +25,7 @@ MANUAL = [REPOSITORY / "README.md", REPOSITORY / "results/README.md", *sorted(DO
 
 def settings_table():
     lines = ["| Key | Default | Meaning |", "|---|---|---|"]
-    for key, field in RunSettings.model_fields.items():
+    for key, field in known_settings(installed=False).items():
         default = json.dumps(field.get_default(call_default_factory=True)).strip('"')
         meaning = " ".join(field.description.split())
         if get_origin(field.annotation) is Literal:
@@ -35,7 +35,7 @@ def settings_table():
 
 
 def test_every_setting_is_described():
-    page, marker = DOCS / "settings.md", "<!-- generated from RunSettings -->"
+    page, marker = DOCS / "settings.md", "<!-- generated from the components -->"
     before, _, rest = page.read_text().partition(marker)
     current = f"{before}{marker}\n\n{settings_table()}\n\n{rest[rest.index('<!-- end -->') :]}"
     if os.environ.get("TREEWISE_RECORD"):

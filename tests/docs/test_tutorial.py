@@ -22,4 +22,4 @@ def test_the_tutorial_goes_from_a_csv_to_a_verdict(tmp_path, require):
     assert in_python.startswith("praise")
     assert "Parsed against random trees" in compared
     assert "Over 3 seeds" in compared
-    assert len(Project(tmp_path / "study").records()) == 9
+    assert len(Project(tmp_path / "study").records()) == 9 + 2

@@ -1,36 +1,47 @@
 import numpy as np
 import pytest
 
-from treewise.errors import TreewiseError
-from treewise.features.states import StoredStates, write_states
+from treewise import packs
+from treewise.features.states import PieceStates, StoredStates, write_states
 
 
-def random_states(*lengths):
-    rng = np.random.default_rng(0)
-    return [rng.normal(size=(length, 3, 5)).astype(np.float16) for length in lengths]
+def random_states(length):
+    offsets = np.arange(length)[:, None] * 2 + [0, 1]
+    return PieceStates(
+        offsets, np.random.default_rng(length).normal(size=(length, 3, 5)).astype("f2")
+    )
 
 
-@pytest.mark.parametrize("lengths", [(4, 0, 1, 7), (0,), ()])
-def test_states_come_back_bit_for_bit(tmp_path, lengths):
-    states = random_states(*lengths)
-    write_states(tmp_path / "cache", iter(states))
-    stored = StoredStates(tmp_path / "cache")
-    assert len(stored) == len(lengths)
-    assert (stored.layers, stored.size) == ((3, 5) if lengths else (0, 0))
-    for found, written in zip(stored, states, strict=True):
-        np.testing.assert_array_equal(found, written, strict=True)
+def cached(folder, keys, written):
+    def write(pack, missing):
+        written.extend(missing)
+        write_states(pack, map(random_states, missing))
+
+    return StoredStates(packs.filled(folder, "turn", keys, write))
+
+
+def test_states_are_written_once_and_come_back_bit_for_bit(tmp_path):
+    written = []
+    cached(tmp_path, [4, 1, 4], written)
+    stored = cached(tmp_path, [7, 1], written)
+    assert written == [4, 1, 7]
+    assert (stored.layers, stored.size) == (3, 5)
+    for key in written:
+        np.testing.assert_array_equal(stored[key].states, random_states(key).states, strict=True)
+        np.testing.assert_array_equal(stored[key].offsets, random_states(key).offsets)
 
 
 def test_a_failed_write_leaves_nothing(tmp_path):
-    with pytest.raises(ValueError, match="text 1"):
-        write_states(tmp_path / "cache", [*random_states(2), np.zeros((2, 3, 4))])
-    assert not list(tmp_path.iterdir())
+    with pytest.raises(ValueError):
+        cached(tmp_path, [2, -1], [])
+    assert not list(tmp_path.glob("*/"))
 
 
-@pytest.mark.parametrize("name", ["states.bin", "states.json"])
-def test_a_truncated_cache_is_refused(tmp_path, name):
-    write_states(tmp_path / "cache", random_states(4, 2))
-    path = tmp_path / "cache" / name
+@pytest.mark.parametrize("name", ["states.bin", "pieces.safetensors", "pack.json"])
+def test_a_truncated_pack_is_made_again(tmp_path, name):
+    written = []
+    cached(tmp_path, [4, 2], written)
+    (path,) = tmp_path.glob(f"*/{name}")
     path.write_bytes(path.read_bytes()[:-30])
-    with pytest.raises(TreewiseError, match=rf"{name}: the file is truncated"):
-        StoredStates(tmp_path / "cache")
+    np.testing.assert_array_equal(cached(tmp_path, [2], written)[2].states, random_states(2).states)
+    assert written == [4, 2, 2]

@@ -10,7 +10,7 @@ from support.tiny_transformers import saved, tiny_bert, tiny_roberta
 
 from treewise.corpus.records import text_from_words
 from treewise.errors import TreewiseError, UnavailableError
-from treewise.features.transformer import Encoder
+from treewise.features.transformer import FrozenTransformer
 
 
 @pytest.fixture(scope="module", params=[tiny_bert, tiny_roberta])
@@ -46,7 +46,7 @@ def test_batched_texts_match_single_passes(folder, monkeypatch):
         units(["a"]),
         ("the end", [(0, 1), (1, 3), (4, 7)]),  # two units may share a piece
     ]
-    encoder = Encoder(folder)
+    encoder = FrozenTransformer(folder)
     assert (encoder.layers, encoder.size) == (3, 8)
     for text, states in zip(texts, encoder.encode(texts), strict=True):
         assert states.dtype == np.float16
@@ -56,7 +56,7 @@ def test_batched_texts_match_single_passes(folder, monkeypatch):
 def test_a_long_text_is_windowed_with_context_on_both_sides(folder):
     rng = np.random.default_rng(0)
     words = list(rng.choice(list(string.ascii_lowercase), 100))
-    (states,) = Encoder(folder).encode([units(words)])
+    (states,) = FrozenTransformer(folder).encode([units(words)])
     assert len(states) == 100
     # Windows of 40 pieces with margins of 5. The lead keeps RoBERTa's piece for a spaced word.
     for start, first, end in [(0, 0, 35), (30, 35, 65), (60, 65, 100)]:
@@ -68,7 +68,7 @@ def test_a_long_text_is_windowed_with_context_on_both_sides(folder):
 
 def test_units_without_pieces_get_a_neighbours_state(folder):
     texts = [("a  b", [(0, 1), (2, 2), (3, 4)]), ("\x00", [(0, 1)]), ("", []), ("\ud800", [(0, 1)])]
-    gap, control, empty, surrogate = Encoder(folder).encode(texts)
+    gap, control, empty, surrogate = FrozenTransformer(folder).encode(texts)
     assert np.isfinite(gap).all() and gap[1].any()
     assert control.shape == surrogate.shape == (1, 3, 8) and control.any()
     assert empty.shape == (0, 3, 8)
@@ -76,7 +76,7 @@ def test_units_without_pieces_get_a_neighbours_state(folder):
 
 def test_special_tokens_in_a_text_stay_text(folder):
     texts = [(raw, [(0, 1), (1, 2)]) for raw in ("[SEP]", "<pad>")]
-    for states in Encoder(folder).encode(texts):
+    for states in FrozenTransformer(folder).encode(texts):
         assert not np.array_equal(states[0], states[1])
 
 
@@ -84,22 +84,22 @@ def test_incomplete_models_are_refused(folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "model")
     (copy / "tokenizer.json").unlink()
     with pytest.raises(TreewiseError, match="tokenizer"):
-        Encoder(str(copy))
+        FrozenTransformer(str(copy))
     copy = shutil.copytree(folder, copy, dirs_exist_ok=True)
     weights = load_file(copy / "model.safetensors")
     del weights["embeddings.word_embeddings.weight"]
     save_file(weights, copy / "model.safetensors")
     with pytest.raises(TreewiseError, match="lacks weights"):
-        Encoder(str(copy))
+        FrozenTransformer(str(copy))
     (copy / "model.safetensors").rename(copy / "pytorch_model.bin")
     with pytest.raises(UnavailableError, match="safetensors"):
-        Encoder(str(copy))
+        FrozenTransformer(str(copy))
 
 
 def test_a_pretrained_model(require):
     name = "sentence-transformers/all-MiniLM-L6-v2"
     try:
-        encoder = Encoder(name)
+        encoder = FrozenTransformer(name)
     except UnavailableError as error:
         require(False, str(error))
     short = units(["Unparseable", "sentences", "exist", "."])
@@ -113,5 +113,7 @@ def test_a_pretrained_model(require):
 def test_bfloat16_rounds_the_states_and_keeps_them_close(folder, monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"amx_bf16": True})
     text = units(["the", "owl"])
-    (exact,), (rounded,) = (Encoder(folder, bfloat16=half).encode([text]) for half in (False, True))
+    (exact,), (rounded,) = (
+        FrozenTransformer(folder, bfloat16=half).encode([text]) for half in (False, True)
+    )
     assert 0 < np.abs(rounded - exact).max() < 0.1

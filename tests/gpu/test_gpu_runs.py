@@ -3,23 +3,23 @@
 import numpy as np
 import pytest
 import torch
+from support.components import MODELS
 from support.tiny_transformers import saved, tiny_bert
 from support.training import folders, outcome, train_control
 
 import treewise
-from treewise.config.models import MODELS
-from treewise.config.tasks import TASKS
 from treewise.corpus.control import flat_ceiling
 from treewise.corpus.records import text_from_words
 from treewise.features.store import Features
-from treewise.features.transformer import Encoder
+from treewise.features.transformer import FrozenTransformer
+from treewise.tasks import TASKS
 from treewise.training import checkpoints
 from treewise.training.record import RunRecord, read_decisions
 
 
 @pytest.mark.parametrize("task", TASKS)
 def test_every_model_trains_on_every_task(tmp_path, task):
-    runs = [f"{name}+sch" if model.structured else name for name, model in MODELS.items()]
+    runs = [f"{name}+sch" if model.structure != "none" else name for name, model in MODELS.items()]
     selection = train_control(tmp_path, task, runs, size=48, epochs=2, lr=0.005, keep_best=1)
     for folder in folders(selection):
         record = RunRecord.load(folder)
@@ -29,7 +29,7 @@ def test_every_model_trains_on_every_task(tmp_path, task):
 
 def test_the_tree_is_learnt_and_the_run_can_be_analysed(tmp_path):
     runs = ["depgcn-ex+sch"]
-    (folder,) = folders(train_control(tmp_path, "relation", runs, True, size=480, epochs=8))
+    (folder,) = folders(train_control(tmp_path, "relation", runs, analyse=True, size=480, epochs=8))
     rows = read_decisions(folder, "test", "weights").query("part == 'attachment'")
     assert 100 * (rows["gold"] == rows["predicted"]).mean() > 90 > flat_ceiling("relation")
 
@@ -75,6 +75,9 @@ def test_a_transformer_gives_the_cpus_states(tmp_path, bfloat16, tolerance):
     name, text = saved(tiny_bert, tmp_path), text_from_words(["the", "several", "windows"] * 20)
     (expected,), (found,) = (
         encoder.encode([(text.raw, text.tokens)])
-        for encoder in (Encoder(name), Encoder(name, device="cuda", bfloat16=bfloat16))
+        for encoder in (
+            FrozenTransformer(name),
+            FrozenTransformer(name, device="cuda", bfloat16=bfloat16),
+        )
     )
     np.testing.assert_allclose(found, expected, atol=tolerance)

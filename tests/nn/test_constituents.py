@@ -1,12 +1,12 @@
 import pytest
 import torch
 from support import nn_oracles as oracles
-from support.random_batches import Text, build_batch, build_encoder
+from support.components import MODELS
 from torch.testing import assert_close
 
-from treewise.config.models import MODELS
 from treewise.features.batch import Spans
 from treewise.nn import HTNNLayer
+from treewise.testing.batches import Text, build_batch, build_encoder
 
 TEXTS = [Text(6, 0, 0), Text(1, 1, 1), Text(4, 2, 2, chain=True), Text(2, 3, 3)]
 CASES = [(name, {}) for name, model in MODELS.items() if model.structure == "constituents"]

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 import torch
 from support import nn_oracles as oracles
-from support.random_batches import Text, build_batch, build_encoder
 from torch.testing import assert_close
 
 from treewise.nn.depgcn import _sample_heads
+from treewise.testing.batches import Text, build_batch, build_encoder
 
 
 def setting(name, lengths, **options):

@@ -4,8 +4,8 @@ from torch.nn import functional as F
 from torch.testing import assert_close
 
 from treewise.nn import sch_loss
-from treewise.nn.losses import decision_losses
 from treewise.nn.views import Views
+from treewise.testing.batches import loss_named
 
 
 @pytest.mark.parametrize("margin", [0.0, 0.3, 1.4])
@@ -36,9 +36,4 @@ def test_sch_is_finite_for_confident_mistakes():
 )
 def test_each_decision_gets_its_loss(name, expected):
     views = Views(-torch.tensor([4.0, 1, 1]), -torch.tensor([1.0, 3, 3]))
-    assert decision_losses(name, views, torch.tensor([True, True, False]), 0.5).tolist() == expected
-
-
-def test_an_unknown_loss_is_refused():
-    with pytest.raises(ValueError, match="no loss 'hinge'"):
-        decision_losses("hinge", Views(torch.zeros(1), torch.zeros(1)), torch.tensor([True]), 0.5)
+    assert loss_named(name, 0.5)(views, torch.tensor([True, True, False])).tolist() == expected

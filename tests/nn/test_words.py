@@ -1,11 +1,11 @@
 import pytest
 import torch
-from support.random_batches import LAYERS, SIZES, STATE_SIZE, Text, build_batch
 from torch import nn
 from torch.testing import assert_close
 
 from treewise.features.batch import Words
 from treewise.nn.words import BiLSTMWords, TransformerWords
+from treewise.testing.batches import LAYERS, SIZES, STATE_SIZE, Text, build_batch
 
 WORDS = build_batch([Text(4), Text(9, 1), Text(1, 2)]).words
 

@@ -13,8 +13,8 @@ def outputs(folder, change=None, **settings):
         change(params)
     plan = plan_in(folder, params)
     plan.resolve()
-    kinds = {output: type(job).__name__ for output, job in plan.jobs.items()}
-    return {output: kind for output, kind in kinds.items() if kind != "AnalyseJob"}  # in its run
+    kinds = {output: job.rule for output, job in plan.jobs.items()}
+    return {output: kind for output, kind in kinds.items() if kind != "analyse"}  # in its run
 
 
 def made_anew(folder, change=None, **settings):
@@ -26,17 +26,20 @@ def made_anew(folder, change=None, **settings):
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
-        ({"lr": 0.5}, {"TrainJob": 4}),
-        ({"delta": 0.5}, {"TrainJob": 1}),
-        ({"delta": [1.0, 2.0]}, {"TrainJob": 1}),
-        ({"seeds": [1, 2]}, {"TrainJob": 4}),
-        ({"edge_dropout": 0.1}, {"TrainJob": 2}),
-        ({"compose": "paper"}, {"TrainJob": 1}),
-        ({"binarize": "left"}, {"FeaturesJob": 1, "TrainJob": 1}),
+        ({"lr": 0.5}, {"train": 4}),
+        ({"delta": 0.5}, {"train": 1}),
+        ({"delta": [1.0, 2.0]}, {"train": 1}),
+        ({"seeds": [1, 2]}, {"train": 4}),
+        ({"edge_dropout": 0.1}, {"train": 2}),
+        ({"compose": "paper"}, {"train": 1}),
+        ({"binarize": "left"}, {"features": 1, "train": 1}),
         ({"averaging": "best"}, {}),
         ({"transformer": "unused"}, {}),
         ({"clip": 5}, {}),  # the default, spelled out
-        ({"limit": {"train": 9}}, {"ReadJob": 1, "ParseJob": 2, "FeaturesJob": 2, "TrainJob": 4}),
+        (
+            {"limit": {"train": 9}},
+            {"read": 1, "parse": 2, "gather_parses": 1, "features": 2, "train": 4},
+        ),
     ],
 )
 def test_a_setting_touches_only_what_depends_on_it(tmp_path, settings, expected):
@@ -62,9 +65,12 @@ def test_a_parser_in_a_folder_is_known_by_its_content(tmp_path):
     before = outputs(tmp_path, use_folder)
     (tmp_path / "model/weights").write_text("new")
     kept = before.keys() & outputs(tmp_path, use_folder).keys()
-    assert [before[output] for output in kept] == ["ReadJob"]
+    assert [before[output] for output in kept] == ["read"]
 
 
 def test_states_in_bfloat16_are_another_artifact(tmp_path):
-    full, half = (outputs(tmp_path, words="transformer", bfloat16=asked) for asked in (False, True))
-    assert {half[output] for output in half.keys() - full.keys()} == {"StatesJob", "TrainJob"}
+    full, half = (
+        outputs(tmp_path, words="transformer", transformer=str(tmp_path), bfloat16=asked)
+        for asked in (False, True)
+    )
+    assert {half[output] for output in half.keys() - full.keys()} == {"states", "train"}

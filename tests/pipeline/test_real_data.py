@@ -7,12 +7,11 @@ from pathlib import Path
 import pytest
 from support.parsers import corenlp_settings, stanza_settings
 from support.project import REPOSITORY, shipped_params
-from support.training import TINY, carry_out, plan_in
+from support.training import TINY, plan_in
 
 from treewise.config.params import Params
-from treewise.pipeline.jobs import REFERENCE
 from treewise.pipeline.plan import Plan
-from treewise.pipeline.running import execute
+from treewise.pipeline.suite import REFERENCE
 from treewise.reporting.reference.store import place_of
 from treewise.training.record import RunRecord
 
@@ -44,7 +43,7 @@ def test_models_train_on_a_parsers_trees(tmp_path, mirror, require, monkeypatch,
         "suites": {"quick": {name: {"runs": ["depgcn-ex+sch", "htnn"], "settings": settings}}},
     }
     records = [
-        RunRecord.load(Path(run.folder)) for run in carry_out(plan_in(tmp_path, params)).runs
+        RunRecord.load(Path(run.folder)) for run in plan_in(tmp_path, params).carry_out().runs
     ]
     assert len(records) == 2
     for record in records:
@@ -56,7 +55,7 @@ def test_models_train_on_a_parsers_trees(tmp_path, mirror, require, monkeypatch,
 LONG_REVIEWS = """
 import resource, sys
 from pathlib import Path
-from support.training import carry_out, plan_in
+from support.training import plan_in
 
 folder = Path(sys.argv[1])
 with (folder / "reviews.conllu").open("w") as file:
@@ -72,11 +71,11 @@ dataset = {
     "task": "document", "format": "conllu", "source": {"folder": str(folder), "paths": "*.conllu"},
     "splits": {"train": "*.conllu"}, "carve": {"dev": 0.25},
 }
-carry_out(plan_in(folder, {
+plan_in(folder, {
     "tracking": {"uri": None},
     "datasets": {"reviews": dataset},
     "suites": {"quick": {"reviews": {"runs": runs, "settings": settings}}},
-}))
+}).carry_out()
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
 
@@ -97,6 +96,8 @@ def test_the_published_runs_are_those_that_the_open_suite_describes(tmp_path, mi
     monkeypatch.setenv("TREEWISE_OFFLINE", "1")
     monkeypatch.chdir(tmp_path)
     reference = REPOSITORY / REFERENCE
+    REFERENCE.parent.mkdir()
+    REFERENCE.symlink_to(reference)
     published = {path.parent for path in reference.glob("runs/*/*/run.json")}
     only = sorted({run.parent.name for run in published})
     assert only
@@ -104,5 +105,7 @@ def test_the_published_runs_are_those_that_the_open_suite_describes(tmp_path, mi
         Params(**shipped_params() | {"suite": "open", "only": only, "mirrors": [str(mirror)]})
     )
     for job in plan.downloads:
-        execute(job)
+        job.run()
+    for job in plan.transformers():
+        job.run()
     assert published <= {reference / place_of(run) for run in plan.resolve().runs}

@@ -11,23 +11,27 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from support.components import MODELS
 from support.distributed import project_datasets, write_supplied_datasets
 from support.parsers import spacy_settings
 from support.training import control_params, plan_in, train_control
 
+from treewise.components.neural import Neural
+from treewise.components.registry import every, is_built_in
+from treewise.components.versions import RELEASED, Code
 from treewise.config.features import FeatureSettings
-from treewise.config.identity import REVISIONS, digest
-from treewise.config.models import MODELS
-from treewise.config.run import RunSettings
-from treewise.config.tasks import TASKS
+from treewise.config.formats import FORMATS
+from treewise.config.identity import FEATURES_CODE, REVISIONS, digest, format_code
+from treewise.config.layers import known_settings
 from treewise.corpus.control import generate
 from treewise.corpus.loading import load
 from treewise.corpus.records import Text
 from treewise.corpus.splitting import cut_down
 from treewise.features.encoded import Encoded
-from treewise.features.transformer import Encoder
+from treewise.features.transformer import FrozenTransformer
 from treewise.features.vocabulary import build_vocabulary
 from treewise.parsing import open_parser
+from treewise.tasks import TASKS
 from treewise.training.record import RunRecord
 
 STORE = Path(__file__).with_name("revisions.json")
@@ -79,7 +83,9 @@ def test_features():
 
 
 def test_states(small_transformer):
-    (states,) = Encoder(small_transformer).encode([(SENTENCE, [(0, 3), (8, 13), (24, 28)])])
+    (states,) = FrozenTransformer(small_transformer).encode(
+        [(SENTENCE, [(0, 3), (8, 13), (24, 28)])]
+    )
     check(
         "states",
         {str(unit): float(abs(row.astype(float)).mean()) for unit, row in enumerate(states)},
@@ -90,7 +96,7 @@ def test_train(tmp_path):
     output = {}
     for task in TASKS:
         names = MODELS if task in ("relation", "srl") else ["htnn"]
-        runs = [f"{name}+sch" if MODELS[name].structured else name for name in names]
+        runs = [f"{name}+sch" if MODELS[name].structure != "none" else name for name in names]
         for run in train_control(tmp_path, task, runs, size=48, epochs=1, lr=0.005).runs:
             output[f"{task} {run.model}"] = RunRecord.load(Path(run.folder)).curve[0]["train_loss"]
     check("train", output)
@@ -100,7 +106,9 @@ def test_analyse(tmp_path):
     runs = ["depgcn-ex+sch", "depgcn-in+sch"]
     output = {
         f"{run.model} {path.stem} {column}": float(values.abs().mean())
-        for run in train_control(tmp_path, "relation", runs, True, size=48, epochs=1, lr=0.005).runs
+        for run in train_control(
+            tmp_path, "relation", runs, analyse=True, size=48, epochs=1, lr=0.005
+        ).runs
         for path in Path(run.analysis).glob("*.parquet")
         for column, values in pd.read_parquet(path).select_dtypes("float").items()
         if values.notna().any()
@@ -111,7 +119,22 @@ def test_analyse(tmp_path):
 
 def test_defaults():
     """Defaults are left out of identities, so a changed one would pass for the old."""
-    check("defaults", {name: repr(value) for name, value in RunSettings()})
+    fields = known_settings(installed=False).items()
+    defaults = {name: field.get_default(call_default_factory=True) for name, field in fields}
+    defaults["delta"] = [defaults["delta"]]  # as release 1 wrote it
+    check("defaults", {name: repr(value) for name, value in defaults.items()})
+
+
+def test_fingerprints():
+    """Until an edit is recorded, its runs are trained again. Record one that changes no result;
+    for one that does, raise the component's revision first. A new component needs neither."""
+    codes = [Code.of(part) for part in (Neural, *every()) if is_built_in(part)]
+    codes += [FEATURES_CODE, *map(format_code, ["control", *FORMATS])]
+    current = {code.key: code.fingerprint for code in codes}
+    if os.environ.get("TREEWISE_RECORD"):
+        RELEASED.write_text(json.dumps(current, indent=1, sort_keys=True) + "\n")
+    released = json.loads(RELEASED.read_text())
+    assert {key: current[key] for key in released} == released
 
 
 def test_identities(tmp_path):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 from support.project import Project
-from support.training import carry_out, control_params, plan_in
+from support.training import control_params, plan_in
 
 from treewise.analysis.record import RunAnalysis
 from treewise.errors import TreewiseError
@@ -23,7 +23,8 @@ def no_figures(monkeypatch):
 
 def trained(folder, task, runs, **settings):
     plan = plan_in(folder, control_params(task, runs, **settings))
-    return carry_out(plan, analyse=True), plan.parses_of_analyses()
+    selection = plan.carry_out(analyse=True)
+    return selection, plan.parses_of_analyses(selection)
 
 
 def published_runs(reference):

@@ -10,7 +10,9 @@ RUNS = ["bilstm", "depgcn-ex", "depgcn-ex+sch", "depgcn-in", "depgcn-in+sch"]
 
 def half_trained(folder):
     """So briefly that every model still makes mistakes."""
-    return train_control(folder, "relation", RUNS, True, size=96, epochs=2, lr=0.01, seeds=[1, 2])
+    return train_control(
+        folder, "relation", RUNS, analyse=True, size=96, epochs=2, lr=0.01, seeds=[1, 2]
+    )
 
 
 def runs_of(selection, model, loss):

@@ -4,10 +4,10 @@ import zlib
 
 import numpy as np
 import pandas as pd
+from support.components import MODELS
 
 from treewise import metrics
 from treewise.config.data import Dataset
-from treewise.config.models import MODELS
 from treewise.config.selection import Gap, SelectedDataset, SelectedRun, Selection
 from treewise.corpus.records import Example, Instance, Text
 from treewise.corpus.storage import write_records
@@ -41,6 +41,7 @@ class Experiment:
         write_json(folder / "corpus.json", {"splits": counts, "notes": [], "sha256": ""}, 1)
         self.tests[name] = tests
         self.datasets[name] = SelectedDataset(
+            name=name,
             settings=Dataset.model_construct(
                 **{"task": task, "format": "table", "metric": metric} | settings
             ),
@@ -80,13 +81,14 @@ class Experiment:
             dataset=dataset,
             name=f"{model}-{loss}-{seed}",
             settings={"model": model, "loss": loss, "seed": seed, "lr": 0.002, "hidden_size": 50}
-            | ({"delta": delta} if delta else {}),
+            | ({"delta": delta} if delta else {})
+            | ({"trees": variant.removesuffix("-trees")} if variant.endswith("-trees") else {}),
             checksums={},
             commit="",
             hardware="",
             seconds=1.0,
             parameters=options.get("parameters", 1000),
-            trees="made up" if MODELS[model].structured else "",
+            trees="made up" if MODELS[model].structure != "none" else "",
             notes=options.get("notes", []),
             curve=[{"epoch": 1.0, "train_loss": 0.5, "dev_score": 60.0}],
             best_epochs=[1],
@@ -99,8 +101,7 @@ class Experiment:
                 loss=loss,
                 variant=variant,
                 seed=seed,
-                delta=delta,
-                random_trees=variant == "random-trees",
+                searched={"delta": delta} if delta else {},
                 averaging="weights",
                 folder=str(folder),
             )

@@ -37,7 +37,7 @@ class Project:
 
     def set_params(self, params):
         shipped = shipped_params()
-        YAML().dump({key: params.get(key, shipped[key]) for key in shipped}, self / "params.yaml")
+        YAML().dump(shipped | params, self / "params.yaml")
 
     def __truediv__(self, path):
         return self.folder / path

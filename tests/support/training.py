@@ -3,9 +3,7 @@
 from pathlib import Path
 
 from treewise.config.params import Params
-from treewise.pipeline.jobs import AnalyseJob
 from treewise.pipeline.plan import Plan
-from treewise.pipeline.running import execute
 from treewise.training.record import RunRecord
 
 METRICS = {"relation": "macro-f1", "document": "accuracy", "pair": "accuracy"}
@@ -45,19 +43,8 @@ def plan_in(folder, params):
     return Plan(Params(**params), results=f"{folder}/results", scratch=f"{folder}/scratch")
 
 
-def carry_out(plan, analyse=False):
-    """Run each job that is not done, and return the selection."""
-    for job in plan.downloads:
-        execute(job)
-    selection = plan.resolve()
-    for job in plan.jobs.values():
-        if not Path(job.output).exists() and (analyse or not isinstance(job, AnalyseJob)):
-            execute(job)
-    return selection
-
-
-def train_control(folder, task, runs, analyse=False, **settings):
-    return carry_out(plan_in(folder, control_params(task, runs, **settings)), analyse)
+def train_control(folder, task, runs, size=96, analyse=False, **settings):
+    return plan_in(folder, control_params(task, runs, size, **settings)).carry_out(analyse)
 
 
 def folders(selection):

@@ -1,11 +1,11 @@
 import pytest
 import torch
-from support.random_batches import Text, build_batch, build_model
+from support.components import MODELS
 from torch import nn
 from torch.testing import assert_close
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from treewise.config.models import MODELS
+from treewise.testing.batches import Text, build_batch, build_model, loss_named
 from treewise.training.mixed_precision import FewShapes
 
 
@@ -57,6 +57,6 @@ def test_every_model_stays_close(name, monkeypatch):
     model = build_model(name, "biaffine", transformer=True).eval()
     batch = build_batch(texts, "biaffine")
     with torch.autocast("cpu", torch.bfloat16), FewShapes():
-        loss = model.loss(batch, "sch", 1.0)
+        loss = model.loss(batch, loss_named("sch"))
     loss.backward()
-    assert_close(loss, model.loss(batch, "sch", 1.0), rtol=0.02, atol=0)
+    assert_close(loss, model.loss(batch, loss_named("sch")), rtol=0.02, atol=0)

@@ -1,11 +1,11 @@
 import pytest
 
-from treewise.config.run import RunSettings
+from treewise.components.neural import Neural
 from treewise.training.progress import Progress
 
 
 def follow(scores, **settings):
-    settings, progress = RunSettings(**settings), Progress(lr=1.0)
+    settings, progress = Neural(**settings), Progress(lr=1.0)
     for score in scores:
         if not progress.finished(settings):
             progress.add(0.0, score, 0.0, settings)

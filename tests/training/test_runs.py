@@ -4,24 +4,23 @@ import numpy as np
 import pytest
 import torch
 from sklearn.metrics import f1_score
-from support.training import carry_out, control_params, folders, outcome, plan_in, train_control
+from support.components import MODELS
+from support.training import control_params, folders, outcome, plan_in, train_control
 
-from treewise.config.models import MODELS
-from treewise.config.tasks import TASKS
 from treewise.corpus.control import flat_ceiling
 from treewise.errors import TreewiseError
 from treewise.features.store import Features
-from treewise.pipeline.train import batcher_of
+from treewise.tasks import TASKS
 from treewise.training import checkpoints
 from treewise.training.checkpoints import load_weights, read_tensors
 from treewise.training.inference import infer
 from treewise.training.record import RunRecord, read_decisions
-from treewise.training.stored import StoredModel
+from treewise.training.stored import load_model
 
 
 @pytest.mark.parametrize("task", TASKS)
 def test_every_model_trains_on_every_task(tmp_path, task):
-    runs = [f"{name}+sch" if model.structured else name for name, model in MODELS.items()]
+    runs = [f"{name}+sch" if model.structure != "none" else name for name, model in MODELS.items()]
     selection = train_control(tmp_path, task, runs, size=48, epochs=2, lr=0.005, keep_best=1)
     assert len(selection.runs) == len(MODELS)
     for folder in folders(selection):
@@ -43,7 +42,7 @@ def test_only_the_true_tree_beats_the_ceiling(tmp_path):
 
 def test_the_five_best_checkpoints_are_kept_and_averaged(tmp_path):
     (folder,) = folders(train_control(tmp_path, "relation", ["depgcn-ex+sch"], epochs=8, lr=0.01))
-    record, model = RunRecord.load(folder), StoredModel.load(folder / "model")
+    record, model = RunRecord.load(folder), load_model(folder / "model")
     dev = [row["dev_score"] for row in record.curve]
     assert [dev[epoch - 1] for epoch in record.best_epochs] == sorted(dev, reverse=True)[:5]
     assert record.scores["best"]["dev"]["f1"] == max(dev)
@@ -55,7 +54,7 @@ def test_the_five_best_checkpoints_are_kept_and_averaged(tmp_path):
         torch.testing.assert_close(weight, torch.stack([one[name] for one in kept]).mean(0))
 
     (features,) = (tmp_path / "results/data/features").iterdir()
-    test, members = batcher_of(Features.load(features), "test", None), []
+    test, members = Features.load(features).batcher("test"), []
     stored = infer(model.network, test, model.run).structured
     for weights in kept:
         load_weights(model.network, weights)
@@ -98,7 +97,7 @@ def test_a_broken_run_resumes_to_the_same_bits(tmp_path, monkeypatch, optimizer,
 def test_a_truncated_checkpoint_is_never_used(tmp_path, monkeypatch, victim):
     unbroken = outcome(train_control(tmp_path / "a", "document", ["depgcn-ex"]))
     with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError):
-        patched.setattr("treewise.pipeline.train.score_averages", lambda *_: 1 / 0)
+        patched.setattr("treewise.training.neural.score_averages", lambda *_: 1 / 0)
         train_control(tmp_path / "b", "document", ["depgcn-ex"])
     (path,) = (tmp_path / "b").rglob(f"{victim}.safetensors")
     path.write_bytes(path.read_bytes()[:-100])
@@ -147,7 +146,7 @@ def test_pretrained_vectors_can_be_rescaled(tmp_path):
     params["suites"]["quick"]["control-document"]["variants"] = scaled
     plain, rescaled = (
         read_tensors(folder / "model/weights.safetensors")["words.embeddings.word.weight"].numpy()
-        for folder in folders(carry_out(plan_in(tmp_path, params)))
+        for folder in folders(plan_in(tmp_path, params).carry_out())
     )
     assert [3, -4] in plain.tolist()
     np.testing.assert_allclose(rescaled, plain * 0.25 / np.sqrt((plain**2).mean()), rtol=1e-5)

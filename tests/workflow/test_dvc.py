@@ -8,8 +8,6 @@ def test_dvc_and_snakemake_share_their_work_through_a_remote(tmp_path):
     first = Project.create(
         tmp_path / "first", control_params("pair", ["bilstm", "depgcn-ex+sch"], delta=1.0, epochs=2)
     )
-    (first / "src/treewise").mkdir(parents=True)  # a dependency of the stages
-    (first / "src/treewise/__init__.py").touch()
     (first / ".dvc").mkdir()
     for name in (".dvc/config", ".dvc/.gitignore"):
         (first / name).write_bytes((REPOSITORY / name).read_bytes())
@@ -32,6 +30,7 @@ def test_dvc_and_snakemake_share_their_work_through_a_remote(tmp_path):
 
     output = clone.run("dvc", "exp", "run", "-S", "suites.quick.control-pair.settings.delta=0.01")
     assert output.count("Rule: train)") == 1
+    assert "Stage 'prepare' didn't change" in output
     (new,) = clone.records().keys() - trained.keys()
     assert new.startswith("depgcn-ex-sch")
     assert trained.items() < clone.records().items()

@@ -77,9 +77,9 @@ def test_killed_at_random_points_it_ends_with_the_tables_of_an_unbroken_run(tmp_
 
 def test_killed_just_after_a_job_wrote_its_output_it_still_reaches_the_tables(tmp_path):
     project = Project.create(tmp_path / "project", control_params("pair", ["bilstm"], epochs=1))
-    rules = project / "workflow/rules/common.smk"
+    rules = project / "workflow/scripts/read.py"
     intact = rules.read_text()
-    rules.write_text(intact + '\nRUN_JOB += "; kill -KILL 0"\n')  # its own process group
+    rules.write_text(intact + "\nimport os\nos.kill(0, 9)\n")  # its own process group
     project.tables(succeeds=False)
     assert list(project.folder.glob("results/data/examples/*/corpus.json"))
     rules.write_text(intact)
@@ -91,7 +91,7 @@ def test_a_second_copy_is_refused_and_an_unreachable_mlflow_costs_no_run(tmp_pat
     params = control_params("pair", ["bilstm"], epochs=1)
     project = Project.create(tmp_path / "project", params | {"tracking": {"uri": unused_port}})
     first = project.start("snakemake", "-c1", "results/tables")
-    while "Job stats" not in first.stdout.readline():
+    while "[read " not in first.stdout.readline():
         assert first.poll() is None
     os.killpg(first.pid, signal.SIGSTOP)
     try:

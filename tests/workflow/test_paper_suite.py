@@ -7,7 +7,6 @@ from pathlib import Path
 from support.distributed import write_supplied_datasets
 from support.parsers import spacy_settings
 from support.project import Project, shipped_params
-from support.training import carry_out
 
 from treewise.config.loading import load_params
 from treewise.pipeline.plan import Plan
@@ -45,7 +44,7 @@ def test_every_table_of_both_papers(tmp_path, require, small_transformer, monkey
     monkeypatch.chdir(folder)
     monkeypatch.setenv("TREEWISE_MIRROR", str(mirror))
     monkeypatch.setenv("TREEWISE_OFFLINE", "1")
-    selection = carry_out(Plan(load_params(Path("params.yaml"))), analyse=True)
+    selection = Plan(load_params(Path("params.yaml"))).carry_out(analyse=True)
     assert "Rule: train)" not in project.tables()
 
     assert not selection.gaps

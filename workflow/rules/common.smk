@@ -1,56 +1,103 @@
-import shlex
-import sys
+import atexit
+from functools import cache
 
-from treewise.pipeline.workflow import (
-    FIGURES,
-    PUBLISHED,
-    TABLES,
-    TRACK,
-    TRAINED,
-    Project,
-    machine_memory_mb,
-)
+from treewise.pipeline.fetching import is_outdated
+from treewise.pipeline.jobs import listed
+from treewise.pipeline.suite import FIGURES, TABLES, Suite, machine_memory_mb
 
-project = Project(config, workflow.is_main_process)
+suite = Suite(config)
+renewed = set()  # the outputs that `renew` has forced
 
-RUN_JOB = shlex.quote(sys.executable) + " -m treewise.pipeline {output[0]:q} 2>&1 | tee {log:q}"
+if workflow.is_main_process:
+    atexit.register(suite.show_headline)
+    # Unless the user sets a bound, all jobs together get 80% of this machine's memory.
+    if workflow.global_resources.get("mem_mb").value is None:
+        workflow.register_resource("mem_mb", machine_memory_mb() * 4 // 5)
 
-# Unless the user sets a bound, all jobs together get 80% of this machine's memory.
-if workflow.is_main_process and workflow.global_resources.get("mem_mb").value is None:
-    workflow.register_resource("mem_mb", machine_memory_mb() * 4 // 5)
+
+onstart:
+    suite.claim()
 
 
 wildcard_constraints:
     name=r"[^/]+",
     dataset=r"[^/]+",
-    shard=r"\d+",
+    part=r"[^/]+",
 
 
-def inputs_of(output):
-    """Time stamps say nothing here, and DVC does not keep them: every input counts as old."""
-
-    def inputs(wildcards):
-        wanted = output.format(**wildcards)
-        if wanted not in project.receipts and not project.resolvable:
-            await_downloads()  # the user named a target, such as one run, in a fresh clone
-        return ancient(project.inputs(wanted))
-
-    return inputs
+def renew(output):
+    """As --forcerun does. Snakemake cannot see a changed setting, or code that is imported."""
+    if workflow.is_main_process:
+        renewed.add(output)
+        workflow.dag.forcefiles.add(output)
 
 
-def memory_of(output, base):
-    return lambda wildcards, attempt: project.memory_mb(output.format(**wildcards), base, attempt)
-
-
-def await_downloads():
+@cache
+def await_sources():
     """Identities follow from the sources' content, so the rest is planned once they are here."""
-    for receipt in project.receipts:
-        checkpoints.download.get(name=Path(receipt).stem)
+    for job in suite.plan.downloads:
+        checkpoints.download.get(name=Path(job.output).stem)
+    for job in suite.plan.transformers():
+        checkpoints.fetch_transformer.get(name=Path(job.output).stem.removesuffix(".transformer"))
 
 
-def after_downloads(files):
-    def planned(wildcards):
-        await_downloads()
-        return ancient(files())
+def job_of(pattern, wildcards):
+    output = pattern.format(**wildcards)
+    if "/sources/" not in output:
+        await_sources()
+    return suite.job(output)
 
-    return planned
+
+def is_forced(output):
+    """Whether the user has forced its job, or one before it."""
+    job, dag = suite.job(output), workflow.dag
+    own = output in dag.forcefiles or job.rule in {rule.name for rule in dag.forcerules}
+    return (own and output not in renewed) or any(map(is_forced, job.needs))
+
+
+def aged(files):
+    """Time stamps say nothing here, and DVC does not keep them: only forcing makes a file new."""
+    return [file if is_forced(file) else ancient(file) for file in files]
+
+
+def taken(pattern, name):
+    """One input of the job that makes `pattern`. Once it is done, it needs none that is gone."""
+
+    def files(wildcards):
+        job = job_of(pattern, wildcards)
+        found = listed(job.inputs[name])
+        if Path(job.output).exists() and not is_forced(job.output):
+            found = [file for file in found if Path(file).exists()]
+        return aged(found)[0] if found and isinstance(job.inputs[name], str) else aged(found)
+
+    return files
+
+
+def given(pattern, name):
+    """One setting of the job that makes `pattern`."""
+    return lambda wildcards: job_of(pattern, wildcards).params[name]
+
+
+def label(pattern):
+    return lambda wildcards: job_of(pattern, wildcards).label
+
+
+def memory(pattern, base):
+    return lambda wildcards, attempt: suite.memory_mb(job_of(pattern, wildcards), base, attempt)
+
+
+def all_of(*listings, shown_in=None):
+    """Files of the whole suite. The folder that they are `shown_in` follows their every change."""
+
+    def files(wildcards):
+        await_sources()
+        if shown_in and not suite.is_current(shown_in):
+            renew(shown_in)
+        return aged(file for listing in listings for file in listing())
+
+    return files
+
+
+def selection(wildcards):
+    await_sources()
+    return suite.selection

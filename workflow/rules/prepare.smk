@@ -1,110 +1,130 @@
-SOURCE = "results/data/sources/{name}.json"
 EXAMPLES = "results/data/examples/{name}/corpus.json"
-PARSER = "results/data/parsers/{name}.json"
-SHARD = "results/data/parsed/{name}/{shard}/shard.json"
+SHARD = ".treewise/shards/{name}/{part}"
+PARSED = "results/data/parsed/{name}/parsed.json"
 FEATURES = "results/data/features/{name}/features.json"
 STATES = "results/data/states/{name}.json"
-
-
-checkpoint download:
-    """Fetch and checksum a source, or note why it cannot be had."""
-    input:
-        inputs_of(SOURCE),
-    output:
-        SOURCE,
-    log:
-        "logs/download/{name}.log",
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=300,
-    shell:
-        RUN_JOB
 
 
 rule read:
     """Read or generate a corpus, and carve the splits that it lacks."""
     input:
-        inputs_of(EXAMPLES),
+        source=taken(EXAMPLES, "source"),
     output:
         EXAMPLES,
     log:
         "logs/read/{name}.log",
     priority: 2
-    threads: 1
     resources:
-        mem_mb=memory_of(EXAMPLES, 1000),
-    shell:
-        RUN_JOB
-
-
-rule fetch_parser:
-    """Put a parser's program and models into the cache."""
-    input:
-        inputs_of(PARSER),
-    output:
-        PARSER,
-    log:
-        "logs/fetch_parser/{name}.log",
-    priority: 2
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=1000,
-    shell:
-        RUN_JOB
+        mem_mb=memory(EXAMPLES, 1000),
+    params:
+        label=label(EXAMPLES),
+        dataset=given(EXAMPLES, "dataset"),
+        limit=given(EXAMPLES, "limit"),
+    script:
+        "../scripts/read.py"
 
 
 rule parse:
-    """Parse one shard of a corpus's distinct texts."""
+    """Parse those of a shard's texts that the cache lacks."""
     input:
-        inputs_of(SHARD),
+        examples=taken(SHARD, "examples"),
+        parser=taken(SHARD, "parser"),
     output:
         SHARD,
     log:
-        "logs/parse/{name}/{shard}.log",
+        "logs/parse/{name}/{part}.log",
     priority: 2
-    threads: 1
     resources:
-        mem_mb=memory_of(SHARD, 2500),
-    shell:
-        RUN_JOB
+        mem_mb=memory(SHARD, 2500),
+    params:
+        label=label(SHARD),
+        settings=given(SHARD, "settings"),
+        language=given(SHARD, "language"),
+        one_sentence=given(SHARD, "one_sentence"),
+        cache=given(SHARD, "cache"),
+        shard=given(SHARD, "shard"),
+    script:
+        "../scripts/parse.py"
+
+
+rule gather_parses:
+    """Collect a corpus's parses from the cache, however it was cut into shards."""
+    input:
+        examples=taken(PARSED, "examples"),
+        shards=taken(PARSED, "shards"),
+    output:
+        PARSED,
+    log:
+        "logs/gather_parses/{name}.log",
+    priority: 2
+    resources:
+        mem_mb=memory(PARSED, 1000),
+    params:
+        label=label(PARSED),
+        settings=given(PARSED, "settings"),
+        language=given(PARSED, "language"),
+        one_sentence=given(PARSED, "one_sentence"),
+        cache=given(PARSED, "cache"),
+        earlier=given(PARSED, "earlier"),
+    script:
+        "../scripts/gather_parses.py"
 
 
 rule features:
-    """Build the vocabulary, look up vectors and encode the examples."""
+    """Take one fold, training size and tree source, build the vocabulary, and encode."""
     input:
-        inputs_of(FEATURES),
+        examples=taken(FEATURES, "examples"),
+        parsed=taken(FEATURES, "parsed"),
+        vector_file=taken(FEATURES, "vector_file"),
     output:
         FEATURES,
     log:
         "logs/features/{name}.log",
     priority: 2
-    threads: 1
     resources:
-        mem_mb=memory_of(FEATURES, 1500),
-    shell:
-        RUN_JOB
+        mem_mb=memory(FEATURES, 1500),
+    params:
+        label=label(FEATURES),
+        partition=given(FEATURES, "partition"),
+        settings=given(FEATURES, "settings"),
+        language=given(FEATURES, "language"),
+        parser=given(FEATURES, "parser"),
+        vectors=given(FEATURES, "vectors"),
+        extra_words=given(FEATURES, "extra_words"),
+        components=suite.params.components,
+    script:
+        "../scripts/features.py"
 
 
 rule states:
-    """Run a frozen transformer over a corpus, once."""
+    """Run a frozen transformer over those of a corpus's texts that the cache lacks."""
     input:
-        inputs_of(STATES),
+        examples=taken(STATES, "examples"),
     output:
         STATES,
     log:
         "logs/states/{name}.log",
     priority: 2
-    threads: 1
     resources:
-        mem_mb=memory_of(STATES, 2500),
-    shell:
-        RUN_JOB
+        mem_mb=memory(STATES, 2500),
+    params:
+        label=label(STATES),
+        transformer=given(STATES, "transformer"),
+        device=suite.params.device,
+    script:
+        "../scripts/states.py"
 
 
 rule prepared:
     """All that the suite's runs read."""
     input:
-        ancient(project.receipts),
-        after_downloads(project.prepared),
+        all_of(suite.prepared),
+
+
+rule planned:
+    """List what each of DVC's stages has to make, in results/plan."""
+    input:
+        all_of(),
+    localrule: True
+    run:
+        suite.write_stages()

@@ -1,8 +1,7 @@
 rule tables:
     """Write results.csv and every table, and log to MLflow the runs that it lacks."""
     input:
-        TRAINED,
-        project.requests.get(TABLES, []),
+        all_of(suite.runs, suite.analyses, suite.corpora, shown_in=TABLES),
     output:
         report(
             directory(TABLES),
@@ -14,18 +13,20 @@ rule tables:
     log:
         "logs/tables.log",
     localrule: True
-    threads: 1
     resources:
         mem_mb=2000,
-    shell:
-        RUN_JOB
+    params:
+        selection=selection,
+        tracking_uri=suite.params.tracking.uri,
+        components=suite.params.components,
+    script:
+        "../scripts/tables.py"
 
 
 rule figures:
     """Draw every figure, and attach them in MLflow."""
     input:
-        TRAINED,
-        project.requests.get(FIGURES, []),
+        all_of(suite.runs, suite.analyses, suite.corpora, shown_in=FIGURES),
     output:
         report(
             directory(FIGURES),
@@ -37,41 +38,45 @@ rule figures:
     log:
         "logs/figures.log",
     localrule: True
-    threads: 1
     resources:
         mem_mb=2000,
-    shell:
-        RUN_JOB
+    params:
+        selection=selection,
+        tracking_uri=suite.params.tracking.uri,
+        components=suite.params.components,
+    script:
+        "../scripts/figures.py"
 
 
 rule track:
     """Log to MLflow the runs that it lacks."""
     input:
-        TRAINED,
-    output:
-        touch(TRACK),
+        all_of(suite.runs),
     log:
         "logs/track.log",
     localrule: True
-    threads: 1
     resources:
         mem_mb=1000,
-    shell:
-        RUN_JOB
+    params:
+        selection=selection,
+        tracking_uri=suite.params.tracking.uri,
+        components=suite.params.components,
+    script:
+        "../scripts/track.py"
 
 
 rule reference:
     """Add the open suite's finished runs to results/reference, the README and the manual."""
     input:
-        ancient(project.receipts),
-        after_downloads(project.published),
-    output:
-        touch(PUBLISHED),
+        all_of(suite.published),
     log:
         "logs/reference.log",
     localrule: True
-    threads: 1
     resources:
         mem_mb=2000,
-    shell:
-        RUN_JOB
+    params:
+        selection=selection,
+        parses=lambda wildcards: suite.plan.parses_of_analyses(selection(wildcards)),
+        components=suite.params.components,
+    script:
+        "../scripts/reference.py"

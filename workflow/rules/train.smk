@@ -1,42 +1,54 @@
 RUN = "results/runs/{dataset}/{name}/finished"
-ANALYSIS = "results/runs/{dataset}/{name}/analysis-{key}/analysis.json"
+ANALYSIS = "results/runs/{dataset}/{name}/analysis-{part}/analysis.json"
 
 
 rule train:
     """Train one run, and score its best checkpoint and both averages of the best ones."""
     input:
-        inputs_of(RUN),
+        features=taken(RUN, "features"),
+        examples=taken(RUN, "examples"),
+        states=taken(RUN, "states"),
     output:
         RUN,
     log:
         "logs/train/{dataset}/{name}.log",
-    threads: 1
     resources:
-        mem_mb=memory_of(RUN, 1500),
-    shell:
-        RUN_JOB
+        mem_mb=memory(RUN, 1500),
+    params:
+        label=label(RUN),
+        wanted=given(RUN, "wanted"),
+        dataset=given(RUN, "dataset"),
+        parser=given(RUN, "parser"),
+        transformer=given(RUN, "transformer"),
+        components=suite.params.components,
+        device=suite.params.device,
+        tracking_uri=suite.params.tracking.uri,
+    script:
+        "../scripts/train.py"
 
 
 rule analyse:
     """Compute a run's edge saliency, induced trees or random-tree drop on the test set."""
     input:
-        inputs_of(ANALYSIS),
+        run=taken(ANALYSIS, "run"),
+        features=taken(ANALYSIS, "features"),
+        examples=taken(ANALYSIS, "examples"),
+        states=taken(ANALYSIS, "states"),
     output:
         ANALYSIS,
     log:
-        "logs/analyse/{dataset}/{name}-{key}.log",
-    threads: 1
+        "logs/analyse/{dataset}/{name}-{part}.log",
     resources:
-        mem_mb=memory_of(ANALYSIS, 1500),
-    shell:
-        RUN_JOB
+        mem_mb=memory(ANALYSIS, 1500),
+    params:
+        label=label(ANALYSIS),
+        transformer=given(ANALYSIS, "transformer"),
+        components=suite.params.components,
+    script:
+        "../scripts/analyse.py"
 
 
 rule trained:
     """All the suite's runs and their analyses."""
     input:
-        ancient(project.receipts),
-        after_downloads(project.presented),
-    output:
-        touch(TRAINED),
-    localrule: True
+        all_of(suite.runs, suite.analyses),

@@ -8,8 +8,9 @@ from typing import Literal
 from treewise import metrics
 from treewise.analysis.evidence import Evidence, Side
 from treewise.analysis.significance import Estimate, holm
-from treewise.analysis.systems import System, chosen_systems, find
-from treewise.config.models import MODELS
+from treewise.analysis.systems import System, chosen_systems, find, treatment_of
+from treewise.components.kinds import Encoder
+from treewise.components.registry import named
 from treewise.config.selection import DEFAULT_VARIANT, Selection
 
 Kind = Literal["sch-ce", "sch-joint", "structure", "random-trees", "htnn", "averaging"]
@@ -124,15 +125,14 @@ class Study:
         def other(model: str, loss: str, variant: str = system.variant) -> System | None:
             return find(self.systems, system.dataset, model, loss, variant)
 
-        if system.random_trees:
-            parsed = other(system.model, system.loss, DEFAULT_VARIANT)
-            yield "random-trees", parsed if parsed and not parsed.random_trees else None, system
+        if system.is_control:
+            yield "random-trees", treatment_of(system, self.systems), system
             return
         if system.loss == "sch":
             yield "sch-ce", system, other(system.model, "ce")
             yield "sch-joint", system, other(system.model, "joint")
-        for name, model in MODELS.items():
-            if MODELS[system.model].structured and not model.structured:
+        for name, model in named(Encoder).items():
+            if system.kind.structure != "none" == model.structure:
                 yield "structure", system, other(name, "ce")
             if system.model == "htnn":
                 yield "htnn", system, other(name, system.loss)
@@ -141,5 +141,5 @@ class Study:
 def _averaging_pairs(systems: list[System]) -> Iterator[Pair]:
     for system in systems:
         for averaging in system.record.scores:
-            if system.variant == DEFAULT_VARIANT and averaging != "best":
+            if system.variant == DEFAULT_VARIANT and averaging != "best" and system.record.curve:
                 yield "averaging", Side(system, averaging), Side(system, "best")

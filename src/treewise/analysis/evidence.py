@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from treewise.analysis.significance import Counts, Estimate, estimate, resampled_scores
 from treewise.analysis.systems import System
@@ -31,9 +32,9 @@ class Evidence:
     def __init__(self, systems: Sequence[System], split: str) -> None:
         self.split = split
         sides = [side for system in systems for side in _sides(system)]
-        runs = [_counts(side, seed, split) for side in sides for seed in side.system.folders]
+        runs = [_counts(side, seeds, split) for side in sides for seeds in side.system.rounds]
         scores, self._examples = resampled_scores(systems[0].metric, runs)
-        ends = np.cumsum([len(side.system.folders) for side in sides])
+        ends = np.cumsum([len(side.system.rounds) for side in sides])
         self._replicates = dict(zip(sides, np.split(scores, ends[:-1]), strict=True))
 
     def mean(self, side: Side) -> float:
@@ -56,8 +57,9 @@ def _sides(system: System) -> list[Side]:
     return sides
 
 
-def _counts(side: Side, seed: int, split: str) -> Counts:
-    decisions = read_decisions(side.system.folders[seed], split, side.averaging)
+def _counts(side: Side, seeds: list[int], split: str) -> Counts:
+    folders = side.system.folders
+    decisions = pd.concat(read_decisions(folders[seed], split, side.averaging) for seed in seeds)
     if side.constituents_only:
         return Counts.of(side.system.metric, decisions[decisions["constituent"]])
     return Counts.of(side.system.metric, under_protocol(decisions))

@@ -32,7 +32,7 @@ class Separation:
 def separations(systems: Sequence[System], split: str) -> Iterator[Separation]:
     """Of each measure that each system has. The span tasks store neither."""
     for system in systems:
-        if system.variant != DEFAULT_VARIANT or system.random_trees or system.metric == "span-f1":
+        if system.variant != DEFAULT_VARIANT or system.is_control or system.metric == "span-f1":
             continue
         tables = system.decisions(split)
         measured = {MARGIN: np.array([table["margin"] for table in tables], dtype=float)}

@@ -14,7 +14,6 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from treewise.analysis.arcs import WordArc
-from treewise.config.tasks import TASKS
 from treewise.corpus.records import ROOT
 from treewise.errors import TreewiseError
 from treewise.features.batch import Batch
@@ -24,8 +23,9 @@ from treewise.nn.depgcn import DepGCN, InducedDepGCN
 from treewise.nn.model import SpanModel
 from treewise.nn.pooling import max_pool
 from treewise.nn.segments import Padding
+from treewise.tasks import TASKS
 from treewise.training.decisions import Split
-from treewise.training.stored import StoredModel
+from treewise.training.stored import NeuralModel, StoredModel
 
 
 def arc_saliency(model: StoredModel, split: Split) -> list[list[list[WordArc]]]:
@@ -33,16 +33,19 @@ def arc_saliency(model: StoredModel, split: Split) -> list[list[list[WordArc]]]:
 
     Those of DepGCN-In are the best tree under its arc marginals, which are the weights.
     """
-    run, network, batcher = model.run, model.network.eval(), split.batcher
-    if TASKS[run.task].labels_spans or not isinstance(network.encoder, DepGCN):
+    run, batcher = model.run, split.batcher
+    if TASKS[run.task].labels_spans or not (
+        isinstance(model, NeuralModel) and run.kind.has_saliency
+    ):
         raise TreewiseError(
             f"{run.model} on the task {run.task} has no arc saliency",
             "Use depgcn-ex or depgcn-in, on relations, documents or pairs.",
         )
+    network = model.network.eval()
     of_batch = _induced_arcs if isinstance(network.encoder, InducedDepGCN) else _given_arcs
     device = next(network.parameters()).device
     found: list[list[list[WordArc]]] = [[] for _ in split.examples]
-    for examples in batcher.groups(4 * run.settings.batch_size, run.settings.batch_tokens):
+    for examples in batcher.groups(4 * run.training.batch_size, run.training.batch_tokens):
         owned = [
             (number, units)
             for number in examples

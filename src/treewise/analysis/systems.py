@@ -1,42 +1,68 @@
-"""A selection's runs, grouped over seeds, with each sweep of `delta` decided on dev."""
+"""A selection's runs, grouped over seeds, with each search decided on dev."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import pandas as pd
 
 from treewise import metrics
-from treewise.config.models import LOSSES, MODELS
+from treewise.components import registry
+from treewise.components.kinds import Encoder, Loss, Model
+from treewise.config.run import PARSED
 from treewise.config.selection import DEFAULT_VARIANT, SelectedRun, Selection
 from treewise.training.record import RunRecord, read_decisions
 
-_LOSS_SUFFIXES = {"ce": "", "sch": " + SCH", "joint": " + joint"}
+_AXES = ("seed", "fold")
 
 
 def system_title(model: str, loss: str = "ce", variant: str = DEFAULT_VARIANT) -> str:
-    title = MODELS[model].title + _LOSS_SUFFIXES[loss]
+    title = registry.find(Model, model).title + f" + {registry.find(Loss, loss).title}" * (
+        loss != "ce"
+    )
     return title if variant == DEFAULT_VARIANT else f"{title} ({variant})"
 
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """Runs that differ only in their seed: one row of a table."""
+    """Runs that differ only in their seed and fold: one row of a table."""
 
     dataset: str
     model: str
     loss: str
     variant: str
-    delta: float | None
-    random_trees: bool
+    searched: dict[str, Any]
     averaging: str
     metric: str
-    folders: dict[int, Path]  # by seed, ascending
+    folders: dict[int, Path]  # by seed
     records: dict[int, RunRecord]
     analyses: dict[int, Path]  # of the seeds that are analysed
-    sweep: tuple["System", ...] = ()  # every value of `delta` tried, if there were several
+    search: tuple["System", ...] = ()  # all that were tried, if it is the winner of a search
+
+    @property
+    def kind(self) -> type[Model]:
+        return registry.find(Model, self.model)
+
+    @property
+    def delta(self) -> float | None:
+        return self.record.settings.get("delta")
+
+    @property
+    def trees(self) -> str:
+        return str(self.record.settings.get("trees", PARSED))
+
+    @property
+    def is_control(self) -> bool:
+        return self.trees != PARSED
+
+    @property
+    def rounds(self) -> list[list[int]]:
+        """The seeds, in groups that together decide each test example once."""
+        seeds, size = list(self.records), self.record.settings.get("folds") or 1
+        return [seeds[start : start + size] for start in range(0, len(seeds) - size + 1, size)]
 
     @property
     def title(self) -> str:
@@ -60,8 +86,14 @@ class System:
         return fmean(run.scores[self.averaging][split][name] for run in self.records.values())
 
     def decisions(self, split: str) -> list[pd.DataFrame]:
-        """One table for each seed. In the sentence tasks, all have the same rows."""
-        return [read_decisions(at, split, self.averaging) for at in self.folders.values()]
+        """One table for each round. In the sentence tasks, all have the same rows."""
+        return [
+            pd.concat(
+                [read_decisions(self.folders[seed], split, self.averaging) for seed in seeds],
+                ignore_index=True,
+            )
+            for seeds in self.rounds
+        ]
 
 
 def is_right(decisions: pd.DataFrame) -> pd.Series:
@@ -69,29 +101,47 @@ def is_right(decisions: pd.DataFrame) -> pd.Series:
 
 
 def chosen_systems(selection: Selection) -> list[System]:
-    """The systems in table order. Of a sweep, that with the best mean dev score is chosen."""
-    groups: dict[tuple[str, str, str, str], dict[float | None, list[SelectedRun]]] = {}
+    """The systems in table order. Of a search, that with the best mean dev score is chosen."""
+    groups: dict[tuple[str, str, str, str], dict[str, list[SelectedRun]]] = {}
     for run in selection.runs:
         key = run.dataset, run.model, run.loss, run.variant
-        groups.setdefault(key, defaultdict(list))[run.delta].append(run)
+        groups.setdefault(key, defaultdict(list))[repr(run.searched)].append(run)
     systems = []
-    for by_delta in groups.values():
+    for rivals in groups.values():
         tried = sorted(
-            (_load(selection, runs) for runs in by_delta.values()), key=lambda s: s.delta or 0
+            (_load(selection, runs) for runs in rivals.values()), key=lambda s: s.delta or 0
         )
         best = max(tried, key=lambda system: system.dev_score)  # a tie goes to the smaller delta
-        systems.append(replace(best, sweep=tuple(tried)) if len(tried) > 1 else best)
+        systems.append(replace(best, search=tuple(tried)) if len(tried) > 1 else best)
     datasets = list(selection.datasets)
     return sorted(systems, key=lambda system: (datasets.index(system.dataset), row_order(system)))
 
 
-def row_order(system: System) -> tuple[bool, int, str, int]:
+def row_order(system: System) -> tuple[bool, bool, int, str, int]:
     return (
         system.variant != DEFAULT_VARIANT,
-        list(MODELS).index(system.model),
+        issubclass(system.kind, Encoder),  # the floors come first
+        list(registry.named(Model)).index(system.model),
         system.variant,
-        LOSSES.index(system.loss),
+        list(registry.named(Loss)).index(system.loss),
     )
+
+
+def treatment_of(control: System, systems: Iterable[System]) -> System | None:
+    """The system from which a control differs in its trees, and in nothing else."""
+
+    def all_but_trees(system: System) -> set[str]:
+        records = (tried.record for tried in system.search or [system])
+        shared = (
+            {k: v for k, v in r.settings.items() if k not in (*_AXES, "trees")} for r in records
+        )
+        return {
+            repr([system.dataset, system.averaging, sorted(settings.items())])
+            for settings in shared
+        }
+
+    parsed = (system for system in systems if control.is_control and not system.is_control)
+    return next((s for s in parsed if all_but_trees(s) == all_but_trees(control)), None)
 
 
 def find(
@@ -106,10 +156,10 @@ def find(
 
 
 def _load(selection: Selection, runs: list[SelectedRun]) -> System:
-    folders = {run.seed: Path(run.folder) for run in sorted(runs, key=lambda run: run.seed)}
+    folders = {run.seed: Path(run.folder) for run in runs}
     return System(
         **runs[0].model_dump(
-            include={"dataset", "model", "loss", "variant", "delta", "random_trees", "averaging"}
+            include={"dataset", "model", "loss", "variant", "searched", "averaging"}
         ),
         metric=selection.datasets[runs[0].dataset].settings.metric,
         folders=folders,

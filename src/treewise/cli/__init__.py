@@ -1,10 +1,16 @@
 """The command line. A command imports what it needs only when it runs."""
 
 import io
+import os
+import signal
 import sys
 
 
 def main() -> None:
+    # Small models gain little from more threads, and lose on a busy machine.
+    for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that jobs are stopped too
     from treewise.cli.app import app
 
     # The output is the same bytes whatever the locale, and no text can fail to print.

@@ -1,12 +1,13 @@
 """The commands and their flags. docs/interface.md describes them."""
 
-import os
+import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
 import treewise
+from treewise.api.options import SEEDS_TO_COMPARE
 from treewise.cli.options import (
     Device,
     InputFile,
@@ -18,23 +19,19 @@ from treewise.cli.options import (
     Training,
 )
 from treewise.cli.wiring import wired
-from treewise.config.models import LOSSES, MODELS
-from treewise.config.tasks import MetricName, TaskName
+from treewise.components.kinds import Loss, Model
+from treewise.components.registry import named
+from treewise.tasks import MetricName, TaskName
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-_MODELS, _LOSSES = ", ".join(MODELS), ", ".join(LOSSES)
+_MODELS, _LOSSES = (", ".join([*named(kind), "or a plug-in's"]) for kind in (Model, Loss))
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
         print(f"treewise {treewise.__version__}")
         raise Exit
-
-
-def _prefer_one_thread() -> None:
-    """As in training: small models gain little from more, and lose on a busy machine."""
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @app.callback()
@@ -68,12 +65,9 @@ def train(
     ] = None,
 ) -> None:
     """Train one model. The same command resumes it."""
-    from treewise.pipeline.running import use_one_thread
+    from treewise.cli.training import report
 
-    use_one_thread()
-    from treewise.cli import one_model
-
-    one_model.train(training, reading, model, loss)
+    report(treewise.train(**training.keywords(reading), model=model, loss=loss), reading)
 
 
 @app.command()
@@ -82,16 +76,18 @@ def compare(
     training: Training,
     reading: Reading,
     model: Annotated[
-        list[str] | None, Option(help="Only these models, and the one without a tree.")
+        list[str] | None, Option(help="Only these models, beside the baselines.")
     ] = None,
     loss: Annotated[list[str] | None, Option(help="Only these losses.")] = None,
-    seeds: Annotated[int, Option(min=1, max=100, help="Runs of each; a verdict needs 3.")] = 3,
+    seeds: Annotated[
+        int, Option(min=1, max=100, help="Runs of each; a verdict needs 3.")
+    ] = SEEDS_TO_COMPARE,
     cores: Annotated[int | None, Option(min=1, help="Default: all.")] = None,
 ) -> None:
     """Train models with and without syntax, and say whether it helps. It resumes."""
-    from treewise.cli import comparing
-
-    comparing.compare(training, reading, model or [], loss or [], seeds, cores)
+    grid: dict[str, Any] = {"model": model or (), "loss": loss or (), "seeds": seeds}
+    found = treewise.compare(**training.keywords(reading), **grid, cores=cores)
+    print(f"\nAll tables: {found.folder / 'results/tables/README.md'}\n\n{found}")
 
 
 @app.command()
@@ -107,7 +103,6 @@ def predict(
     device: Device = "auto",
 ) -> None:
     """Label a file with a model, as JSON Lines in the input's order."""
-    _prefer_one_thread()
     from treewise.cli import predicting
 
     predicting.predict(folder, file, serving, reading, out, device)
@@ -124,7 +119,6 @@ def explain(
     limit: Annotated[int, Option(min=1, help="Most examples on the page.")] = 200,
 ) -> None:
     """Write a page with each example's tree, prediction and margin."""
-    _prefer_one_thread()
     from treewise.cli import predicting
 
     predicting.explain(folder, file, serving, reading, out, limit)
@@ -152,6 +146,9 @@ def init(
     folder: Annotated[Path, Argument(metavar="[DIR]", help="Made if need be.")] = Path(),
 ) -> None:
     """Set up the papers' workflow in a folder."""
-    from treewise.cli import projects
+    from treewise.api import projects
 
     projects.init(folder)
+    move = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
+    print(f"The workflow is in {folder.resolve()}; params.yaml holds its settings. To run it:")
+    print(f"  {move}snakemake --cores all results/tables")

@@ -6,14 +6,18 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from treewise.config.tasks import MetricName, TaskName
+from treewise.api.options import Options
 from treewise.errors import TreewiseError
+from treewise.tasks import MetricName, TaskName
 
 Task = Annotated[TaskName, Option(help="What a label is given to.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 InputFile = Annotated[Path, Argument(metavar="FILE", help="A file, a folder, or - for stdin.")]
 ModelFolder = Annotated[Path, Argument(metavar="DIR", help="A model's or a run's folder.")]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the model runs.")]
+Components = Annotated[
+    list[str] | None, Option(metavar="MODULE:CLASS", help="A component of your own, to import.")
+]
 
 _PARSER_SPEC = "spacy, corenlp or stanza, with -constituents and :MODEL as needed."
 
@@ -52,7 +56,6 @@ class Reading:
     def options(self) -> dict[str, Any]:
         """Those that were given, as the reader takes them."""
         flags = {key: value for key, value in asdict(self).items() if value is not None}
-        flags.pop("format", None)
         further = assignments(flags.pop("option", []), "--option")
         return flags | further
 
@@ -72,7 +75,7 @@ class Training:
     epochs: Annotated[
         int | None, Option(min=1, help="Default: until the dev score stops rising.")
     ] = None
-    seed: Annotated[int, Option(min=0, max=2**32, help="The (first) random seed.")] = 1
+    seed: Annotated[int, Option(min=0, max=2**32, help="The (first) random seed.")] = Options.seed
     metric: Annotated[MetricName | None, Option(help="Default: one that suits the labels.")] = None
     parser: Annotated[
         str | None, Option(help=f"{_PARSER_SPEC} Or given, for the file's own trees.")
@@ -83,8 +86,20 @@ class Training:
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting of a run.")
     ] = None
+    component: Components = None
     device: Device = "auto"
-    tracking_uri: Annotated[str, Option(help="MLflow's store, or none.")] = "sqlite:///mlflow.db"
+    tracking_uri: Annotated[str | None, Option(help="MLflow's store, or none.")] = (
+        Options.tracking_uri
+    )
+
+    def keywords(self, reading: Reading) -> dict[str, Any]:
+        """As the Python functions take them."""
+        flags = asdict(self)
+        flags |= {"data": flags.pop("train"), "components": flags.pop("component") or ()}
+        return flags | {
+            "settings": assignments(self.settings or [], "--set"),
+            "reading": reading.options,
+        }
 
 
 @dataclass(frozen=True)
@@ -93,6 +108,15 @@ class Serving:
     transformer: Annotated[
         str | None, Option(help="Where the model's transformer lies now, if it has moved.")
     ] = None
+    component: Components = None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {
+            "parser": self.parser,
+            "transformer": self.transformer,
+            "components": self.component or (),
+        }
 
 
 def assignments(given: list[str], flag: str) -> dict[str, Any]:

@@ -4,12 +4,11 @@ import json
 import logging
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 
-from treewise.cli.inputs import opened
 from treewise.cli.options import Reading, Serving
+from treewise.corpus.userfiles import opened
 from treewise.errors import TreewiseError
 from treewise.files import atomic_file
 from treewise.reporting.safe_csv import csv_line
@@ -27,8 +26,8 @@ def predict(
 ) -> None:
     if out is not None:
         _check_output(out, file, (".jsonl", ".csv"))
-    with opened(file, reading) as source:
-        predictor = load(folder, **asdict(serving), device=device)
+    with opened(file, reading.options) as source:
+        predictor = load(folder, **serving.options, device=device)
         found = predictor.stream(source.to_predict(predictor.task, predictor.labels))
         if out is None:
             sys.stdout.writelines(_json_lines(found))
@@ -43,8 +42,8 @@ def explain(
     from treewise.serving.page import render
 
     _check_output(out, file, (".html", ".htm"))
-    with opened(file, reading) as source:
-        predictor = load(folder, **asdict(serving), device="cpu")
+    with opened(file, reading.options) as source:
+        predictor = load(folder, **serving.options, device="cpu")
         examples = list(islice(source.to_predict(predictor.task, predictor.labels), limit + 1))
     has_more = len(examples) > limit
     _write(out, [render(predictor, examples[:limit], Path(source.shown).name, has_more)])

@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from treewise import metrics
-from treewise.cli.inputs import Input, on_disk, opened
 from treewise.cli.keys import read_key
 from treewise.cli.options import Reading
-from treewise.cli.recognising import TABLE
-from treewise.config.tasks import TASKS
 from treewise.corpus.formats.lines import numbered_lines
+from treewise.corpus.recognising import TABLE
 from treewise.corpus.records import NO_LABEL, Span
+from treewise.corpus.userfiles import Input, on_disk, opened
 from treewise.errors import TreewiseError
 from treewise.serving import ANCHORS
+from treewise.tasks import TASKS
 
 log = logging.getLogger(__name__)
 _RELATIONS = ("semeval", "tacred", "brat")
@@ -37,7 +37,7 @@ def score(
             "span-f1 is the metric of the span tasks, and only of them",
             "Pass it together with --task entity, role, coref or srl.",
         )
-    with opened(gold, reading) as source, on_disk(predicted) as (path, _):
+    with opened(gold, reading.options) as source, on_disk(predicted) as (path, _):
         if task and labels_spans:
             truth, guesses = _span_decisions(source, path, task)
         else:

@@ -9,6 +9,8 @@ from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Any
 
+from treewise.messages import plain_errors, show_progress
+
 
 def wired(function: Callable[..., None]) -> Callable[..., None]:
     """The function as Typer should see it: a dataclass parameter becomes its fields' flags."""
@@ -23,8 +25,6 @@ def wired(function: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(function)
     def command(**values: Any) -> None:
-        from treewise.pipeline.running import plain_errors, show_progress
-
         for name, group in groups.items():
             values[name] = group(**{field: values.pop(field) for field in members[name]})
         show_progress()

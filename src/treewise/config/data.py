@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue, PositiveInt, model_validator
 
-from treewise.config.schema import Name, OneOrMore, Schema
-from treewise.config.tasks import MetricName, TaskName
+from treewise.schema import Name, OneOrMore, Schema
+from treewise.tasks import MetricName, TaskName
 
 
 class Hosts(Schema):
@@ -91,6 +91,17 @@ class Parser(Schema):
     """Also produce constituency trees (CoreNLP and Stanza)."""
     options: dict[str, str] = Field(default_factory=dict)
     """CoreNLP properties, or arguments of Stanza's pipeline."""
+
+
+class Transformer(Schema):
+    """A frozen transformer: where it is, and the checksum by which it is known."""
+
+    name: str
+    revision: str
+    sha256: str
+    bfloat16: bool
+    cache: str
+    """Where its states lie. They are too large to version, and are made again when missing."""
 
 
 class Vectors(Schema):

@@ -1,24 +1,40 @@
-"""The settings that decide how examples become tensors."""
+"""The settings that decide which examples become tensors, and how."""
 
 from typing import Literal
 
-from treewise.config.models import MODELS
-from treewise.config.run import Run
-from treewise.config.schema import Schema
-from treewise.config.tasks import TASKS
+from treewise.config.run import PARSED, Run
+from treewise.schema import Schema
+from treewise.tasks import TASKS
+
+
+class Partition(Schema):
+    """A run's place on the axes fold and training size."""
+
+    fold: int | None = None  # from 1
+    folds: int | None = None
+    train_size: int | None = None
+
+    @classmethod
+    def of(cls, run: Run) -> "Partition":
+        return cls(fold=run.fold, folds=run.inputs.folds, train_size=run.inputs.train_size)
 
 
 class FeatureSettings(Schema):
     task: str
     units: Literal["words", "characters"] = "words"
     entities: Literal["flag", "types", "mask"] = "flag"
-    trees: Literal["parsed", "random"] = "parsed"
+    trees: str = PARSED
     binarize: Literal["left", "right"] = "right"
     forest: bool = False
     """Whether constituency trees are needed."""
+    reads: Literal["symbols", "transformer", "text"] = "symbols"
+    """What the model takes its words from."""
 
     @classmethod
     def of(cls, run: Run) -> "FeatureSettings":
-        forest = TASKS[run.task].labels_spans or MODELS[run.model].structure == "constituents"
-        shared = run.settings.model_dump(include={"units", "entities", "trees", "binarize"})
-        return cls(task=run.task, forest=forest, **shared)
+        return cls(
+            task=run.task,
+            forest=TASKS[run.task].labels_spans or run.kind.structure == "constituents",
+            reads=run.words.reads if run.is_neural else "text",
+            **run.inputs.model_dump(include=set(cls.model_fields)),
+        )

@@ -1,10 +1,14 @@
-"""An artifact's identity: its settings, its inputs' identities and its stage's revision."""
+"""An artifact's identity: its settings, its inputs' identities and its code's version."""
 
 import hashlib
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import BaseModel
+
+from treewise.components.versions import Code, changes
+from treewise.config.formats import FORMATS
 
 # Raise a stage's revision when its output changes for the same input: all that was made by the
 # old one, and all that follows from that, is then made again. tests/pipeline/test_revisions.py
@@ -19,6 +23,12 @@ REVISIONS = {
     "train": 1,
     "analyse": 1,
 }
+FEATURES_CODE = Code("stage features", ("treewise.features.store:write_features",))
+
+
+def format_code(name: str) -> Code:
+    reader = f"formats.{FORMATS[name]}" if name in FORMATS else "control:generate"
+    return Code(f"format {name}", (f"treewise.corpus.{reader}",))
 
 
 def digest(content: Any) -> str:
@@ -26,7 +36,9 @@ def digest(content: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def identity(stage: str, **dependencies: Any) -> str:
+def identity(stage: str, code: Iterable[Code] = (), **dependencies: Any) -> str:
+    if changed := changes(code):
+        dependencies["code"] = changed
     return digest([stage, REVISIONS[stage], dependencies])
 
 

@@ -10,9 +10,11 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from treewise.config.params import Params, requests
-from treewise.config.schema import suggestion
+from treewise.config.arms import wanted_runs
+from treewise.config.layers import known_settings
+from treewise.config.params import Params
 from treewise.errors import TreewiseError
+from treewise.schema import suggestion
 
 Location = Sequence[str | int]
 
@@ -33,7 +35,7 @@ def load_params(path: Path, overrides: Mapping[str, Any] | None = None) -> Param
         raise TreewiseError("the file holds no settings", "Restore it.", file=path)
     try:
         params = Params.model_validate(_merged(content, overrides or {}))
-        requests(params)
+        wanted_runs(params)
     except ValidationError as invalid:
         mistakes = [_explain(path, details, overrides or {}) for details in invalid.errors()]
         raise TreewiseError("\n".join(map(str, mistakes))) from None
@@ -99,6 +101,8 @@ def _keys_at(location: Location) -> list[str]:
         kind = kind.model_fields[step].annotation if is_model else get_args(kind)[-1]
         while get_origin(kind) not in (None, dict, list):  # look through Annotated and Optional
             kind = get_args(kind)[0]
+        if kind == dict[str, Any]:
+            return list(known_settings())
     return list(kind.model_fields)
 
 

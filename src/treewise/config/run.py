@@ -1,32 +1,38 @@
-"""The settings of one training run, and which of them each stage depends on.
+"""One training: its components, its place on each axis, and the settings that it uses.
 
-A value equal to its default here stays out of an artifact's identity, so that adding a setting
+A value equal to its default stays out of an artifact's identity, so that adding a setting
 invalidates nothing. A default must therefore never change.
 """
 
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveInt
 
-from treewise.config.models import MODELS
-from treewise.config.schema import OneOrMore, Schema
-from treewise.config.selection import Averaging
-from treewise.config.tasks import TASKS
+from treewise.components.kinds import Component, Encoder, Loss, Model, TreeSource, WordEncoder
+from treewise.components.neural import Neural
+from treewise.components.registry import find
+from treewise.schema import Schema
+from treewise.tasks import TASKS
 
-Rate = Annotated[float, Field(ge=0, lt=1)]
 GIVEN = "given"
+PARSED = "parsed"
 
 
-class RunSettings(Schema):
-    seeds: OneOrMore[NonNegativeInt] = Field(default=[1], min_length=1)
-    """One run is trained for each."""
+class Inputs(Component):
+    """Which examples a run sees, and in what form."""
+
     limit: dict[str, PositiveInt] = Field(default_factory=dict)
     """Cut splits down to these sizes, by a fixed sample. Tables say so."""
-
+    folds: Annotated[int, Field(ge=2)] | None = None
+    """Cross-validate: pool train, dev and the first test set, and test on each of so many parts."""
+    train_size: PositiveInt | None = None
+    """Train on a fixed sample of this size. A larger sample holds every smaller one."""
     parser: str = "spacy"
     """A name from `parsers`, or `given` for the corpus's own annotation."""
-    trees: Literal["parsed", "random"] = "parsed"
-    """`random` is the control for the sentence tasks."""
+    trees: str = PARSED
+    """The tree source: `parsed`, or a control."""
     binarize: Literal["left", "right"] = "right"
     """The direction in which constituency trees branch."""
     units: Literal["words", "characters"] = "words"
@@ -35,149 +41,81 @@ class RunSettings(Schema):
     """Relations: flag the entities in the NER feature, put their annotated types there, or
     replace their words by those types."""
 
-    words: Literal["bilstm", "transformer"] = "bilstm"
-    """The word encoder."""
-    vectors: str | None = None
-    """A name from `vectors`. Without one, embeddings are learned."""
-    extra_words: NonNegativeInt = 0
-    """Also keep this many of the commonest pretrained words, for predicting on new text."""
-    embedding_size: PositiveInt = 300
-    """Width of learned embeddings. Pretrained ones keep their own."""
-    freeze_embeddings: bool = False
-    """Leave pretrained vectors as they are."""
-    vector_scale: PositiveFloat | None = None
-    """Rescale pretrained vectors to entries of this root mean square. Large ones saturate the
-    BiLSTM: those of `zh_core_web_md` have 2.3, and those of `en_core_web_lg` 0.4."""
-    bottleneck: PositiveInt | None = None
-    """Map a unit's word and character vectors to this width before the BiLSTM, to save time."""
-    hidden_size: PositiveInt = 100
-    """Size of one direction of the BiLSTM."""
-    word_dropout: Rate = 0.04
-    """Share of words that training replaces by the unknown word."""
-    feature_size: PositiveInt = 30
-    """Relations: width of the POS and NER embeddings."""
-    transformer: str = "sentence-transformers/all-MiniLM-L6-v2"
-    """A Hugging Face encoder's name or folder."""
-    transformer_revision: str = "main"
-    """Its branch, tag or commit."""
-    projection_size: PositiveInt = 192
-    """Width to which the transformer's layer mix is mapped."""
-
-    gcn_layers: PositiveInt = 2
-    """DepGCN layers."""
-    edge_dropout: Rate = 0.2
-    """Share of DepGCN's edges dropped in training."""
-    sample_heads: bool = False
-    """DepGCN-In: sample each head in training instead of using soft weights."""
-    window: Annotated[int, Field(ge=2)] = 1000
-    """DepGCN-In is exact up to this many units, and works in windows beyond."""
-    node_size: PositiveInt = 256
-    """Width of a constituent's vector."""
-    tag_size: NonNegativeInt = 64
-    """Width of the constituent tag embedding; 0 leaves tags out."""
-    tree_layers: PositiveInt = 3
-    """Layers of HTNN and its graph baselines."""
-    compose: Literal["paper", "layernorm"] = "layernorm"
-    """HTNN's cell: the paper's equations, or the form in its authors' code."""
-    aggregate: Literal["attention", "mean", "attention-composed"] = "attention"
-    """How HTNN joins a node's states; the last leaves out the previous layer's."""
-    train_on_tiles: bool = False
-    """Probes: also train on and score non-constituent spans, through the nodes that tile them."""
-    head_size: PositiveInt = 256
-    """Hidden size of the MLP, probe and biaffine heads."""
-
-    delta: OneOrMore[PositiveFloat] = Field(default=[1.0], min_length=1)
-    """The SCH margin. Several values are a sweep, decided on dev."""
-    optimizer: Literal["adam", "sgd", "adadelta"] = "adam"
-    """The optimiser."""
-    lr: PositiveFloat = 0.002
-    """Learning rate."""
-    lr_decay: Annotated[float, Field(gt=0, le=1)] = 1.0
-    """Factor on the learning rate when the dev score stalls."""
-    decay_patience: PositiveInt = 1
-    """Stalled epochs in a row before each decay."""
-    decay_from: PositiveInt = 1
-    """First epoch that can count as stalled."""
-    decay_against: Literal["best", "previous"] = "best"
-    """The dev score that an epoch must beat not to stall."""
-    epochs: PositiveInt = 20
-    """Most epochs."""
-    patience: PositiveInt | None = None
-    """Stop after this many epochs without a new best dev score."""
-    batch_size: PositiveInt = 50
-    """Most examples in a batch."""
-    batch_tokens: PositiveInt = 6000
-    """Most units in a batch. A longer example gets a batch of its own."""
-    dropout: Rate = 0.5
-    """Dropout rate."""
-    clip: PositiveFloat = 5.0
-    """Largest gradient norm."""
-    pooled_l2: NonNegativeFloat = 0.0
-    """Relations: C-GCN's penalty on the pooled sentence vector."""
-    bfloat16: bool = False
-    """Where the processor has instructions for it, multiply in bfloat16, as training on a GPU
-    always does. This covers the frozen transformer too."""
-    keep_best: PositiveInt = 5
-    """Checkpoints kept and averaged."""
-    averaging: Averaging = "weights"
-    """Which of the three scores the tables lead with. All three are always computed."""
-
-
-_WORD_ENCODERS = {
-    "bilstm": ("vectors", "extra_words", "embedding_size", "freeze_embeddings", "vector_scale",
-               "bottleneck", "hidden_size", "word_dropout"),
-    "transformer": ("transformer", "transformer_revision", "projection_size"),
-}  # fmt: skip
-_TRAINING = (
-    "limit", "parser", "units", "words", "optimizer", "lr", "lr_decay", "decay_patience",
-    "decay_from", "decay_against", "epochs", "patience", "batch_size", "batch_tokens", "dropout",
-    "clip", "bfloat16", "keep_best",
-)  # fmt: skip
-
 
 class Run(Schema):
-    """One training: what was asked for, with every setting it does not use at its default."""
-
     task: str
     model: str
     loss: str
     seed: int
-    settings: RunSettings
+    fold: int | None = None  # from 1
+    settings: dict[str, Any]  # each that it uses, and no other
 
     @classmethod
-    def of(cls, task: str, model: str, loss: str, seed: int, settings: RunSettings) -> "Run":
-        used = {key: getattr(settings, key) for key in _used_keys(task, model, loss, settings)}
-        return cls(task=task, model=model, loss=loss, seed=seed, settings=RunSettings(**used))
+    def of(cls, task: str, model: str, loss: str, seed: int, given: Mapping[str, Any]) -> "Run":
+        whole = cls(task=task, model=model, loss=loss, seed=seed, settings=dict(given))
+        values = {key: v for part in whole._owners for key, v in part.of(given)}
+        used = {key: values[key] for key in sorted(values.keys() - whole._idle())}
+        return cls(task=task, model=model, loss=loss, seed=seed, settings=used)
 
     @property
     def name(self) -> str:
         return self.model if self.loss == "ce" else f"{self.model}+{self.loss}"
 
     @property
-    def delta(self) -> float:
-        return self.settings.delta[0]
+    def kind(self) -> type[Model]:
+        return find(Model, self.model)
+
+    @property
+    def is_neural(self) -> bool:
+        return issubclass(self.kind, Encoder)
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        return Inputs.of(self.settings)
+
+    @cached_property
+    def training(self) -> Neural:
+        return Neural.of(self.settings)
+
+    @cached_property
+    def objective(self) -> Loss:
+        return find(Loss, self.loss).of(self.settings)
+
+    @property
+    def words(self) -> type[WordEncoder]:
+        return find(WordEncoder, self.training.words)
+
+    @property
+    def components(self) -> list[type[Component]]:
+        if not self.is_neural:
+            return [self.kind]
+        trees = [find(TreeSource, self.inputs.trees)] if self.kind.reads_trees() else []
+        return [Neural, self.words, self.kind, find(Loss, self.loss), *trees]
+
+    @property
+    def _owners(self) -> list[type[Component]]:
+        return [Inputs, *self.components]
 
     def described(self) -> dict[str, Any]:
-        """Every setting that the run depends on, flat, as records and MLflow show them."""
-        keys = _used_keys(self.task, self.model, self.loss, self.settings)
-        values = {key: getattr(self.settings, key) for key in sorted(keys)}
-        margin = {"delta": self.delta} if self.loss == "sch" else {}
-        return {"model": self.model, "loss": self.loss, "seed": self.seed} | values | margin
+        """All that the run depends on, flat, as records and MLflow show it."""
+        fold = {"fold": self.fold} if self.fold else {}
+        return {"model": self.model, "loss": self.loss, "seed": self.seed} | fold | self.settings
 
+    def changed(self) -> dict[str, Any]:
+        """The settings that are not at their defaults."""
+        parts = (part.of(self.settings) for part in self._owners)
+        return {k: v for part in parts for k, v in part.model_dump(exclude_defaults=True).items()}
 
-def _used_keys(task: str, model: str, loss: str, settings: RunSettings) -> set[str]:
-    structure = MODELS[model].structure
-    keys = {*_TRAINING, *_WORD_ENCODERS[settings.words], *MODELS[model].options} - {"tag_count"}
-    if loss == "sch":
-        keys.add("delta")
-    if task == "relation":
-        keys |= {"entities", "feature_size", "pooled_l2"}
-    if TASKS[task].head not in ("linear", "pair"):  # these have no hidden layer
-        keys.add("head_size")
-    if structure in ("dependencies", "constituents"):
-        keys.add("trees")
-    if structure == "constituents" or TASKS[task].finds_spans:
-        keys.add("binarize")
-    if structure == "constituents" and TASKS[task].head == "probe":
-        keys.add("train_on_tiles")
-    return keys
+    def _idle(self) -> set[str]:
+        """The keys of its components that this task and model leave without effect."""
+        task, nodes = TASKS[self.task], self.kind.structure == "constituents"
+        uses = {
+            ("parser",): self.is_neural or task.labels_spans,
+            ("units",): self.is_neural,
+            ("entities", "feature_size", "pooled_l2"): self.is_neural and self.task == "relation",
+            ("head_size",): task.head not in ("linear", "pair"),  # these have no hidden layer
+            ("trees",): self.kind.reads_trees(),
+            ("binarize",): nodes or task.finds_spans,
+            ("train_on_tiles",): nodes and task.head == "probe",
+        }
+        return {key for keys, used in uses.items() if not used for key in keys}

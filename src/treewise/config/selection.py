@@ -1,9 +1,11 @@
 """What a suite selected: all that tables and figures need to know of its datasets and runs."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import Field
 
 from treewise.config.data import Dataset
-from treewise.config.schema import Schema
+from treewise.schema import Schema
 
 Averaging = Literal["best", "weights", "posteriors"]
 DEFAULT_VARIANT = "default"
@@ -11,13 +13,14 @@ DEFAULT_VARIANT = "default"
 
 class SelectedRun(Schema):
     dataset: str
+    """Its key in `Selection.datasets`."""
     model: str
     loss: str
     variant: str
     seed: int
-    delta: float | None
-    """None unless the loss is `sch`. Runs that differ in nothing else are a sweep."""
-    random_trees: bool
+    fold: int | None = None
+    searched: dict[str, Any] = Field(default_factory=dict)
+    """Runs that differ only in these settings are rivals, of which the best on dev is shown."""
     averaging: Averaging
     """The averaging that headline rows show."""
     folder: str
@@ -26,11 +29,20 @@ class SelectedRun(Schema):
 
 
 class SelectedDataset(Schema):
+    """A dataset as some runs saw it. Runs with another `limit` or other `folds` saw another."""
+
+    name: str
     settings: Dataset
     examples: str
     """The folder of its examples."""
     limit: dict[str, int]
     """The size to which each split was cut down, if any was."""
+    folds: int | None = None
+
+    @property
+    def long_name(self) -> str:
+        cuts = [f"{split}-{size}" for split, size in self.limit.items()] or ["whole"]
+        return ".".join([self.name, *cuts, *[f"{self.folds}-folds"] * bool(self.folds)])
 
 
 class Gap(Schema):

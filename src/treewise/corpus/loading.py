@@ -9,10 +9,8 @@ from treewise.corpus.formats import reader
 from treewise.corpus.formats.request import Request
 from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
-from treewise.corpus.splitting import carve
+from treewise.corpus.splitting import DEV_SHARE, carve
 from treewise.errors import TreewiseError
-
-DEV_SHARE = 0.1
 
 
 @dataclass(frozen=True)

@@ -74,3 +74,13 @@ def read_examples(path: Path) -> Iterator[Example]:
         values["texts"] = tuple(map(_text, row["texts"]))
         values["instances"] = tuple(Instance(**_frozen(one)) for one in row["instances"])
         yield Example(**values)
+
+
+def read_splits(folder: Path) -> dict[str, list[Example]]:
+    names = read_summary(folder)["splits"]
+    return {name: list(read_examples(folder / f"{name}.jsonl.gz")) for name in names}
+
+
+def source_name(folder: Path) -> str:
+    """The same for all corpora that were read from the same files."""
+    return str(read_summary(folder)["sha256"][:12]) or "generated"

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 
 from treewise.config.features import FeatureSettings
-from treewise.config.tasks import TASKS
 from treewise.features.batch import Arcs, Batch, Forest, Spans, Structure, Words
 from treewise.features.encoded import Encoded, Integers, firsts
 from treewise.features.encoding import unit_kinds
 from treewise.features.vocabulary import Vocabulary
+from treewise.tasks import TASKS
 
 # Examples are sorted within pools of this many batches: little padding in the BiLSTM, and still
 # other companions in every epoch.

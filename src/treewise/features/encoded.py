@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +51,9 @@ class Encoded:
     def sizes(self, name: str) -> Integers:
         """How many rows each example has in a table."""
         return np.diff(self.bounds[name])
+
+    def rows(self, name: str, example: int) -> list[Any]:
+        return list(self.tables[name][slice(*self.bounds[name][example : example + 2])].tolist())
 
     def positions(self, name: str, examples: Integers) -> tuple[Integers, Integers]:
         """The rows of some examples in a table, and how many each has."""

@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from treewise.config.features import FeatureSettings
-from treewise.config.tasks import TASKS
 from treewise.corpus.records import ROOT, Example, Span, Tree, naming
 from treewise.corpus.trees import tile
 from treewise.features.structures import arcs_of, constituents_of
 from treewise.features.symbols import symbols_of
 from treewise.features.units import Units, units_of
 from treewise.features.vocabulary import Vocabulary
+from treewise.tasks import TASKS
 
 Rows = dict[str, list[tuple[int, ...]]]
 

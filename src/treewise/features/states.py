@@ -1,58 +1,71 @@
-"""A corpus's transformer states on disk, memory-mapped so that training holds a batch at a time.
+"""A frozen transformer's states, by word piece, so that they serve any task, parser and units.
 
-`states.bin` is one float16 array [units, layers, size], text after text. `states.json` has the
-shape and each text's number of units.
+In a pack of the cache, `states.bin` is one float16 array [pieces, layers, size], text after text,
+and `pieces.safetensors` has its shape, each text's first piece and each piece's characters.
 """
 
 from collections.abc import Iterable
-from itertools import accumulate
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from treewise.files import atomic_file, atomic_folder, damaged, read_json, write_json
+from treewise.features.encoded import read_arrays, write_arrays
+from treewise.files import atomic_file
+from treewise.packs import Index
 
-_VERSION = 1
 _DTYPE = np.dtype("<f2")
 
 
-def write_states(folder: Path, states: Iterable[np.ndarray]) -> None:
-    """Store one array [units, layers, size] for each text, as they come."""
-    shape: tuple[int, ...] = (0, 0)
-    units: list[int] = []
-    with atomic_folder(folder) as partial:
-        with atomic_file(partial / "states.bin") as path, path.open("wb") as stream:
-            for state in states:
-                if state.ndim != 3 or (units and state.shape[1:] != shape):
-                    raise ValueError(f"text {len(units)} has states of shape {state.shape}")
-                shape = state.shape[1:]
-                units.append(len(state))
-                stream.write(state.astype(_DTYPE, copy=False).tobytes())
-        index = {"layers": shape[0], "size": shape[1], "units": units}
-        write_json(partial / "states.json", index, _VERSION)
+@dataclass(frozen=True)
+class PieceStates:
+    offsets: np.ndarray  # [pieces, 2] characters
+    states: np.ndarray  # [pieces, layers, size] float16
+
+    def of_units(self, units: ArrayLike) -> np.ndarray:
+        """[units, layers, size]: the mean of the pieces that each span of characters touches."""
+        spans = np.asarray(units, dtype=np.int64).reshape(-1, 2)
+        firsts = np.searchsorted(self.offsets[:, 1], spans[:, 0], side="right")
+        # A unit that the tokenizer dropped takes the piece before it, or else the first.
+        ends = np.maximum(np.searchsorted(self.offsets[:, 0], spans[:, 1], side="left"), 1)
+        firsts = np.minimum(firsts, ends - 1)
+        pooled = self.states[firsts]
+        for unit in np.flatnonzero(ends - firsts > 1):
+            pooled[unit] = self.states[firsts[unit] : ends[unit]].mean(axis=0, dtype=np.float32)
+        return pooled
+
+
+def write_states(pack: Path, texts: Iterable[PieceStates]) -> None:
+    """Store them as they come."""
+    offsets = []
+    with atomic_file(pack / "states.bin") as path, path.open("wb") as stream:
+        for text in texts:
+            offsets.append(text.offsets)
+            stream.write(text.states.astype(_DTYPE, copy=False).tobytes())
+    index = {
+        "shape": np.array(text.states.shape[1:]),
+        "bounds": np.cumsum([0, *map(len, offsets)]),
+        "offsets": np.concatenate(offsets).astype(np.int32),
+    }
+    write_arrays(pack / "pieces.safetensors", index)
 
 
 class StoredStates:
-    """What `write_states` wrote. Item `i` is the i-th text's float16 [units, layers, size]."""
+    """Read from disk a text at a time, so that training holds only a batch."""
 
-    def __init__(self, folder: Path) -> None:
-        index = read_json(folder / "states.json", _VERSION)
-        self.layers: int = index["layers"]
-        self.size: int = index["size"]
-        self._starts = list(accumulate(index["units"], initial=0))
-        self._unit_bytes = self.layers * self.size * _DTYPE.itemsize
-        self._path = path = folder / "states.bin"
-        if not path.is_file() or path.stat().st_size != self._starts[-1] * self._unit_bytes:
-            raise damaged(path)
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._pieces = cache(lambda pack: read_arrays(pack / "pieces.safetensors"))
+        self.layers, self.size = self._pieces(next(iter(index.values()))[0])["shape"].tolist()
 
-    def __len__(self) -> int:
-        return len(self._starts) - 1
-
-    def __getitem__(self, text: int) -> np.ndarray:
-        text = range(len(self))[text]
-        first, end = self._starts[text : text + 2]
-        shape = end - first, self.layers, self.size
-        if first == end:  # which cannot be mapped
-            return np.empty(shape, _DTYPE)
-        # A lasting map of the whole file would come to count as this process's memory.
-        return np.array(np.memmap(self._path, _DTYPE, "r", first * self._unit_bytes, shape))
+    def __getitem__(self, key: int) -> PieceStates:
+        pack, position = self._index[key]
+        first, end = self._pieces(pack)["bounds"][position : position + 2].tolist()
+        values = self.layers * self.size
+        states = np.fromfile(
+            pack / "states.bin", _DTYPE, (end - first) * values, offset=first * values * 2
+        )
+        offsets = self._pieces(pack)["offsets"][first:end]
+        return PieceStates(offsets, states.reshape(-1, self.layers, self.size))

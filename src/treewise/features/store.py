@@ -3,11 +3,11 @@
 features.json              settings, vocabulary and notes; written last
 vectors.safetensors        pretrained vectors, in the vocabulary's order
 encoded/SPLIT.safetensors  the encoded examples
-inputs.safetensors         for each split, its texts' rows in the cache of transformer states
-SPLIT.jsonl.gz             the parsed examples of every split but train, for scoring and analysis
+units/SPLIT.safetensors    for a transformer: each text's key in its cache, and its units' offsets
+SPLIT.jsonl.gz             the parsed examples; those of train only for a learner that reads text
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -16,10 +16,13 @@ import numpy as np
 from treewise.config.features import FeatureSettings
 from treewise.corpus.records import Example, Span, naming
 from treewise.corpus.storage import read_examples, write_records
+from treewise.features.batching import Batcher
 from treewise.features.encoded import Encoded, read_arrays, write_arrays
+from treewise.features.states import StoredStates
 from treewise.features.units import units_of
-from treewise.features.vocabulary import Pretrained, Vocabulary
+from treewise.features.vocabulary import Vectors, Vocabulary, build_vocabulary
 from treewise.files import read_json, write_json
+from treewise.packs import key_of
 
 FORMAT_VERSION = 1
 Input = tuple[str, tuple[Span, ...]]  # what a transformer reads: a text, and its units' offsets
@@ -30,45 +33,15 @@ def inputs_of(example: Example, units: str) -> list[Input]:
         return [(text.text.raw, text.offsets) for text in units_of(example, units)]
 
 
-def distinct_inputs(
-    splits: Mapping[str, list[Example]], units: str
-) -> tuple[list[Input], dict[str, list[int]]]:
-    """Each input once, and for each split the rows of its texts among them."""
-    seen: dict[Input, int] = {}
-    rows = {
-        name: [seen.setdefault(text, len(seen)) for e in examples for text in inputs_of(e, units)]
-        for name, examples in splits.items()
-    }
-    return list(seen), rows
-
-
 @dataclass(frozen=True)
 class Features:
     folder: Path
     settings: FeatureSettings
     vocabulary: Vocabulary
-    splits: list[str]
+    splits: list[str]  # train, dev, then the test sets
     trees: dict[str, str]  # for "dependencies" and "constituents" if present, their origin
     checksums: dict[str, str]
     notes: list[str]
-
-    def save(self, examples: Mapping[str, list[Example]], pretrained: Pretrained) -> None:
-        write_arrays(self.folder / "vectors.safetensors", pretrained.tables)
-        _, input_rows = distinct_inputs(examples, self.settings.units)
-        write_arrays(
-            self.folder / "inputs.safetensors",
-            {name: np.array(rows) for name, rows in input_rows.items()},
-        )
-        for name in self.splits:
-            Encoded.of(examples[name], self.settings, self.vocabulary).save(self._encoded(name))
-            if name != "train":
-                write_records(self.folder / f"{name}.jsonl.gz", examples[name])
-        content = {
-            "settings": self.settings.model_dump(),
-            "vocabulary": asdict(self.vocabulary),
-            **{key: getattr(self, key) for key in ("splits", "trees", "checksums", "notes")},
-        }
-        write_json(self.folder / "features.json", content, FORMAT_VERSION)
 
     @classmethod
     def load(cls, folder: Path) -> "Features":
@@ -77,17 +50,59 @@ class Features:
         content["vocabulary"] = Vocabulary(**content["vocabulary"])
         return cls(folder, **content)
 
-    def _encoded(self, split: str) -> Path:
-        return self.folder / "encoded" / f"{split}.safetensors"
-
     def encoded(self, split: str) -> Encoded:
-        return Encoded.load(self._encoded(split))
+        return Encoded.load(self.folder / "encoded" / f"{split}.safetensors")
 
     def examples(self, split: str) -> list[Example]:
         return list(read_examples(self.folder / f"{split}.jsonl.gz"))
 
-    def input_rows(self, split: str) -> np.ndarray:
-        return read_arrays(self.folder / "inputs.safetensors")[split]
-
     def vectors(self) -> dict[str, np.ndarray]:
         return read_arrays(self.folder / "vectors.safetensors")
+
+    def batcher(self, split: str, states: StoredStates | None = None) -> Batcher:
+        if states is None:
+            return Batcher(self.encoded(split), self.settings, self.vocabulary)
+        units = read_arrays(self.folder / "units" / f"{split}.safetensors")
+
+        def states_of(text: int) -> np.ndarray:
+            offsets = units["offsets"][slice(*units["bounds"][text : text + 2])]
+            return states[int(units["keys"][text])].of_units(offsets)
+
+        return Batcher(self.encoded(split), self.settings, self.vocabulary, states_of)
+
+
+def write_features(
+    folder: Path,
+    splits: Mapping[str, list[Example]],
+    settings: FeatureSettings,
+    look_up: Callable[[Collection[str]], Vectors] | None,
+    trees: dict[str, str],
+    checksums: dict[str, str],
+    notes: list[str],
+) -> Features:
+    vocabulary, pretrained = build_vocabulary(splits, settings, look_up)
+    write_arrays(folder / "vectors.safetensors", pretrained.tables)
+    for name, examples in splits.items():
+        Encoded.of(examples, settings, vocabulary).save(folder / "encoded" / f"{name}.safetensors")
+        if name != "train" or settings.reads == "text":
+            write_records(folder / f"{name}.jsonl.gz", examples)
+        if settings.reads == "transformer":
+            write_arrays(folder / "units" / f"{name}.safetensors", _units(examples, settings))
+    covered = [
+        f"Pretrained vectors cover {share:.1f}% of the training set's {kind}s."
+        for kind, share in pretrained.coverage.items()
+    ]
+    found = Features(folder, settings, vocabulary, [*splits], trees, checksums, covered + notes)
+    content = vars(found) | {"settings": settings.model_dump(), "vocabulary": asdict(vocabulary)}
+    del content["folder"]
+    write_json(folder / "features.json", content, FORMAT_VERSION)
+    return found
+
+
+def _units(examples: list[Example], settings: FeatureSettings) -> dict[str, np.ndarray]:
+    texts = [text for example in examples for text in inputs_of(example, settings.units)]
+    return {
+        "keys": np.array([key_of(raw) for raw, _ in texts]),
+        "bounds": np.cumsum([0, *(len(units) for _, units in texts)]),
+        "offsets": np.concatenate([np.array(units, np.int32) for _, units in texts]),
+    }

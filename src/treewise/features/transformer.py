@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle, groupby, islice, tee
 from typing import Any
 
 import numpy as np
@@ -12,19 +13,15 @@ from transformers.utils.logging import disable_progress_bar, set_verbosity_error
 
 from treewise.corpus.records import Span
 from treewise.errors import TreewiseError, UnavailableError
+from treewise.features.states import PieceStates
 from treewise.precision import has_bfloat16
 
-_BATCH_PIECES = 1024
-_SORTED_PIECES = 12 * _BATCH_PIECES  # sorted by length together, and so in memory together
+# A batch's shape follows from its windows' length alone, so that a text's states do not depend
+# on the texts beside it, and so not on what the cache already held.
+_BATCH_PIECES = {"cpu": 256, "cuda": 4096}
+_LENGTH_STEP = 4
+_SORTED_PIECES = 12_000  # sorted by length together, and so in memory together
 _DEFAULT_WINDOW = 512  # for models with relative positions, which state no limit
-
-
-@dataclass(frozen=True, slots=True)
-class _Pieces:
-    """A text's word pieces. Each unit is the mean of a range of them."""
-
-    ids: list[int]
-    units: list[Span]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +33,7 @@ class _Window:
     target: np.ndarray
 
 
-class Encoder:
+class FrozenTransformer:
     """A model from the Hugging Face Hub or a folder. `layers` counts the embedding output too."""
 
     def __init__(
@@ -52,19 +49,32 @@ class Encoder:
         self._prefix = ids[: special.index(0)]
         self._suffix = ids[len(ids) - special[::-1].index(0) :]
         self._room = self._positions() - len(self._prefix) - len(self._suffix)
-        self.layers, self.size = self._forward([[self._tokenizer.unk_token_id or 0]]).shape[2:]
+        self.layers, self.size = self._forward([[self._tokenizer.unk_token_id or 0]], 1, 1).shape[
+            2:
+        ]
 
     def encode(self, texts: Iterable[tuple[str, Sequence[Span]]]) -> Iterator[np.ndarray]:
         """Float16 [units, layers, size] for each raw text with its units' offsets, in order."""
-        group: list[_Pieces] = []
+        texts, again = tee(texts)
+        for (_, units), pieces in zip(again, self.read(raw for raw, _ in texts), strict=True):
+            yield pieces.of_units(units)
+
+    def read(self, texts: Iterable[str]) -> Iterator[PieceStates]:
+        """In order."""
+        group: list[PieceStates] = []
+        windows: list[_Window] = []
         count = 0
-        for raw, units in texts:
-            group.append(self._split(raw, units))
-            count += len(group[-1].ids)
-            if count >= _SORTED_PIECES:
-                yield from self._encode_group(group)
-                group, count = [], 0
-        yield from self._encode_group(group)
+        for raw in texts:
+            ids, offsets = self._split(raw)
+            states = np.empty((len(ids), self.layers, self.size), np.float16)
+            group.append(PieceStates(offsets, states))
+            windows += self._windows(ids, states)
+            if (count := count + len(ids)) >= _SORTED_PIECES:
+                self._fill(windows)
+                yield from group
+                group, windows, count = [], [], 0
+        self._fill(windows)
+        yield from group
 
     def _positions(self) -> int:
         positions = getattr(self._model.config, "max_position_embeddings", None) or -1
@@ -75,7 +85,8 @@ class Encoder:
             positions if positions > 0 else _DEFAULT_WINDOW, self._tokenizer.model_max_length
         )
 
-    def _split(self, raw: str, units: Sequence[Span]) -> _Pieces:
+    def _split(self, raw: str) -> tuple[list[int], np.ndarray]:
+        """The word pieces, and their offsets."""
         encoding = self._tokenizer(
             re.sub(r"[\ud800-\udfff]", "\ufffd", raw),
             add_special_tokens=False,
@@ -83,35 +94,18 @@ class Encoder:
             verbose=False,  # no warning that the text exceeds the window
         )
         ids = encoding["input_ids"] or [self._tokenizer.unk_token_id or 0]
-        starts, ends = np.array(encoding["offset_mapping"] or [(0, len(raw))]).T
-        spans = np.array(units, dtype=np.int64).reshape(-1, 2)
-        first = np.searchsorted(ends, spans[:, 0], side="right")
-        end = np.searchsorted(starts, spans[:, 1], side="left")
-        # A unit that the tokenizer dropped takes the piece before it, or else the first.
-        end = np.maximum(end, 1)
-        first = np.minimum(first, end - 1)
-        return _Pieces(ids, list(zip(first.tolist(), end.tolist(), strict=True)))
+        return ids, np.array(encoding["offset_mapping"] or [(0, len(raw))])
 
-    def _encode_group(self, texts: Sequence[_Pieces]) -> Iterator[np.ndarray]:
-        states = [np.empty((len(text.ids), self.layers, self.size), np.float16) for text in texts]
-        windows = [
-            window
-            for text, target in zip(texts, states, strict=True)
-            for window in self._windows(text.ids, target)
-        ]
-        windows.sort(key=lambda window: -len(window.ids))
-        while windows:
-            count = max(1, _BATCH_PIECES // (len(windows[0].ids) + 2))
-            batch, windows = windows[:count], windows[count:]
-            hidden = self._forward([window.ids for window in batch])
-            for window, rows in zip(batch, hidden, strict=True):
-                window.target[:] = rows[window.skip : window.skip + len(window.target)]
-        for text, pieces in zip(texts, states, strict=True):
-            units = pieces[[first for first, _ in text.units]]
-            for unit, (first, end) in enumerate(text.units):
-                if end - first > 1:
-                    units[unit] = pieces[first:end].mean(axis=0, dtype=np.float32)
-            yield units
+    def _fill(self, windows: list[_Window]) -> None:
+        def padded(window: _Window) -> int:
+            return min(len(window.ids) + -len(window.ids) % _LENGTH_STEP, self._room)
+
+        for length, alike in groupby(sorted(windows, key=padded), key=padded):
+            rows = max(1, _BATCH_PIECES[self._device] // length)
+            while batch := list(islice(alike, rows)):
+                hidden = self._forward([window.ids for window in batch], rows, length)
+                for window, states in zip(batch, hidden, strict=False):
+                    window.target[:] = states[window.skip : window.skip + len(window.target)]
 
     def _windows(self, ids: list[int], target: np.ndarray) -> Iterator[_Window]:
         """Overlapping windows: a piece has an eighth of a window of context on either side."""
@@ -123,12 +117,15 @@ class Encoder:
             yield _Window(ids[start:end], done - start, target[done:kept])
             done = kept
 
-    def _forward(self, windows: Sequence[list[int]]) -> np.ndarray:
-        """[window, piece, layer, size], starting after the special tokens that open a window."""
-        rows = [torch.tensor(self._prefix + ids + self._suffix) for ids in windows]
-        pad = torch.nn.utils.rnn.pad_sequence
-        ids = pad(rows, batch_first=True, padding_value=self._tokenizer.pad_token_id or 0)
-        mask = pad([torch.ones_like(row) for row in rows], batch_first=True)
+    def _forward(self, windows: Sequence[list[int]], rows: int, length: int) -> np.ndarray:
+        """[rows, piece, layer, size], starting after the special tokens that open a window."""
+        # One column of padding more, since a batch without any would take another kernel.
+        width = min(length + 1, self._room) + len(self._prefix) + len(self._suffix)
+        ids = torch.full((rows, width), self._tokenizer.pad_token_id or 0)
+        mask = torch.zeros_like(ids)
+        for row, window in zip(range(rows), cycle(windows)):
+            whole = self._prefix + window + self._suffix
+            ids[row, : len(whole)], mask[row, : len(whole)] = torch.tensor(whole), 1
         with torch.inference_mode():
             layers = self._model(
                 input_ids=ids.to(self._device),

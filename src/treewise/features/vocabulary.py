@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treewise.config.features import FeatureSettings
-from treewise.config.tasks import TASKS
 from treewise.corpus.records import NO_LABEL, Example, naming
 from treewise.errors import TreewiseError
 from treewise.features.structures import constituents_of
 from treewise.features.symbols import PRETRAINED, symbols_of
 from treewise.features.units import units_of
+from treewise.tasks import TASKS
 
 Vectors = Mapping[str, NDArray[np.float32]]
 UNKNOWN = ""

@@ -1,13 +1,20 @@
 """Words, then spans, then decisions: the one shape that every task and encoder fits."""
 
+from typing import ClassVar, Protocol
+
 import torch
 from torch import Tensor, nn
 
 from treewise.features.batch import Batch
 from treewise.nn.heads import Head
-from treewise.nn.losses import decision_losses
 from treewise.nn.segments import first_rows
 from treewise.nn.views import Views
+
+
+class Objective(Protocol):
+    trains_flat_view: ClassVar[bool]
+
+    def __call__(self, log_likelihoods: Views, hinged: Tensor) -> Tensor: ...
 
 
 class SpanModel(nn.Module):
@@ -19,19 +26,19 @@ class SpanModel(nn.Module):
         """Logits [Q, labels] under each view; the flat ones only if asked for."""
         return self._logits(self._vectors(batch, flat), batch)
 
-    def loss(self, batch: Batch, name: str, margin: float, pooled_l2: float = 0.0) -> Tensor:
-        """The loss `ce`, `sch` or `joint`: a mean over decisions, or in SRL over predicates.
+    def loss(self, batch: Batch, objective: Objective, pooled_l2: float = 0.0) -> Tensor:
+        """A mean over decisions, or in SRL over predicates.
 
         `pooled_l2` weighs the squared norm of the whole-text vectors that a decision reads
         (Zhang et al., 2018), averaged over the views that the loss trains.
         """
-        vectors = self._vectors(batch, flat=name != "ce")
+        vectors = self._vectors(batch, flat=objective.trains_flat_view)
         flat, structured = self._logits(vectors, batch)
         log_likelihoods = Views(
             None if flat is None else self.head.log_likelihood(flat, batch.targets),
             self.head.log_likelihood(structured, batch.targets),
         )
-        losses = decision_losses(name, log_likelihoods, self.head.hinged(batch.targets), margin)
+        losses = objective(log_likelihoods, self.head.hinged(batch.targets))
         if pooled_l2:
             norms = torch.stack([view.square().sum(1) for view in vectors if view is not None])
             penalties = norms.mean(0) * _is_whole_text(batch)

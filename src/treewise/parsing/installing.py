@@ -24,7 +24,7 @@ def install_once(folder: Path, fill: Callable[[Path], None]) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f".{folder.name}.lock")):
             if not folder.is_dir():
-                remove_abandoned(folder)
+                remove_abandoned(folder.parent, folder.name)
                 print(f"Installing {folder}", file=sys.stderr, flush=True)
                 with atomic_folder(folder) as partial:
                     fill(partial)

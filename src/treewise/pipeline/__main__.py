@@ -1,19 +1,33 @@
-"""`python -m treewise.pipeline OUTPUT` is what every rule of the workflow runs."""
+"""`python -m treewise.pipeline OUTPUT` is what every rule of release 1's Snakefile runs."""
 
-import atexit
-import gc
+import json
+import os
 import sys
+from pathlib import Path
 
-from treewise.pipeline.jobs import load_job
-from treewise.pipeline.running import execute, plain_errors, show_progress, use_one_thread
+from filelock import FileLock
 
-# Importing torch and MLflow makes millions of objects. Searching them for cycles, time and again
-# and once more on exit, would take seconds of every job.
-gc.set_threshold(200_000)
-atexit.register(gc.freeze)
-use_one_thread()
+from treewise.messages import plain_errors, show_progress
+from treewise.pipeline.jobs import make
+from treewise.pipeline.plan import SCRATCH
+from treewise.pipeline.suite import FIGURES, TABLES, Suite
+from treewise.pipeline.workflow import CONFIG, PUBLISHED, TRACK
+
+output, suite = sys.argv[1], Suite(json.loads(os.environ[CONFIG]))
+show_progress()
 with plain_errors():
-    job = load_job(sys.argv[1])
-show_progress(f"[{job.label}] ")
-with plain_errors(f"{job.label}: "):
-    execute(job)
+    if output in (TABLES, FIGURES, TRACK, PUBLISHED):
+        from treewise.pipeline import reporting
+
+        selection, uri = suite.selection, suite.params.tracking.uri
+        if output == PUBLISHED:
+            reporting.reference(selection, suite.plan.parses_of_analyses(selection))
+        elif output == TRACK:
+            reporting.track(selection, uri)
+        else:
+            getattr(reporting, Path(output).name)(Path(output), selection, uri)
+    else:
+        for needed in suite.job(output).needs:
+            with FileLock(Path(SCRATCH, f"{Path(needed).parent.name}.lock")):
+                make(needed, suite.plan.jobs)
+        suite.job(output).run()

@@ -1,166 +1,77 @@
-"""What each job needs to know. Paths are relative to the project, so that it can move."""
+"""A job is one call of a step: the files that it takes, the settings it is given, its output."""
 
+import gc
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
-from typing import ClassVar
+from typing import Any
 
-from treewise.config.data import Dataset, Hosts, Parser, Source
-from treewise.config.features import FeatureSettings
-from treewise.config.identity import digest
-from treewise.config.params import Device
-from treewise.config.run import Run
-from treewise.config.schema import Schema
-from treewise.config.selection import Selection
-from treewise.files import read_json, write_json
+from treewise.components.registry import include
+from treewise.messages import plain_errors, show_progress
 
-FORMAT_VERSION = 1
-SCRATCH = ".treewise"  # working files, which can all be made again
-REFERENCE = Path("results/reference")
+log = logging.getLogger(__name__)
+Files = str | list[str]  # an empty list stands for an input that the job does without
 
 
-class Job(Schema):
-    function: ClassVar[str]  # "module:function" in treewise.pipeline, imported only to run it
-
-    label: str
-    """What its messages begin with."""
-    output: str
-    """The file whose presence says that the job is done."""
-    inputs: list[str]
-    """The outputs of other jobs."""
+@dataclass(frozen=True)
+class Job:
+    step: str  # "module.function" in treewise.pipeline; the function is named as its rule
+    label: str  # what its messages begin with
+    output: str  # the file whose presence says that it is done
+    inputs: dict[str, Files] = field(default_factory=dict)
+    params: dict[str, Any] = field(default_factory=dict)
 
     @property
-    def folder(self) -> Path:
-        return Path(self.output).parent
+    def rule(self) -> str:
+        return self.step.partition(".")[2]
 
-    def save(self) -> None:
-        """Leave the job where the process that makes its output will look."""
-        content = {"kind": type(self).__name__, **self.model_dump()}
-        write_json(_job_file(self.output), content, FORMAT_VERSION)
+    @property
+    def folder(self) -> str:
+        return str(Path(self.output).parent)
 
+    @property
+    def needs(self) -> list[str]:
+        return [path for files in self.inputs.values() for path in listed(files)]
 
-class DownloadJob(Job):
-    function = "prepare:download"
-
-    sources: list[Source]
-    mirrors: list[str]
-    hosts: Hosts
-    required: bool
+    def run(self) -> None:
+        module = import_module(f"treewise.pipeline.{self.step.partition('.')[0]}")
+        getattr(module, self.rule)(Path(self.output), **_paths(self.inputs), **self.params)
 
 
-class ReadJob(Job):
-    function = "prepare:read"
-
-    dataset: Dataset
-    root: str
-    sha256: str
-    limit: dict[str, int]
+def listed(files: Files) -> list[str]:
+    return [files] if isinstance(files, str) else list(files)
 
 
-class ParserJob(Job):
-    function = "prepare:install_parser"
-
-    parser: Parser
-    language: str
-
-
-class ParseJob(Job):
-    function = "prepare:parse"
-
-    examples: str
-    parser: Parser
-    language: str
-    one_sentence: bool
-    shard: int
-    shards: int
+def _paths(inputs: Mapping[str, Files]) -> dict[str, Any]:
+    return {
+        name: Path(files) if isinstance(files, str) else [*map(Path, files)] or None
+        for name, files in inputs.items()
+    }
 
 
-class Parsed(Schema):
-    """A corpus with its parses. Without a parser, the corpus's own annotation serves."""
-
-    examples: str
-    parser: Parser | None
-    shards: list[str]
-
-
-class FeaturesJob(Job):
-    function = "featurize:features"
-
-    parsed: Parsed
-    settings: FeatureSettings
-    spacy_vectors: str | None
-    vector_folder: str | None
-    vector_pattern: str
-    extra_words: int
+def make(output: str, jobs: Mapping[str, Job]) -> None:
+    """In this process, with all that it needs, unless it exists."""
+    if not Path(output).exists():
+        for needed in jobs[output].needs:
+            make(needed, jobs)
+        log.info("[%s]", jobs[output].label)
+        jobs[output].run()
 
 
-class StatesJob(Job):
-    function = "featurize:states"
-
-    parsed: Parsed
-    units: str
-    transformer: str
-    revision: str
-    bfloat16: bool = False
-    device: Device
-    cache: str
-    """Where the states lie. They are too large to version, and are made again when missing."""
-
-
-class TrainJob(Job):
-    function = "train:train"
-
-    identity: str
-    dataset_name: str
-    dataset: Dataset
-    variant: str
-    run: Run
-    parser: Parser | None
-    features: str
-    states: StatesJob | None
-    device: Device
-    tracking_uri: str | None
-
-
-class AnalyseJob(Job):
-    function = "analyse:analyse"
-
-    run: str
-    features: str
-    states: StatesJob | None
-
-
-class SelectionJob(Job):
-    """A job on all the runs of the suite."""
-
-    selection: Selection
-    identity: str
-    """Covers the selection and the code that presents it."""
-    tracking_uri: str | None
-
-
-class TablesJob(SelectionJob):
-    function = "report:tables"
-
-
-class FiguresJob(SelectionJob):
-    function = "report:figures"
-
-
-class TrackJob(SelectionJob):
-    function = "report:track"
-
-
-class ReferenceJob(SelectionJob):
-    function = "report:reference"
-
-    features: dict[str, str]
-    """For each analysis of a relation run, the folder that has the parses of its examples."""
-
-
-def _job_file(output: str) -> Path:
-    return Path(SCRATCH, "jobs", f"{digest(output)}.json")
-
-
-def load_job(output: str) -> Job:
-    content = read_json(_job_file(output), FORMAT_VERSION)
-    kind: type[Job] = globals()[content.pop("kind")]
-    return kind.model_validate(content)
+@contextmanager
+def as_rule(snakemake: Any) -> Iterator[dict[str, Any]]:
+    """For a rule's script: its inputs and params as arguments, with logging and plain errors."""
+    # Importing torch and MLflow makes millions of objects. Searching them for cycles, time and
+    # again and once more on exit, would take seconds of every job.
+    gc.set_threshold(200_000)
+    params = dict(snakemake.params.items())
+    label = params.pop("label", snakemake.rule)
+    show_progress(f"[{label}] ", Path(snakemake.log[0]))
+    with plain_errors(f"{label}: "):
+        for place in params.pop("components", ()):
+            include(place)
+        yield _paths(dict(snakemake.input.items())) | params
+    gc.freeze()

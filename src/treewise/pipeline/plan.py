@@ -1,304 +1,392 @@
-"""Turns settings into jobs. Each artifact's path ends in its identity.
+"""Names the artifacts that a suite needs, and the job that makes each.
 
-Identities follow from the content of the sources, so planning has two steps: `downloads` is
-known at once, and `resolve` gives the rest once each download has left its receipt.
+    source -> examples -> parsed -> features (of one fold and size) -> run -> analysis
+
+A path ends in the artifact's identity, which follows from the content of the sources. So
+`downloads` is known at once, `transformers` once they are done, and `resolve` gives the rest.
 """
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
-from treewise.config.data import Dataset, Source
-from treewise.config.features import FeatureSettings
-from treewise.config.identity import identity
-from treewise.config.models import MODELS
-from treewise.config.params import Params, Request, requests
-from treewise.config.run import GIVEN, RunSettings
+from treewise.components.versions import Code
+from treewise.config.arms import Wanted, wanted_runs
+from treewise.config.data import Dataset, Source, Transformer
+from treewise.config.features import FeatureSettings, Partition
+from treewise.config.identity import FEATURES_CODE, format_code, identity
+from treewise.config.params import Params
+from treewise.config.run import GIVEN, PARSED
 from treewise.config.selection import DEFAULT_VARIANT, Gap, SelectedDataset, SelectedRun, Selection
-from treewise.config.tasks import TASKS
 from treewise.files import files_sha256
-from treewise.pipeline.jobs import (
-    SCRATCH,
-    AnalyseJob,
-    DownloadJob,
-    FeaturesJob,
-    Job,
-    Parsed,
-    ParseJob,
-    ParserJob,
-    ReadJob,
-    StatesJob,
-    TrainJob,
-)
+from treewise.pipeline.fetching import is_outdated
+from treewise.pipeline.jobs import Files, Job, make
 from treewise.pipeline.receipts import Receipt
+from treewise.pretrained import transformer_sha256
+from treewise.tasks import TASKS
 
-J = TypeVar("J", bound=Job)
-
+SCRATCH = ".treewise"  # working files, which can all be made again
 # What a dataset's examples depend on, besides its files.
 _READ_SETTINGS = {"task", "format", "splits", "options", "carve", "counts"}
+# These are names; what they stand for is covered by a run's inputs.
+_NAMES = {"parser", "vectors", "transformer", "transformer_revision"}
 
 
-@dataclass
 class Plan:
-    params: Params
-    results: str = "results"
-    scratch: str = SCRATCH
-    jobs: dict[str, Job] = field(default_factory=dict)  # by output, each after its inputs
+    def __init__(self, params: Params, results: str = "results", scratch: str = SCRATCH) -> None:
+        self.params, self.results, self.scratch = params, results, scratch
+        self.jobs: dict[str, Job] = {}  # by output
+        self.wanted = wanted_runs(params)
+        self.downloads = _distinct(job for one in self.wanted for job in self._downloads(one))
+        self._content, self._receipt = cache(_content), cache(Receipt.load)
+        self._transformer_sha256 = cache(transformer_sha256)
 
-    def __post_init__(self) -> None:
-        self._content = cache(_folder_content)
-        self.requests = requests(self.params)
-        needed = (job for request in self.requests for job in self._downloads_of(request))
-        self.downloads = list({job.output: job for job in needed}.values())
+    def transformers(self) -> list[Job]:
+        """Those from the hub that the datasets at hand need."""
+        at_hand = (one for one in self.wanted if not self._lacking(self._downloads(one)))
+        return _distinct(job for one in at_hand for job in self._from_hub(one))
 
     def resolve(self) -> Selection:
         """Plan every job of the datasets that could be had."""
         gaps: dict[str, Gap] = {}
         datasets: dict[str, SelectedDataset] = {}
-        runs: list[SelectedRun] = []
-        receipts = {job.output: Receipt.load(Path(job.output)) for job in self.downloads}
-        for request in self.requests:
-            name, run = request.dataset, request.run
-            needed = (receipts[job.output] for job in self._downloads_of(request))
-            if lacking := next((receipt for receipt in needed if not receipt.sha256), None):
-                gaps.setdefault(name, Gap(dataset=name, cause=lacking.cause, remedy=lacking.remedy))
+        runs = []
+        for one in self.wanted:
+            if lack := self._lacking(self._downloads(one)) or self._lacking(self._from_hub(one)):
+                gap = Gap(dataset=one.dataset, cause=lack.cause, remedy=lack.remedy)
+                gaps.setdefault(one.dataset, gap)
                 continue
-            read = self._read(request, receipts)
-            selected = SelectedDataset(
-                settings=read.dataset, examples=str(read.folder), limit=read.limit
+            examples = self._examples(one)
+            train = self._train(one, examples)
+            seen = SelectedDataset(
+                name=one.dataset,
+                settings=self._dataset(one),
+                examples=examples.folder,
+                limit=one.run.inputs.limit,
+                folds=one.run.inputs.folds,
             )
-            datasets.setdefault(name, selected)
-            train = self._train(request, read, receipts)
+            key = one.dataset if datasets.get(one.dataset, seen) == seen else seen.long_name
+            datasets[key] = seen
             runs.append(
                 SelectedRun(
-                    dataset=name,
-                    model=run.model,
-                    loss=run.loss,
-                    variant=request.variant,
-                    seed=run.seed,
-                    delta=run.delta if run.loss == "sch" else None,
-                    random_trees=run.settings.trees == "random",
-                    averaging=request.averaging,
-                    folder=str(train.folder),
-                    analysis=self._analysis(request, train),
+                    **one.run.model_dump(include={"model", "loss", "seed", "fold"}),
+                    dataset=key,
+                    variant=one.variant,
+                    searched=one.searched,
+                    averaging=one.averaging,
+                    folder=train.folder,
+                    analysis=self._analysis(one, train),
                 )
             )
-        return Selection(
-            suite=self.params.suite, datasets=datasets, runs=runs, gaps=[*gaps.values()]
-        )
+        suite = self.params.suite
+        return Selection(suite=suite, datasets=datasets, runs=runs, gaps=[*gaps.values()])
 
-    def parses_of_analyses(self) -> dict[str, str]:
-        """The features that each analysis of arcs rests on. Call `resolve` first."""
-        analyses = (job for job in self.jobs.values() if isinstance(job, AnalyseJob))
+    def carry_out(self, analyse: bool = False) -> Selection:
+        """Without Snakemake, one job after another."""
+        for job in filter(is_outdated, self.downloads):
+            job.run()
+        for job in filter(is_outdated, self.transformers()):
+            job.run()
+        selection = self.resolve()
+        for run in selection.runs:
+            make(f"{run.folder}/finished", self.jobs)
+            if analyse and run.analysis:
+                make(f"{run.analysis}/analysis.json", self.jobs)
+        return selection
+
+    def parses_of_analyses(self, selection: Selection) -> dict[str, str]:
+        """For each analysis of a relation run, the folder that has the parses of its examples."""
         return {
-            str(job.folder): job.features
-            for job in analyses
-            if isinstance(train := self.jobs[job.inputs[0]], TrainJob)
-            and train.run.task == "relation"
+            run.analysis: self.jobs[self.jobs[f"{run.folder}/finished"].needs[0]].folder
+            for run in selection.runs
+            if run.analysis and selection.datasets[run.dataset].settings.task == "relation"
         }
 
-    def _add(self, job: J) -> J:
-        self.jobs.setdefault(job.output, job)
-        return job
-
-    def _of(self, request: Request) -> Dataset:
-        return self.params.datasets[request.dataset]
+    def _add(
+        self, step: str, label: str, output: str, inputs: dict[str, Files], /, **params: Any
+    ) -> Job:
+        return self.jobs.setdefault(output, Job(step, label, output, inputs, params))
 
     def _path(self, stage: str, name: str, key: str) -> str:
         return f"{self.results}/data/{stage}/{re.sub(r'[^A-Za-z0-9._-]', '_', name)}-{key}"
 
-    def _downloads_of(self, request: Request) -> list[DownloadJob]:
-        needed = (self._of(request).source, self._vector_sources(request.run.settings))
-        return [self._download(sources) for sources in needed if sources]
+    def _dataset(self, one: Wanted) -> Dataset:
+        return self.params.datasets[one.dataset]
 
-    def _vector_sources(self, settings: RunSettings) -> list[Source]:
-        source = self.params.vectors[settings.vectors].source if settings.vectors else None
-        return [source] if source else []
+    def _lacking(self, fetched: list[Job]) -> Receipt | None:
+        receipts = (self._receipt(job.output) for job in fetched)
+        return next((receipt for receipt in receipts if not receipt.sha256), None)
 
-    def _download(self, sources: list[Source]) -> DownloadJob:
+    def _vector_sources(self, one: Wanted) -> list[Source]:
+        vectors = self.params.vectors.get(one.run.settings.get("vectors", ""))
+        return [vectors.source] if vectors and vectors.source else []
+
+    def _downloads(self, one: Wanted) -> list[Job]:
+        return [
+            *map(
+                self._download, filter(None, (self._dataset(one).source, self._vector_sources(one)))
+            )
+        ]
+
+    def _download(self, sources: list[Source]) -> Job:
         first = sources[0]
         name = Path(first.repository or first.url or first.folder or "").name or "folder"
-        origins = [source.model_copy(update={"obtain": ""}) for source in sources]
-        job = DownloadJob(
-            label=f"download {name}",
-            output=self._path("sources", name, identity("download", sources=origins)) + ".json",
-            inputs=[],
+        key = identity("download", sources=[s.model_copy(update={"obtain": ""}) for s in sources])
+        return self._add(
+            *(
+                "fetching.download",
+                f"download {name}",
+                f"{self._path('sources', name, key)}.json",
+                {},
+            ),
             sources=sources,
             mirrors=self.params.mirrors,
             hosts=self.params.hosts,
             required=self.params.missing == "fail",
         )
-        return self._add(job)
 
-    def _read(self, request: Request, receipts: dict[str, Receipt]) -> ReadJob:
-        dataset, limit = self._of(request), request.run.settings.limit
-        inputs = [self._download(dataset.source).output] if dataset.source else []
-        receipt = receipts[inputs[0]] if inputs else Receipt()
-        settings = dataset.model_dump(include=_READ_SETTINGS, exclude_defaults=True)
-        key = identity("read", settings=settings, files=receipt.sha256, limit=limit)
-        job = ReadJob(
-            label=f"read {request.dataset}",
-            output=self._path("examples", request.dataset, key) + "/corpus.json",
-            inputs=inputs,
-            dataset=dataset,
-            root=receipt.root,
-            sha256=receipt.sha256,
+    def _from_hub(self, one: Wanted) -> list[Job]:
+        name, revision = map(one.run.settings.get, ("transformer", "transformer_revision"))
+        if name is None or Path(name).is_dir():
+            return []
+        path = self._path("sources", Path(name).name, identity("download", hub=[name, revision]))
+        output, required = f"{path}.transformer.json", self.params.missing == "fail"
+        step, label = "fetching.fetch_transformer", f"fetch {name}"
+        return [
+            self._add(step, label, output, {}, model=name, revision=revision, required=required)
+        ]
+
+    def _examples(self, one: Wanted) -> Job:
+        dataset, limit = self._dataset(one), one.run.inputs.limit
+        source = self._download(dataset.source).output if dataset.source else None
+        key = identity(
+            "read",
+            [format_code(dataset.format)],
+            settings=dataset.model_dump(include=_READ_SETTINGS, exclude_defaults=True),
+            files=self._receipt(source).sha256 if source else "",
             limit=limit,
         )
-        return self._add(job)
+        output = f"{self._path('examples', one.dataset, key)}/corpus.json"
+        inputs: dict[str, Files] = {"source": source or []}
+        return self._add(
+            "reading.read", f"read {one.dataset}", output, inputs, dataset=dataset, limit=limit
+        )
 
-    def _parse(self, request: Request, read: ReadJob) -> tuple[Parsed, str]:
-        """The parsed corpus, and its identity."""
-        dataset, name = self._of(request), request.run.settings.parser
-        examples = str(read.folder)
+    def _parsed(self, one: Wanted, examples: Job) -> tuple[Job | None, list[str]]:
+        """Its job, and its keys: the one it has now, then those that release 1 gave it here."""
+        dataset, name = self._dataset(one), one.run.settings.get("parser", GIVEN)
         if name == GIVEN:
-            return Parsed(examples=examples, parser=None, shards=[]), read.folder.name
+            return None, [Path(examples.folder).name]
         parser, language = self.params.parsers[name], dataset.language
         by_content = parser.model_copy(update={"model": self._content(parser.model)})
         parser_key = identity("parser", parser=by_content, language=language)
-        installed = self._path("parsers", f"{parser.kind}-{language}", parser_key) + ".json"
-        label = f"fetch {name}"
+        output = f"{self._path('parsers', f'{parser.kind}-{language}', parser_key)}.json"
         self._add(
-            ParserJob(label=label, output=installed, inputs=[], parser=parser, language=language)
+            "fetching.fetch_parser", f"fetch {name}", output, {}, settings=parser, language=language
         )
-        key = identity(
-            "parse",
-            examples=read.folder.name,
-            parser=parser_key,
-            one_sentence=dataset.one_sentence,
-            shards=dataset.shards,
-        )
-        folder = self._path("parsed", request.dataset, key)
-        shards = [f"{folder}/{shard}/shard.json" for shard in range(dataset.shards)]
-        for shard, output in enumerate(shards):
-            job = ParseJob(
-                label=f"parse {request.dataset} {shard + 1}/{dataset.shards}",
-                output=output,
-                inputs=[read.output, installed],
-                examples=examples,
-                parser=parser,
-                language=language,
-                one_sentence=dataset.one_sentence,
-                shard=shard,
-                shards=dataset.shards,
-            )
-            self._add(job)
-        return Parsed(examples=examples, parser=parser, shards=shards), key
 
-    def _features(
-        self, request: Request, parsed: Parsed, parsed_key: str, receipts: dict[str, Receipt]
-    ) -> FeaturesJob:
-        settings = request.run.settings
-        inputs = [f"{parsed.examples}/corpus.json", *parsed.shards]
-        spacy = self.params.vectors[settings.vectors].spacy if settings.vectors else None
-        folder, pattern, vectors_key = None, "*", spacy and self._content(spacy)
-        if sources := self._vector_sources(settings):
-            inputs.append(self._download(sources).output)
-            folder, vectors_key = receipts[inputs[-1]].root, receipts[inputs[-1]].sha256
-            pattern = next(iter(sources[0].paths), pattern)
-        features = FeatureSettings.of(request.run)
+        how = {"parser": parser_key, "one_sentence": dataset.one_sentence}
+        named = {**how, "examples": Path(examples.folder).name}
+        key = identity("parse", (), **named)
+        # Release 1 counted the shards in, so look for each number that this project has used.
+        used = {
+            len([*f.glob("*/")]) for f in Path(self.results, "data/parsed").glob(f"{one.dataset}-*")
+        }
+        former = {
+            identity("parse", (), **named, shards=n): n for n in {dataset.shards, *used} - {0}
+        }
+        stored = (
+            [f"{self._path('parsed', one.dataset, k)}/{i}/shard.json" for i in range(n)]
+            for k, n in former.items()
+        )
+        earlier = next((files for files in stored if all(Path(f).exists() for f in files)), [])
+        folder = self._path("parsed", one.dataset, key)
+        cache = f"{self.scratch}/parses/{identity('parse', (), **how)}"
+        params = {
+            "settings": parser,
+            "language": language,
+            "one_sentence": dataset.one_sentence,
+            "cache": cache,
+        }
+        shards = [
+            self._add(
+                "parsing.parse",
+                f"parse {one.dataset} {shard}/{dataset.shards}",
+                f"{self.scratch}/shards/{Path(folder).name}/{shard}-of-{dataset.shards}",
+                {"examples": examples.output, "parser": output},
+                **params,
+                shard=(shard, dataset.shards),
+            ).output
+            for shard in range(1, dataset.shards + 1)
+            if not earlier
+        ]
+        inputs: dict[str, Files] = {"examples": examples.output, "shards": shards}
+        label, output = f"gather {one.dataset}", f"{folder}/parsed.json"
+        job = self._add("parsing.gather_parses", label, output, inputs, **params, earlier=earlier)
+        return job, [key, *former]
+
+    def _transformer(self, one: Wanted) -> Transformer | None:
+        settings = one.run.settings
+        if FeatureSettings.of(one.run).reads != "transformer":
+            return None
+        receipts = [self._receipt(job.output) for job in self._from_hub(one)]
+        name = settings["transformer"]
+        sha256 = receipts[0].sha256 if receipts else self._transformer_sha256(Path(name))
+        key = identity("states", transformer=sha256, bfloat16=settings["bfloat16"])
+        return Transformer(
+            name=name,
+            revision=settings["transformer_revision"],
+            sha256=sha256,
+            bfloat16=settings["bfloat16"],
+            cache=f"{self.scratch}/states/{key}",
+        )
+
+    def _states(self, one: Wanted, examples: Job, transformer: Transformer) -> Job:
+        key = identity(
+            "states", examples=Path(examples.folder).name, of=Path(transformer.cache).name
+        )
+        output, inputs = (
+            f"{self._path('states', one.dataset, key)}.json",
+            {"examples": examples.output},
+        )
+        label, device = f"states {one.dataset}", self.params.device
+        return self._add(
+            "featurizing.states", label, output, {**inputs}, transformer=transformer, device=device
+        )
+
+    def _features_path(self, one: Wanted, parsed_key: str, settings: FeatureSettings) -> str:
+        vectors = self.params.vectors.get(one.run.settings.get("vectors", ""))
+        files = [
+            self._receipt(self._download([s]).output).sha256 for s in self._vector_sources(one)
+        ]
+        partition = Partition.of(one.run)
+        trees = [Code.of(part) for part in one.run.components if part.kind == "tree source"]
         key = identity(
             "features",
+            [FEATURES_CODE, *trees],
             parsed=parsed_key,
-            settings=features,
-            vectors=vectors_key,
-            extra_words=settings.extra_words,
+            settings=settings,
+            vectors=files[0] if files else vectors and self._content(vectors.spacy or ""),
+            extra_words=one.run.settings.get("extra_words", 0),
+            **({} if partition == Partition() else {"partition": partition}),
         )
-        job = FeaturesJob(
-            label=f"features {request.dataset}",
-            output=self._path("features", request.dataset, key) + "/features.json",
-            inputs=inputs,
-            parsed=parsed,
-            settings=features,
-            spacy_vectors=spacy,
-            vector_folder=folder,
-            vector_pattern=pattern,
-            extra_words=settings.extra_words,
-        )
-        return self._add(job)
+        return f"{self._path('features', one.dataset, key)}/features.json"
 
-    def _states(self, request: Request, parsed: Parsed, parsed_key: str) -> StatesJob:
-        settings = request.run.settings
-        key = identity(
-            "states",
-            parsed=parsed_key,
-            units=settings.units,
-            transformer=self._content(settings.transformer),
-            revision=settings.transformer_revision,
-            **settings.model_dump(include={"bfloat16"}, exclude_defaults=True),
-        )
-        job = StatesJob(
-            label=f"states {request.dataset}",
-            output=self._path("states", request.dataset, key) + ".json",
-            inputs=[f"{parsed.examples}/corpus.json", *parsed.shards],
-            parsed=parsed,
-            units=settings.units,
-            transformer=settings.transformer,
-            revision=settings.transformer_revision,
-            bfloat16=settings.bfloat16,
-            device=self.params.device,
-            cache=f"{self.scratch}/states/{request.dataset}-{key}",
-        )
-        return self._add(job)
-
-    def _train(self, request: Request, read: ReadJob, receipts: dict[str, Receipt]) -> TrainJob:
-        run, dataset = request.run, self._of(request)
-        parsed, parsed_key = self._parse(request, read)
-        features = self._features(request, parsed, parsed_key, receipts)
-        uses_states = run.settings.words == "transformer"
-        states = self._states(request, parsed, parsed_key) if uses_states else None
-        inputs = [features.output, *([states.output] if states else [])]
-        # These are names; what they stand for is covered by the inputs.
-        settings = run.settings.model_dump(
-            exclude={"parser", "vectors", "transformer"}, exclude_defaults=True
-        )
+    def _run_folder(self, one: Wanted, inputs: list[str], settings: dict[str, Any]) -> str:
+        run = one.run
+        if "delta" in settings:  # as release 1 hashed it
+            settings = settings | {"delta": [settings["delta"]]}
         key = identity(
             "train",
+            map(Code.of, run.components),
             inputs=[path.removeprefix(self.results) for path in inputs],
             run=[run.model, run.loss, run.seed, settings],
-            metric=dataset.metric,
+            metric=self._dataset(one).metric,
         )
-        variant = "" if request.variant == DEFAULT_VARIANT else f" {request.variant}"
-        name = f"{run.model}-{run.loss}-seed{run.seed}-{key}"
-        job = TrainJob(
-            label=f"{request.dataset} {run.name} seed {run.seed}{variant}",
-            output=f"{self.results}/runs/{request.dataset}/{name}/finished",
-            inputs=inputs,
-            identity=key,
-            dataset_name=request.dataset,
+        return f"{self.results}/runs/{one.dataset}/{run.model}-{run.loss}-seed{run.seed}-{key}"
+
+    def _former_folders(self, one: Wanted, parsed_keys: list[str]) -> list[str]:
+        """Where release 1 put this run. It knew a transformer only by its name."""
+        run, folders = one.run, []
+        if not run.is_neural or any(self._receipt(job.output).moved for job in self._from_hub(one)):
+            return []
+        features = FeatureSettings.of(run).model_copy(update={"reads": "symbols"})
+        settings = {
+            k: v for k, v in run.changed().items() if k not in _NAMES - {"transformer_revision"}
+        }
+        for parsed in parsed_keys:
+            inputs = [self._features_path(one, parsed, features)]
+            if name := run.settings.get("transformer"):
+                key = identity(
+                    "states",
+                    parsed=parsed,
+                    units=run.inputs.units,
+                    transformer=self._content(name),
+                    revision=run.settings["transformer_revision"],
+                    **run.training.model_dump(include={"bfloat16"}, exclude_defaults=True),
+                )
+                inputs.append(f"{self._path('states', one.dataset, key)}.json")
+            folders.append(self._run_folder(one, inputs, settings))
+        return folders
+
+    def _train(self, one: Wanted, examples: Job) -> Job:
+        run, dataset, settings = one.run, self._dataset(one), FeatureSettings.of(one.run)
+        parsed, parsed_keys = self._parsed(one, examples)
+        parser = parsed and parsed.params["settings"]
+        features = self._add(
+            "featurizing.features",
+            f"features {one.dataset}",
+            self._features_path(one, parsed_keys[0], settings),
+            {
+                "examples": examples.output,
+                "parsed": parsed.output if parsed else [],
+                "vector_file": next(
+                    (self._download([s]).output for s in self._vector_sources(one)), []
+                ),
+            },
+            partition=Partition.of(run),
+            settings=settings,
+            language=dataset.language,
+            parser=parser,
+            vectors=self.params.vectors.get(run.settings.get("vectors", "")),
+            extra_words=run.settings.get("extra_words", 0),
+        )
+        transformer = self._transformer(one)
+        states = [self._states(one, examples, transformer).output] if transformer else []
+        changed = {key: value for key, value in run.changed().items() if key not in _NAMES}
+        folder = self._run_folder(one, [features.output, *states], changed)
+        places = [folder, *self._former_folders(one, parsed_keys)]
+        folder = next((place for place in places if self._is_known(place)), folder)
+        fold = f" fold {run.fold}" if run.fold else ""
+        variant = "" if one.variant == DEFAULT_VARIANT else f" {one.variant}"
+        return self._add(
+            "training.train",
+            f"{one.dataset} {run.name} seed {run.seed}{fold}{variant}",
+            f"{folder}/finished",
+            {
+                "features": features.output,
+                "examples": examples.output,
+                "states": states[0] if states else [],
+            },
+            wanted=one,
             dataset=dataset,
-            variant=request.variant,
-            run=run,
-            parser=parsed.parser,
-            features=str(features.folder),
-            states=states,
+            parser=parser,
+            transformer=transformer,
             device=self.params.device,
             tracking_uri=self.params.tracking.uri,
         )
-        return self._add(job)
 
-    def _analysis(self, request: Request, train: TrainJob) -> str | None:
-        """The SCH paper analyses DepGCN on relations; a control's margins need a yardstick."""
-        run, structure = train.run, MODELS[train.run.model].structure
-        wanted = run.task == "relation" and structure in ("dependencies", "induced")
-        if train.dataset.synthetic and run.loss != "ce" and structure != "induced":
+    def _is_known(self, run: str) -> bool:
+        """Whether it was begun here, or is among the published runs."""
+        published = Path(self.results, "reference", Path(run).relative_to(self.results))
+        return Path(run).exists() or published.exists()
+
+    def _analysis(self, one: Wanted, train: Job) -> str | None:
+        """The SCH paper analyses DepGCN on relations; synthetic margins need a yardstick."""
+        run = one.run
+        wanted = run.task == "relation" and run.kind.has_saliency
+        if (
+            self._dataset(one).synthetic
+            and run.objective.trains_flat_view
+            and run.kind.reads_trees()
+        ):
             wanted = not TASKS[run.task].labels_spans
-        if not wanted or request.variant != DEFAULT_VARIANT:
+        if not wanted or one.variant != DEFAULT_VARIANT or run.fold or run.inputs.trees != PARSED:
             return None
-        job = AnalyseJob(
-            label=f"analyse {train.label}",
-            output=f"{train.folder}/analysis-{identity('analyse')}/analysis.json",
-            inputs=[train.output, *train.inputs],
-            run=str(train.folder),
-            features=train.features,
-            states=train.states,
-        )
-        return str(self._add(job).folder)
+        output = f"{train.folder}/analysis-{identity('analyse')}/analysis.json"
+        inputs, transformer = {"run": train.output, **train.inputs}, train.params["transformer"]
+        return self._add(
+            "analysing.analyse", f"analyse {train.label}", output, inputs, transformer=transformer
+        ).folder
 
 
-def _folder_content(name: str) -> str:
+def _distinct(jobs: Iterable[Job]) -> list[Job]:
+    return list({job.output: job for job in jobs}.values())
+
+
+def _content(name: str) -> str:
     """A published model is known by its name, and one in a folder by its files."""
     folder = Path(name)
     if not name or not folder.is_dir():

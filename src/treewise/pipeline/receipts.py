@@ -5,19 +5,20 @@ from pathlib import Path
 
 from treewise.files import read_json, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
 class Receipt:
-    root: str = ""
+    root: str = ""  # the folder or, of a transformer, the hub's commit
     sha256: str = ""  # empty if the files could not be had
     cause: str = ""
     remedy: str = ""
+    moved: bool = False  # the transformer's name has stood for other weights in this project
 
     def save(self, path: Path) -> None:
         write_json(path, asdict(self), FORMAT_VERSION)
 
     @classmethod
-    def load(cls, path: Path) -> "Receipt":
-        return cls(**read_json(path, FORMAT_VERSION))
+    def load(cls, path: Path | str) -> "Receipt":
+        return cls(**read_json(Path(path), FORMAT_VERSION))

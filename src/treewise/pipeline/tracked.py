@@ -1,8 +1,6 @@
 """How a run appears in MLflow, whether it is logged as it trains or later from its folder."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from treewise import provenance
 from treewise.config.data import Dataset
@@ -11,52 +9,42 @@ from treewise.tracking import Tracker
 from treewise.training.record import RunRecord
 
 
-def start_tracking(
-    tracker: Tracker,
-    name: str,
-    dataset: Dataset,
-    variant: str,
-    identity: str,
-    settings: Mapping[str, Any],
-    checksums: Mapping[str, str],
-    commit: str,
-) -> str | None:
+def start_tracking(tracker: Tracker, run: RunRecord, dataset: Dataset, variant: str) -> str | None:
+    settings = run.settings
     title = f"{settings['model']} {settings['loss']}"
-    title += f" delta={settings['delta']:g}" if "delta" in settings else ""
+    title += "".join(f" {key}={settings[key]:g}" for key in ("delta", "fold") if key in settings)
     title += f" seed={settings['seed']}" + ("" if variant == DEFAULT_VARIANT else f" {variant}")
-    data = "synthetic" if dataset.synthetic else "cut-down" if settings["limit"] else "whole"
-    tags = {"mlflow.source.git.commit": commit, "commit": commit, "variant": variant, "data": data}
-    tags |= {f"sha256.{what}": checksum for what, checksum in checksums.items()}
-    return tracker.start(name, identity, title, settings, tags)
+    data = "synthetic" if dataset.synthetic else "cut-down" if run.is_cut_down else "whole"
+    tags = {"mlflow.source.git.commit": run.commit, "commit": run.commit}
+    tags |= {"variant": variant, "data": data}
+    tags |= {f"sha256.{what}": checksum for what, checksum in run.checksums.items()}
+    return tracker.start(run.dataset, run.identity, title, settings, tags)
 
 
-def finish_tracking(tracker: Tracker, tracked: str | None, record: RunRecord) -> None:
+def finish_tracking(tracker: Tracker, tracked: str | None, run: RunRecord, dev_only: bool) -> None:
+    """Of the runs of a search, only the winner's test scores are shown."""
     scores = {
         f"{split.replace('/', '.')}.{averaging}.{metric}": value
-        for averaging, splits in record.scores.items()
+        for averaging, splits in run.scores.items()
         for split, values in splits.items()
         for metric, value in values.items()
+        if split == "dev" or not dev_only
     }
-    tracker.log_curve(tracked, record.curve)
+    tracker.log_curve(tracked, run.curve)
     tracker.finish(tracked, scores, "FINISHED")
 
 
 def track_missing(tracker: Tracker, selection: Selection) -> None:
-    """Log the finished runs that MLflow lacks: from a cluster, a `dvc pull` or an outage."""
+    """Log what MLflow lacks: runs from a cluster, a `dvc pull` or an outage, and winners."""
+    from treewise.analysis.systems import chosen_systems
+
+    winners = {folder for system in chosen_systems(selection) for folder in system.folders.values()}
     for run in selection.runs:
-        record = RunRecord.load(Path(run.folder))
-        if not tracker.is_complete(run.dataset, record.identity):
-            tracked = start_tracking(
-                tracker,
-                run.dataset,
-                selection.datasets[run.dataset].settings,
-                run.variant,
-                record.identity,
-                record.settings,
-                record.checksums,
-                record.commit,
-            )
-            finish_tracking(tracker, tracked, record)
+        record, won = RunRecord.load(Path(run.folder)), Path(run.folder) in winners
+        if (won and run.searched) or not tracker.is_complete(record.dataset, record.identity):
+            dataset = selection.datasets[run.dataset].settings
+            tracked = start_tracking(tracker, record, dataset, run.variant)
+            finish_tracking(tracker, tracked, record, dev_only=not won)
 
 
 def track_figures(tracker: Tracker, selection: Selection, folder: Path, identity: str) -> None:

@@ -31,8 +31,8 @@ def data_kind(dataset: SelectedDataset) -> DataKind:
 def plain_title(selection: Selection, name: str) -> str:
     """A title that two datasets share would merge their columns, so they go by their names."""
     title = selection.datasets[name].settings.title
-    sharing = sum(other.settings.title == title for other in selection.datasets.values())
-    return title if title and sharing == 1 else name
+    sharing = {other.name for other in selection.datasets.values() if other.settings.title == title}
+    return title if title and len(sharing) == 1 else selection.datasets[name].name
 
 
 def dataset_title(selection: Selection, name: str, split: str = "test") -> str:
@@ -45,10 +45,18 @@ def dataset_title(selection: Selection, name: str, split: str = "test") -> str:
         "cut down": dataset.limit,
     }
     title = plain_title(selection, name) + ("" if split == "test" else f", {split}")
-    labels = ", ".join(
-        label for label, holds in flags.items() if holds and label not in title.lower()
-    )
-    return f"{title} ({labels})" if labels else title
+    labels = [label for label, holds in flags.items() if holds and label not in title.lower()]
+    if (
+        dataset.limit
+        and sum(other.name == dataset.name for other in selection.datasets.values()) > 1
+    ):
+        labels.append(_sizes(dataset))
+    labels += [f"{dataset.folds} folds"] * bool(dataset.folds)
+    return f"{title} ({', '.join(labels)})" if labels else title
+
+
+def _sizes(dataset: SelectedDataset) -> str:
+    return ", ".join(f"{size:,} {split}" for split, size in dataset.limit.items())
 
 
 def data_note(selection: Selection, name: str) -> str:
@@ -60,14 +68,20 @@ def data_note(selection: Selection, name: str) -> str:
     if settings.stands_in_for:
         facts.append(f"stands in for {settings.stands_in_for}, whose scores these are not")
     if dataset.limit:
-        sizes = ", ".join(f"{size:,} {split}" for split, size in dataset.limit.items())
-        facts.append(f"is cut down to {sizes} examples")
+        facts.append(f"is cut down to {_sizes(dataset)} examples")
+    if dataset.folds:
+        facts.append(f"is cross-validated in {dataset.folds} folds of all its splits")
     return f"{plain_title(selection, name)} {', and '.join(facts)}." if facts else ""
 
 
 def paper_figures(selection: Selection, name: str, split: str) -> Quoted | None:
-    """A paper's figures, only if these runs used its data, whole."""
-    return quoted_for(name, split) if data_kind(selection.datasets[name]) == "paper" else None
+    """A paper's figures, only if these runs used its data, whole and as it split them."""
+    dataset = selection.datasets[name]
+    return (
+        quoted_for(dataset.name, split)
+        if data_kind(dataset) == "paper" and not dataset.folds
+        else None
+    )
 
 
 def gap_note(gap: Gap) -> str:

@@ -12,15 +12,18 @@ from treewise.reporting.labels import data_kind
 from treewise.reporting.table import Number
 
 KEY = ["suite", "dataset", "model", "loss", "variant", "seed", "averaging", "split", "metric"]
-COLUMNS = [*KEY, "value", "data", "delta", "run"]
+COLUMNS = [*KEY, "value", "data", "delta", "run", "fold", "train_size", "trees"]
 
 
 def results_frame(study: Study) -> pd.DataFrame:
     def rows(system: System, variant: str, dev_only: bool) -> Iterator[tuple[object, ...]]:
-        kind = data_kind(study.selection.datasets[system.dataset])
+        data = study.selection.datasets[system.dataset]
+        kind = data_kind(data)
+        kind = "cut-down" if system.record.is_cut_down and kind != "synthetic" else kind
         for seed, record in system.records.items():
-            run = study.selection.suite, system.dataset, system.model, system.loss, variant, seed
-            extras = kind, system.delta, system.folders[seed].as_posix()
+            run = study.selection.suite, data.name, system.model, system.loss, variant, seed
+            axes = map(record.settings.get, ("fold", "train_size", "trees"))
+            extras = kind, system.delta, system.folders[seed].as_posix(), *axes
             for averaging, splits in record.scores.items():
                 for split in ["dev"] if dev_only else splits:
                     for metric, value in splits[split].items():
@@ -29,9 +32,10 @@ def results_frame(study: Study) -> pd.DataFrame:
     found: list[tuple[object, ...]] = []
     for system in study.systems:
         found += rows(system, system.variant, dev_only=False)
-        for tried in system.sweep:  # dev only, so that nobody can choose delta on test
-            found += rows(tried, f"{system.variant}/delta={tried.delta}", dev_only=True)
-    return pd.DataFrame(found, columns=COLUMNS)
+        for tried in system.search:  # dev only, so that nobody can choose on test
+            point = ",".join(f"{key}={value}" for key, value in tried.searched.items())
+            found += rows(tried, f"{system.variant}/{point}", dev_only=True)
+    return pd.DataFrame(found, columns=COLUMNS).astype({"fold": "Int64", "train_size": "Int64"})
 
 
 class Results:
@@ -51,7 +55,12 @@ class Results:
         """Mean and spread; by default of the headline score under the headline averaging."""
         if system is None:
             return None
-        name = system.dataset, system.model, system.loss, system.variant
+        name = (
+            self.selection.datasets[system.dataset].name,
+            system.model,
+            system.loss,
+            system.variant,
+        )
         figure = averaging or system.averaging, split, metric or metrics.headline(system.metric)
         if not (values := self._values.get((*name, *figure))):
             return None

@@ -4,7 +4,6 @@ from treewise import metrics
 from treewise.analysis.comparisons import Comparison, Kind, Study
 from treewise.analysis.significance import ALPHA, MIN_SEEDS
 from treewise.analysis.systems import System
-from treewise.config.models import MODELS
 from treewise.config.selection import DEFAULT_VARIANT, Selection
 from treewise.reporting.labels import data_note, dataset_title, gap_note
 from treewise.reporting.render import wrapped
@@ -85,7 +84,7 @@ def _preference(found: Comparison, like: System | None) -> tuple[bool, bool, boo
 
 
 def _reads_parses(system: System) -> bool:
-    return MODELS[system.model].structure != "induced" and not system.random_trees
+    return system.kind.reads_trees() and not system.is_control
 
 
 def _is_clear(found: Comparison) -> bool:

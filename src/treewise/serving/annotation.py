@@ -8,7 +8,7 @@ from functools import cached_property
 from treewise import parsing
 from treewise.config.data import Parser
 from treewise.config.features import FeatureSettings
-from treewise.config.models import MODELS
+from treewise.config.run import PARSED
 from treewise.corpus.records import Example, Text, naming
 from treewise.errors import TreewiseError
 from treewise.serving.parser_names import name_of_parser
@@ -20,13 +20,13 @@ log = logging.getLogger(__name__)
 class Annotator:
     def __init__(self, model: StoredModel, chosen: Parser | None) -> None:
         """`chosen` replaces the parser, or the given annotation, that the model was trained on."""
-        self._model, self._chosen = model, chosen
-        self._settings = chosen or model.parser
-        structure = MODELS[model.run.model].structure
-        reads_parses = model.run.settings.trees == "parsed"
+        self._model, self._chosen = model.preparation, chosen
+        self._needs_parser = "parser" in model.run.settings
+        self._settings = (chosen or self._model.parser) if self._needs_parser else None
+        structure, reads_parses = model.run.kind.structure, model.run.inputs.trees == PARSED
         self._reads_heads = reads_parses and structure == "dependencies"
         self._reads_tree = reads_parses and FeatureSettings.of(model.run).forest
-        self._projects = model.trees.get("constituents", "").startswith("projected")
+        self._projects = self._model.trees.get("constituents", "").startswith("projected")
         if chosen and self._reads_tree and not (self._projects or chosen.constituents):
             log.warning(
                 "The model was trained on real constituents. This parser gives none, so they are "
@@ -36,7 +36,9 @@ class Annotator:
     def annotate(self, examples: Sequence[Example]) -> list[Example]:
         texts = [text for example in examples for text in example.texts]
         problems = [""] * len(texts)
-        if self._settings is not None:
+        if not self._needs_parser:
+            texts = [parsing.tokenize(text, self._model.language) for text in texts]
+        elif self._settings is not None:
             parses = list(self._parser.parse(texts, self._model.one_sentence))
             texts, problems = [p.text for p in parses], [p.problem for p in parses]
         results, annotated = iter(zip(texts, problems, strict=True)), []

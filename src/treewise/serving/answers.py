@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from treewise.config.tasks import TASKS
 from treewise.corpus.records import Example, Span
 from treewise.serving import ANCHORS, ENTITIES
+from treewise.tasks import TASKS
 from treewise.training.decisions import Split, chosen_labels
 from treewise.training.inference import Posteriors
 
@@ -38,7 +38,7 @@ def predictions(
         return
 
     chosen: dict[int, list[str]] = {}
-    for query, label in zip(*chosen_labels(task, posteriors.structured), strict=True):
+    for query, label in zip(*chosen_labels(task, posteriors), strict=True):
         chosen.setdefault(int(query), []).append(names[label])
     # SRL asks about every node, and only its arguments are worth showing.
     finds_spans = TASKS[task].finds_spans

@@ -7,14 +7,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from treewise.analysis.arcs import WordArc
 from treewise.analysis.saliency import arc_saliency
-from treewise.config.models import MODELS
-from treewise.config.run import Run
-from treewise.config.tasks import TASKS
+from treewise.config.run import PARSED, Run
 from treewise.corpus.records import Example, Text
 from treewise.corpus.trees import project
 from treewise.serving import ANCHORS, diagrams
 from treewise.serving.answers import Prediction
 from treewise.serving.predictor import Predictor
+from treewise.tasks import TASKS
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class _Card:
 
 def render(predictor: Predictor, examples: Sequence[Example], source: str, has_more: bool) -> str:
     model = predictor.model
-    structure = MODELS[model.run.model].structure
+    structure = model.run.kind.structure
     pages = Environment(
         loader=PackageLoader(__name__.rpartition(".")[0], "."),
         autoescape=True,
@@ -39,10 +38,11 @@ def render(predictor: Predictor, examples: Sequence[Example], source: str, has_m
         source=source,
         has_more=has_more,
         run=model.run,
-        title=MODELS[model.run.model].title,
-        language=model.language,
+        has_margin=model.run.objective.trains_flat_view,
+        title=model.run.kind.title,
+        language=model.preparation.language,
         structure=structure,
-        origin=model.trees.get(structure, ""),
+        origin=model.preparation.trees.get(structure, ""),
         shaded=_has_saliency(model.run),
         anchor=ANCHORS.get(model.run.task),
         most_words=diagrams.MOST_WORDS,
@@ -50,8 +50,7 @@ def render(predictor: Predictor, examples: Sequence[Example], source: str, has_m
 
 
 def _has_saliency(run: Run) -> bool:
-    reads_arcs = MODELS[run.model].structure in ("dependencies", "induced")
-    return reads_arcs and not TASKS[run.task].labels_spans
+    return run.kind.has_saliency and not TASKS[run.task].labels_spans
 
 
 def _cards(predictor: Predictor, examples: Sequence[Example]) -> Iterator[_Card]:
@@ -74,7 +73,7 @@ def _cards(predictor: Predictor, examples: Sequence[Example]) -> Iterator[_Card]
 
 
 def _salient(text: Text, arcs: Sequence[WordArc], run: Run) -> list[diagrams.Link]:
-    is_parse = MODELS[run.model].structure == "dependencies" and run.settings.trees == "parsed"
+    is_parse = run.kind.structure == "dependencies" and run.inputs.trees == PARSED
     labels = text.deprels if is_parse else None
     return [
         diagrams.arc(arc.head, arc.dependent, labels[arc.dependent] if labels else "", arc.saliency)
@@ -83,8 +82,8 @@ def _salient(text: Text, arcs: Sequence[WordArc], run: Run) -> list[diagrams.Lin
 
 
 def _plain(text: Text, run: Run) -> list[diagrams.Link]:
-    structure = MODELS[run.model].structure
-    if run.settings.trees == "random" or structure in ("none", "induced"):
+    structure = run.kind.structure
+    if run.inputs.trees != PARSED or structure in ("none", "induced"):
         return []
     if structure == "dependencies":
         return diagrams.parsed_arcs(text)

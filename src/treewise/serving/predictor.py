@@ -1,5 +1,6 @@
 """A stored model with its parser and transformer, applied to a stream of examples."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,26 +12,30 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from treewise.components.kinds import Component
+from treewise.components.registry import include
 from treewise.config.data import Parser
 from treewise.config.features import FeatureSettings
-from treewise.config.tasks import TASKS
 from treewise.corpus.formats.tabular import example_from_row
 from treewise.corpus.records import Example
 from treewise.errors import TreewiseError, UnavailableError
 from treewise.features.batching import Batcher
 from treewise.features.encoded import Encoded
 from treewise.features.store import inputs_of
+from treewise.pretrained import local_copy, transformer_sha256
 from treewise.serving.annotation import Annotator
 from treewise.serving.answers import Prediction, predictions
 from treewise.serving.parser_names import parser_named
+from treewise.tasks import TASKS
 from treewise.training.assembly import choose_device
 from treewise.training.decisions import Split
-from treewise.training.inference import infer
-from treewise.training.stored import MODEL_FILE, StoredModel
+from treewise.training.record import RECORD_FILE, RunRecord
+from treewise.training.stored import MODEL_FILE, NeuralModel, StoredModel, load_model
 
 if TYPE_CHECKING:
-    from treewise.features.transformer import Encoder
+    from treewise.features.transformer import FrozenTransformer
 
+log = logging.getLogger(__name__)
 # A chunk is all that is in memory at once. It ends at whichever of these comes first.
 _CHUNK_EXAMPLES = 500
 _CHUNK_CHARACTERS = 20_000
@@ -42,10 +47,12 @@ def load(
     parser: str | None = None,
     transformer: str | None = None,
     device: str = "auto",
+    components: Iterable[str | type[Component]] = (),
 ) -> "Predictor":
     """Open the folder that `treewise train` wrote, or that of one of the workflow's runs.
 
     `parser` (such as "spacy:FOLDER") and `transformer` replace those that it was trained with.
+    `components` are those of the model that are neither built in nor installed.
     """
     given = Path(folder).expanduser()
     found = next((f for f in (given, given / "model") if (f / MODEL_FILE).is_file()), None)
@@ -57,7 +64,9 @@ def load(
             file=given,
         )
     chosen = None if parser is None else parser_named(parser)
-    return Predictor(StoredModel.load(found), chosen, transformer, device)
+    for component in components:
+        include(component)
+    return Predictor(given, load_model(found), chosen, transformer, device)
 
 
 @dataclass(frozen=True)
@@ -68,16 +77,22 @@ class Chunk:
 
 
 class Predictor:
-    """Public are `predict`, `task` and `labels`."""
+    """Public are `predict`, `task`, `labels`, `folder` and `scores`."""
 
     def __init__(
-        self, model: StoredModel, parser: Parser | None, transformer: str | None, device: str
+        self,
+        folder: Path,
+        model: StoredModel,
+        parser: Parser | None,
+        transformer: str | None,
+        device: str,
     ) -> None:
-        self.model = model
+        self.folder, self.model = folder, model
         self._annotator = Annotator(model, parser)
         self._transformer = transformer
         self._device = choose_device(device)
-        model.network.to(self._device)
+        if isinstance(model, NeuralModel):
+            model.network.to(self._device)
 
     @property
     def task(self) -> str:
@@ -86,6 +101,12 @@ class Predictor:
     @property
     def labels(self) -> list[str]:
         return list(self.model.vocabulary.labels)
+
+    @property
+    def scores(self) -> dict[str, dict[str, float]]:
+        """By split and metric, if the record of its training is with it."""
+        has_record = (self.folder / RECORD_FILE).exists()
+        return RunRecord.load(self.folder).scores["weights"] if has_record else {}
 
     def predict(self, rows: Any, **options: Any) -> list[Prediction]:
         """One prediction for each row: a string, a dictionary or a row of a DataFrame.
@@ -105,8 +126,7 @@ class Predictor:
             encoded = Encoded.of(parsed, settings, model.vocabulary)
             batcher = Batcher(encoded, settings, model.vocabulary, self._states(parsed))
             split = Split(parsed, batcher)
-            posteriors = infer(model.network, batcher, model.run, flat=True)
-            yield Chunk(split, asked, list(predictions(split, posteriors, asked)))
+            yield Chunk(split, asked, list(predictions(split, model.infer(split), asked)))
 
     def _examples(self, rows: Any, options: Mapping[str, Any]) -> Iterator[Example]:
         if isinstance(rows, pd.DataFrame):
@@ -120,30 +140,37 @@ class Predictor:
                 raise error.at(f"row {number}") from None
 
     def _states(self, examples: list[Example]) -> Callable[[int], np.ndarray] | None:
-        settings = self.model.run.settings
-        if settings.words != "transformer":
+        settings = FeatureSettings.of(self.model.run)
+        if settings.reads != "transformer":
             return None
         inputs = (text for example in examples for text in inputs_of(example, settings.units))
         return list(self._encoder.encode(inputs)).__getitem__
 
     @cached_property
-    def _encoder(self) -> "Encoder":
-        from treewise.features.transformer import Encoder
+    def _encoder(self) -> "FrozenTransformer":
+        from treewise.features.transformer import FrozenTransformer
 
-        settings, sizes = self.model.run.settings, self.model.sizes
-        name = self._transformer or settings.transformer
+        model, settings = self.model, self.model.run.settings
+        assert isinstance(model, NeuralModel)
+        name, revision = (
+            self._transformer or settings["transformer"],
+            settings["transformer_revision"],
+        )
         remedy = (
-            f"Pass --transformer with the name or folder of a copy of {settings.transformer} "
+            f"Pass --transformer with the name or folder of a copy of {settings['transformer']} "
             "(`transformer=` in Python)."
         )
         try:
-            encoder = Encoder(
-                name, settings.transformer_revision, self._device.type, settings.bfloat16
-            )
+            encoder = FrozenTransformer(name, revision, self._device.type, settings["bfloat16"])
         except UnavailableError as error:
             raise UnavailableError(error.cause, remedy) from None
-        if (encoder.layers, encoder.size) != (sizes.state_layers, sizes.state_size):
+        expected, folder = model.preparation.transformer_sha256, local_copy(name, revision)
+        differs = expected and folder and transformer_sha256(folder) != expected
+        fits = (encoder.layers, encoder.size) == (model.sizes.state_layers, model.sizes.state_size)
+        if not fits or (differs and not self._transformer):
             raise TreewiseError(f"{name} is not the transformer that the model learnt on", remedy)
+        if differs:  # saving the same weights again changes the files too
+            log.warning("The files of %s are not those that the model learnt on.", name)
         return encoder
 
 

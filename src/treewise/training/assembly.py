@@ -1,42 +1,33 @@
 """Builds the model that a run's settings describe."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from importlib import import_module
+from typing import Any
 
 import torch
 from torch import nn
 
 from treewise import provenance
-from treewise.config.models import MODELS
+from treewise.components.kinds import Encoder, InputSizes
 from treewise.config.run import Run
-from treewise.config.tasks import TASKS
 from treewise.errors import TreewiseError
 from treewise.features.symbols import PRETRAINED
 from treewise.features.vocabulary import Vocabulary
 from treewise.nn.heads import HEADS
 from treewise.nn.model import SpanModel
-from treewise.nn.words import BiLSTMWords, TransformerWords
+from treewise.tasks import TASKS
 from treewise.training.mixed_precision import uses_bfloat16
 
 
-@dataclass(frozen=True)
-class InputSizes:
-    """The sizes that come from pretrained inputs, not from settings."""
-
-    vectors: int | None = None
-    state_layers: int = 0
-    state_size: int = 0
-
-
 def build_model(run: Run, vocabulary: Vocabulary, sizes: InputSizes) -> SpanModel:
-    settings, task, entry = run.settings, TASKS[run.task], MODELS[run.model]
-    words = _word_encoder(run, vocabulary, sizes)
-    available = settings.model_dump() | {"tag_count": len(vocabulary.symbols.get("tag", ()))}
-    module, name = entry.encoder.split(":")
-    encoder = getattr(import_module(f"treewise.nn.{module}"), name)(
-        words.output_size, **{option: available[option] for option in entry.options}
+    settings, task, component = run.training, TASKS[run.task], run.kind.of(run.settings)
+    assert isinstance(component, Encoder)
+    counts = {kind: len(symbols) for kind, symbols in vocabulary.symbols.items()}
+    words: Any = run.words.of(run.settings).build(
+        {kind: counts[kind] for kind in PRETRAINED if kind in counts},
+        {kind: (counts[kind], settings.feature_size) for kind in ("pos", "ner") if kind in counts},
+        sizes,
     )
+    encoder: Any = component.build(words.output_size, counts.get("tag", 0))
     head = HEADS[task.head](
         encoder.output_size,
         len(task.reads),
@@ -45,31 +36,6 @@ def build_model(run: Run, vocabulary: Vocabulary, sizes: InputSizes) -> SpanMode
         settings.dropout,
     )
     return SpanModel(words, encoder, head)
-
-
-def _word_encoder(
-    run: Run, vocabulary: Vocabulary, sizes: InputSizes
-) -> BiLSTMWords | TransformerWords:
-    settings = run.settings
-
-    def tables(kinds: tuple[str, ...], width: int) -> dict[str, tuple[int, int]]:
-        present = (kind for kind in kinds if kind in vocabulary.symbols)
-        return {kind: (len(vocabulary.symbols[kind]), width) for kind in present}
-
-    tags = tables(("pos", "ner"), settings.feature_size)
-    if settings.words == "transformer":
-        return TransformerWords(
-            sizes.state_layers, sizes.state_size, settings.projection_size, tags, settings.dropout
-        )
-    return BiLSTMWords(
-        tables(PRETRAINED, sizes.vectors or settings.embedding_size) | tags,
-        settings.hidden_size,
-        settings.dropout,
-        settings.word_dropout,
-        frozen=settings.freeze_embeddings,
-        sparse=settings.optimizer != "adadelta",  # which has no sparse form
-        bottleneck=settings.bottleneck,
-    )
 
 
 @torch.no_grad()

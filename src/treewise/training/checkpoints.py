@@ -70,7 +70,7 @@ class Checkpoints:
 
     def resume(self, model: nn.Module, optimizer: Optimizer) -> Progress | None:
         """Restore the last finished epoch; None, with nothing changed, if there is none."""
-        if not self._resume_file.exists():
+        if not self.can_resume:
             return None
         try:
             state = read_tensors(self._resume_file)
@@ -100,9 +100,13 @@ class Checkpoints:
                 total[name] += weight
         return {name: (weight / len(epochs)).float() for name, weight in total.items()}
 
+    @property
+    def can_resume(self) -> bool:
+        return self._resume_file.exists()
+
     def finish(self, best: list[int]) -> None:
         self._keep_only(set(map(self._file, best)))
 
     def _keep_only(self, kept: set[Path]) -> None:
-        for path in set(self.folder.iterdir()) - kept:
+        for path in set(self.folder.glob("*")) - kept:
             path.unlink()

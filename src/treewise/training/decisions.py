@@ -7,12 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from treewise.config.models import MODELS
+from treewise.components import Question
 from treewise.config.run import Run
-from treewise.config.tasks import TASKS
 from treewise.corpus.records import NO_LABEL, Example, Span
 from treewise.features.batching import Batcher
+from treewise.features.states import StoredStates
+from treewise.features.store import Features
 from treewise.features.units import Units, units_of
+from treewise.tasks import TASKS
 from treewise.training.inference import Posteriors
 
 Key = tuple[int, tuple[Span, ...], str]  # example, spans in units, label
@@ -21,16 +23,16 @@ Key = tuple[int, tuple[Span, ...], str]  # example, spans in units, label
 def skips_non_constituents(run: Run) -> bool:
     """Whether the HTNN paper's protocol leaves this run's non-constituent spans undecided."""
     task = TASKS[run.task]
-    reads_nodes = task.labels_spans and MODELS[run.model].structure == "constituents"
-    return (reads_nodes and not run.settings.train_on_tiles) or task.finds_spans
+    reads_nodes = task.labels_spans and run.kind.structure == "constituents"
+    return (reads_nodes and not run.training.train_on_tiles) or task.finds_spans
 
 
-def chosen_labels(task: str, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def chosen_labels(task: str, posteriors: Posteriors) -> tuple[np.ndarray, np.ndarray]:
     """The queries that get a label, and those labels. A probe may give a query none, or several."""
-    if TASKS[task].head == "probe":
-        queries, labels = np.nonzero(probabilities > 0.5)
+    if TASKS[task].head == "probe" and not posteriors.one_label:
+        queries, labels = np.nonzero(posteriors.structured > 0.5)
         return queries, labels
-    labels = probabilities.argmax(1)
+    labels = posteriors.structured.argmax(1)
     queries = np.flatnonzero(labels) if TASKS[task].finds_spans else np.arange(len(labels))
     return queries, labels[queries]
 
@@ -41,6 +43,23 @@ class Split:
 
     examples: Sequence[Example]
     batcher: Batcher
+
+    @classmethod
+    def of(cls, features: Features, name: str, states: StoredStates | None = None) -> "Split":
+        return cls(features.examples(name), features.batcher(name, states))
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        """One for each query."""
+        texts = [tuple(text.raw for text in example.texts) for example in self.examples]
+        if not TASKS[self.batcher.settings.task].labels_spans:
+            return [*map(Question, texts, (e.instances[0].spans for e in self.examples))]
+        encoded, found = self.batcher.encoded, []
+        for number, own in enumerate(texts):
+            spans = self.characters(number, encoded.rows("spans", number))
+            queries = encoded.rows("queries", number)
+            found += [Question(own, tuple(spans[span] for span in read)) for *read, _ in queries]
+        return found
 
     @cached_property
     def units(self) -> list[Units]:
@@ -80,7 +99,7 @@ class Split:
         )
 
     def _span_decisions(self, posteriors: Posteriors, run: Run) -> pd.DataFrame:
-        queries, labels = chosen_labels(run.task, posteriors.structured)
+        queries, labels = chosen_labels(run.task, posteriors)
         names = self.batcher.vocabulary.labels
         predicted = {
             (*place, names[label])

@@ -18,6 +18,7 @@ class Posteriors:
 
     structured: np.ndarray
     flat: np.ndarray | None
+    one_label: bool = False  # even where the task allows a span none or several
 
     @classmethod
     def mean(cls, members: Sequence["Posteriors"]) -> "Posteriors":
@@ -41,10 +42,10 @@ class Posteriors:
 def infer(model: SpanModel, batcher: Batcher, run: Run, flat: bool = False) -> Posteriors:
     """`flat` asks for the flat view too, which a run has only if its loss trained it."""
     model.eval()
-    device, flat = next(model.parameters()).device, flat and run.loss != "ce"
+    device, flat = next(model.parameters()).device, flat and run.objective.trains_flat_view
     shape = len(batcher.encoded.tables["queries"]), len(batcher.vocabulary.labels)
     views = [np.zeros(shape, np.float32) for _ in range(1 + flat)]
-    for examples in batcher.groups(4 * run.settings.batch_size, run.settings.batch_tokens):
+    for examples in batcher.groups(4 * run.training.batch_size, run.training.batch_tokens):
         with mixed_precision(device, run):
             logits = model(batcher.batch(examples).to(device), flat=flat)
         rows, _ = batcher.encoded.positions("queries", examples)

@@ -32,7 +32,7 @@ def fit(
     checkpoints: Checkpoints,
     on_epoch: Callable[[Progress], None],
 ) -> Progress:
-    settings = run.settings
+    settings = run.training
     optimizer = Optimizer(model, settings)
     progress = checkpoints.resume(model, optimizer) or Progress(settings.lr)
     if progress.epoch:
@@ -55,7 +55,7 @@ def train_epoch(
     model: SpanModel, optimizer: Optimizer, train: Batcher, run: Run, epoch: int
 ) -> float:
     """One pass over the data; returns the mean loss of its batches."""
-    settings, device = run.settings, next(model.parameters()).device
+    settings, device = run.training, next(model.parameters()).device
     # All chance in an epoch follows from these two numbers, so no random state need be stored.
     rng = np.random.default_rng([run.seed, epoch])
     torch.manual_seed(int(rng.integers(2**63)))
@@ -71,7 +71,7 @@ def train_epoch(
     for number, examples in enumerate(groups, start=1):
         batch = train.batch(examples, constituents_only).to(device)
         with mixed_precision(device, run):
-            loss = model.loss(batch, run.loss, run.delta, settings.pooled_l2)
+            loss = model.loss(batch, run.objective, settings.pooled_l2)
         if not optimizer.step(loss):
             raise TreewiseError(
                 f"the loss or its gradient is not finite in epoch {epoch}, batch {number} "

@@ -16,7 +16,7 @@ _FEWEST_OUTPUTS = 32  # narrower products are no faster in bfloat16
 
 
 def uses_bfloat16(device: torch.device, run: Run) -> bool:
-    return (device.type == "cuda" or run.settings.bfloat16) and has_bfloat16(device)
+    return (device.type == "cuda" or run.training.bfloat16) and has_bfloat16(device)
 
 
 @contextmanager

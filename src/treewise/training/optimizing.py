@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor, nn
 
-from treewise.config.run import RunSettings
+from treewise.components.neural import Neural
 
 
 class Optimizer:
-    def __init__(self, model: nn.Module, settings: RunSettings) -> None:
+    def __init__(self, model: nn.Module, settings: Neural) -> None:
         self.clip = settings.clip
         self.parameters = [p for p in model.parameters() if p.requires_grad]
         tables = {m.weight for m in model.modules() if isinstance(m, nn.Embedding) and m.sparse}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from treewise.config.run import RunSettings
+from treewise.components.neural import Neural
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Progress:
         ranked = sorted(self.curve, key=lambda row: (row["dev_score"], row["epoch"]), reverse=True)
         return [int(row["epoch"]) for row in ranked[:count]]
 
-    def add(self, loss: float, dev_score: float, seconds: float, settings: RunSettings) -> None:
+    def add(self, loss: float, dev_score: float, seconds: float, settings: Neural) -> None:
         earlier = [row["dev_score"] for row in self.curve]
         row = {"train_loss": loss, "dev_score": dev_score, "lr": self.lr, "seconds": seconds}
         self.curve.append({"epoch": self.epoch + 1, **row})
@@ -31,7 +31,7 @@ class Progress:
         if self.stalled >= settings.decay_patience:
             self.lr, self.stalled = self.lr * settings.lr_decay, 0
 
-    def finished(self, settings: RunSettings) -> bool:
+    def finished(self, settings: Neural) -> bool:
         if self.curve and settings.patience is not None:
             first_best = max(self.curve, key=lambda row: row["dev_score"])["epoch"]
             if self.epoch - first_best >= settings.patience:

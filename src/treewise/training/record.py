@@ -10,7 +10,7 @@ In the sentence tasks a row is an example, in the corpus's order, and adds `prob
 predicted label) and `margin` (at the gold label; NaN where the flat view was not trained).
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,15 +31,21 @@ class RunRecord:
     settings: dict[str, Any]  # model, loss, seed and each setting that the run depends on
     checksums: dict[str, str]  # of the data
     commit: str
-    hardware: str
-    seconds: float
-    parameters: int
     trees: str  # where the model's trees came from, in words; "" if it reads none
-    notes: list[str]  # what a table must say of this run, such as texts that were not parsed
-    curve: list[dict[str, float]]  # per epoch: epoch, train_loss, dev_score, lr, seconds
-    best_epochs: list[int]  # best first
+    # The rest is known when the run ends.
+    hardware: str = ""
+    seconds: float = 0.0
+    parameters: int = 0
+    notes: list[str] = field(default_factory=list)  # what a table must say of this run
+    # Per epoch: epoch, train_loss, dev_score, lr, seconds.
+    curve: list[dict[str, float]] = field(default_factory=list)
+    best_epochs: list[int] = field(default_factory=list)  # best first
     # averaging -> split -> metric -> percent. A split's part is scored as "SPLIT/PART".
-    scores: dict[str, dict[str, dict[str, float]]]
+    scores: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
+
+    @property
+    def is_cut_down(self) -> bool:
+        return bool(self.settings.get("limit") or self.settings.get("train_size"))
 
     def save(self, folder: Path) -> None:
         write_json(folder / RECORD_FILE, asdict(self), FORMAT_VERSION)

@@ -1,53 +1,145 @@
 """A stored model: `model.json` and `weights.safetensors`, with all that predicting needs."""
 
+from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from treewise.components.kinds import InputSizes, Learner
+from treewise.components.lessons import Fitted
+from treewise.components.registry import every, is_built_in
 from treewise.config.data import Parser
 from treewise.config.run import Run
+from treewise.errors import TreewiseError
+from treewise.features.encoded import read_arrays, write_arrays
 from treewise.features.vocabulary import Vocabulary
 from treewise.files import read_json, write_json, write_text
 from treewise.nn.model import SpanModel
-from treewise.training.assembly import InputSizes, build_model
+from treewise.training.assembly import build_model
 from treewise.training.checkpoints import read_tensors, write_tensors
+from treewise.training.decisions import Split
+from treewise.training.inference import Posteriors, infer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MODEL_FILE = "model.json"
+_WEIGHTS_FILE = "weights.safetensors"
 _MLMODEL = "flavors:\n  python_function:\n    loader_module: treewise.serving.pyfunc\n"
 
 
 @dataclass(frozen=True)
-class StoredModel:
-    run: Run
+class Preparation:
+    """How a model's texts were made ready, as new ones must be."""
+
     language: str
-    parser: Parser | None  # None if it was trained on the corpus's own annotation
+    parser: Parser | None  # None if it was trained on the corpus's own annotation, or needs none
     one_sentence: bool
     trees: dict[str, str]  # as in `Features`
-    sizes: InputSizes
+    transformer_sha256: str = ""
+
+
+@dataclass(frozen=True)
+class StoredModel(ABC):
+    run: Run
+    preparation: Preparation
     vocabulary: Vocabulary
-    network: SpanModel
+
+    @abstractmethod
+    def infer(self, split: Split) -> Posteriors:
+        """Under each view that it has."""
+
+    @abstractmethod
+    def _save_weights(self, path: Path) -> dict[str, Any]:
+        """Returns what goes with them into `model.json`."""
 
     def save(self, folder: Path) -> None:
-        write_tensors(folder / "weights.safetensors", self.network.state_dict())
+        parser, components = self.preparation.parser, self.run.components
         content = {
             "run": self.run.model_dump(),
-            "language": self.language,
-            "parser": self.parser and self.parser.model_dump(),
-            "one_sentence": self.one_sentence,
-            "trees": self.trees,
-            "sizes": asdict(self.sizes),
+            "plugins": [
+                [part.kind, part.name, f"{part.__module__}:{part.__qualname__}"]
+                for part in components
+                if not is_built_in(part)
+            ],
+            **vars(self.preparation) | {"parser": parser and parser.model_dump()},
             "vocabulary": asdict(self.vocabulary),
+            **self._save_weights(folder / _WEIGHTS_FILE),
         }
         write_text(folder / "MLmodel", _MLMODEL)  # for `mlflow.pyfunc.load_model`
         write_json(folder / MODEL_FILE, content, FORMAT_VERSION)
 
-    @classmethod
-    def load(cls, folder: Path) -> "StoredModel":
-        content = read_json(folder / MODEL_FILE, FORMAT_VERSION)
-        content["run"] = Run.model_validate(content["run"])
-        content["parser"] = content["parser"] and Parser.model_validate(content["parser"])
-        content["sizes"] = InputSizes(**content["sizes"])
-        content["vocabulary"] = Vocabulary(**content["vocabulary"])
-        network = build_model(content["run"], content["vocabulary"], content["sizes"])
-        network.load_state_dict(read_tensors(folder / "weights.safetensors"))
-        return cls(**content, network=network.eval())
+
+@dataclass(frozen=True)
+class NeuralModel(StoredModel):
+    sizes: InputSizes
+    network: SpanModel
+
+    def infer(self, split: Split) -> Posteriors:
+        return infer(self.network, split.batcher, self.run, flat=True)
+
+    def _save_weights(self, path: Path) -> dict[str, Any]:
+        write_tensors(path, self.network.state_dict())
+        return {"sizes": asdict(self.sizes)}
+
+
+@dataclass(frozen=True)
+class FittedModel(StoredModel):
+    fitted: Fitted
+
+    def infer(self, split: Split) -> Posteriors:
+        learner = self.run.kind.of(self.run.settings)
+        assert isinstance(learner, Learner)
+        if not split.questions:
+            return Posteriors(np.zeros((0, len(self.vocabulary.labels))), None)
+        found = learner.predict(self.fitted, self.run.task, split.questions)
+        return Posteriors(np.asarray(found, np.float32), None, one_label=True)
+
+    def _save_weights(self, path: Path) -> dict[str, Any]:
+        lists = {key: value for key, value in self.fitted.items() if isinstance(value, list)}
+        arrays = {k: np.array(v, order="C") for k, v in self.fitted.items() if k not in lists}
+        if odd := [key for key, array in arrays.items() if array.dtype.kind not in "biuf"]:
+            raise TreewiseError(
+                f"{self.run.model} gave {odd[0]!r}, which cannot be stored without pickle",
+                "Let `fit` return only arrays of numbers and lists of strings.",
+            )
+        write_arrays(path, arrays)
+        return {"lists": lists}
+
+
+def load_model(folder: Path) -> StoredModel:
+    content = read_json(folder / MODEL_FILE, FORMAT_VERSION)
+    _check_plugins(content.pop("plugins", []), folder)
+    stored = content.pop("run")
+    if isinstance(delta := stored["settings"].get("delta"), list):  # as version 1 has it
+        stored["settings"]["delta"] = delta[0]
+    run = Run.of(*(stored[key] for key in ("task", "model", "loss", "seed", "settings")))
+    vocabulary = Vocabulary(**content.pop("vocabulary"))
+    lists, sizes = content.pop("lists", {}), InputSizes(**content.pop("sizes", {}))
+    content["parser"] = content["parser"] and Parser(**content["parser"])
+    preparation = Preparation(**content)
+    if not run.is_neural:
+        return FittedModel(
+            run, preparation, vocabulary, lists | read_arrays(folder / _WEIGHTS_FILE)
+        )
+    network = build_model(run, vocabulary, sizes)
+    try:
+        network.load_state_dict(read_tensors(folder / _WEIGHTS_FILE))
+    except RuntimeError:
+        raise TreewiseError(
+            f"the weights do not fit {run.model} as its code is now",
+            "Restore the code that trained the model, or train it again.",
+            file=folder,
+        ) from None
+    return NeuralModel(run, preparation, vocabulary, sizes, network.eval())
+
+
+def _check_plugins(plugins: list[list[str]], folder: Path) -> None:
+    for kind, name, place in plugins:
+        if not any((part.kind, part.name) == (kind, name) for part in every(installed=True)):
+            raise TreewiseError(
+                f"this needs the {kind} {name!r} of a plug-in that is not installed ({place})",
+                f"Install its package or, if you trust that code, pass --component {place} "
+                "(`components=` in Python).",
+                file=folder,
+            )

@@ -8,16 +8,20 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from treewise import metrics
+from treewise.components import Loss
+from treewise.components.registry import named
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
-from treewise.reporting.figures.subject import Subject
+from treewise.reporting.figures.subject import NotDrawn, Subject
 from treewise.reporting.labels import SCORE_TITLES
 
-_LINES = {"ce": "-", "sch": "--", "joint": ":"}
+_LINES = ("-", "--", ":", "-.")
 
 
 def curves(subject: Subject) -> Plot:
-    systems = subject.systems
+    systems = [system for system in subject.systems if system.record.curve]
+    if not systems:
+        raise NotDrawn("no model is trained in epochs")
     figure = canvas.new_figure(max(2.6, 0.18 * len(systems)))
     dev, loss = figure.subplots(1, 2)
     models = dict.fromkeys((system.model, system.variant) for system in systems)
@@ -28,7 +32,7 @@ def curves(subject: Subject) -> Plot:
     for system in systems:
         colour, marker = looks[system.model, system.variant]
         look: dict[str, Any] = {"color": colour, "marker": marker, "lw": 1}
-        look["linestyle"] = _LINES[system.loss]
+        look["linestyle"] = _LINES[list(named(Loss)).index(system.loss) % len(_LINES)]
         look["markerfacecolor"] = colour if system.loss == "ce" else "white"
         keys.append(Line2D([], [], label=system.title, **look))
         for seed, record in system.records.items():

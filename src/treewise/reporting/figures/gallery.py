@@ -8,7 +8,6 @@ from urllib.parse import quote
 
 from treewise.analysis.comparisons import Study
 from treewise.config.selection import Selection
-from treewise.config.tasks import TASKS
 from treewise.files import write_text
 from treewise.reporting.figures import canvas, classes, induced, margins, paths
 from treewise.reporting.figures.canvas import Plot
@@ -22,6 +21,7 @@ from treewise.reporting.figures.subject import NotDrawn, Subject
 from treewise.reporting.labels import data_note, dataset_title, gap_note
 from treewise.reporting.render import RENDERERS, markdown_text, to_markdown
 from treewise.reporting.table import Table
+from treewise.tasks import TASKS
 
 log = logging.getLogger(__name__)
 

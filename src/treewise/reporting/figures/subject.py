@@ -33,8 +33,8 @@ class Subject:
         found = find(self.systems, self.dataset, model, loss)
         if found is None:
             raise NotDrawn(f"{system_title(model, loss)} was not run")
-        if found.random_trees:
-            raise NotDrawn(f"{found.title} was run with random trees only")
+        if found.is_control:
+            raise NotDrawn(f"{found.title} was run with {found.trees} trees only")
         return found
 
     def rivals(self) -> list[System]:

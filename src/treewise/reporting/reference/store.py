@@ -30,7 +30,7 @@ def is_finished(run: SelectedRun) -> bool:
 
 def place_of(run: SelectedRun) -> Path:
     """Within the reference. The name ends in the run's identity, so other settings never match."""
-    return Path(RUNS, run.dataset, Path(run.folder).name)
+    return Path(RUNS, *Path(run.folder).parts[-2:])
 
 
 def publishable(selection: Selection, reference: Path) -> list[SelectedRun]:

@@ -59,7 +59,9 @@ def _gap_tables(selection: Selection) -> Iterator[Table]:
 def _real_tables(results: Results) -> Iterator[Table]:
     selection = results.selection
     gaps = {gap.dataset for gap in selection.gaps}
-    names = [n for n, d in selection.datasets.items() if not d.settings.synthetic and n not in gaps]
+    names = [
+        n for n, d in selection.datasets.items() if not d.settings.synthetic and d.name not in gaps
+    ]
     systems = [system for system in results.study.systems if system.dataset in names]
     for table in dataset_tables(selection, names):
         yield replace(table, notes=[*table.notes, *map(gap_note, selection.gaps)])

@@ -8,13 +8,13 @@ from pathlib import Path
 from treewise import metrics
 from treewise.config.data import Dataset, splits_for_testing
 from treewise.config.selection import Selection
-from treewise.config.tasks import TASKS
 from treewise.corpus.records import Text
 from treewise.corpus.storage import read_examples, read_summary
 from treewise.reporting.labels import SCORE_TITLES, data_kind, dataset_title, plain_title
 from treewise.reporting.quoted import OVERVIEW, SCH_PAPER
 from treewise.reporting.table import Number, Row, Table
 from treewise.reporting.tables.notes import data_notes
+from treewise.tasks import TASKS
 
 _NOTES = (
     "Figures are of the examples used, after any carving and cutting down. In the span tasks an "

@@ -29,7 +29,7 @@ def score_notes(
         *said(lambda system: [f"Scored with {_AVERAGINGS[system.averaging]}"] * name_averaging),
         *data_notes(selection, (system.dataset for system in systems)),
         *_attributed(selection, [s for s in systems if s.record.trees], _trees),
-        *said(_sweep),
+        *said(_search),
         *said(lambda system: (note for run in system.records.values() for note in run.notes)),
     ]
 
@@ -53,9 +53,14 @@ def _trees(system: System) -> list[str]:
     return [f"Trees: {system.record.trees}"]
 
 
-def _sweep(system: System) -> list[str]:
-    tried = ", ".join(f"{other.delta:g}" for other in system.sweep)
-    return [f"Delta {system.delta:g} was chosen on dev from {tried}"] if tried else []
+def _search(system: System) -> Iterator[str]:
+    for key, value in system.searched.items() if system.search else ():
+        tried = ", ".join(distinct(_shown(other.searched[key]) for other in system.search))
+        yield f"{key.capitalize()} {_shown(value)} was chosen on dev from {tried}"
+
+
+def _shown(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _attributed(

@@ -16,7 +16,7 @@ _DIGITS = 12
 def provenance_tables(results: Results, systems: Sequence[System]) -> Iterator[Table]:
     groups: dict[tuple[str, str, str, str], list[RunRecord]] = defaultdict(list)
     for system in systems:
-        for tried in system.sweep or [system]:
+        for tried in system.search or [system]:
             for run in tried.records.values():
                 examples = run.checksums.get("examples", "")
                 groups[system.dataset, examples, run.commit, run.hardware].append(run)

@@ -50,7 +50,7 @@ def settings_tables(results: Results, systems: Sequence[System]) -> Iterator[Tab
 def _grouped(systems: list[System]) -> list[tuple[list[str], dict[str, Any]]]:
     """Systems share a row unless they disagree on a setting that both use."""
     groups: list[tuple[list[str], dict[str, Any]]] = []
-    for system in systems:
+    for system in (system for system in systems if system.record.curve):
         own = {key: value for key, value in system.record.settings.items() if key in _COLUMNS}
         for names, shared in groups:
             same_words = ("transformer" in own) == ("transformer" in shared)

@@ -7,6 +7,8 @@ import pandas as pd
 from treewise import metrics
 from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System, find, system_title
+from treewise.components import Loss
+from treewise.components.registry import named
 from treewise.config.selection import DEFAULT_VARIANT
 from treewise.reporting.labels import dataset_title, gap_note
 from treewise.reporting.render import wrapped
@@ -15,7 +17,6 @@ from treewise.reporting.table import Row, Table, distinct, text_of
 from treewise.reporting.tables.notes import score_notes
 
 _NAME_WIDTH = 36
-_LOSS_TITLES = {"ce": "CE", "sch": "SCH", "joint": "joint"}
 _CURVE_COLUMNS = ["dataset", "run", "seed", "epoch", "train_loss", "dev_score"]
 
 
@@ -23,7 +24,7 @@ def headline_text(results: Results) -> str:
     selection, systems = results.selection, results.study.systems
     lines = [f"Suite {selection.suite}: scores in percent, mean ± SD over seeds."]
     if systems:
-        lines += ["", _line("", "Seeds", [*_LOSS_TITLES.values()], "SCH gain")]
+        lines += ["", _line("", "Seeds", [*_loss_titles(results).values()], "SCH gain")]
     else:
         lines.append("Nothing was run.")
     names = distinct(system.dataset for system in systems)
@@ -51,15 +52,20 @@ def headline_table(results: Results, datasets: Sequence[str]) -> Table:
     return Table("headline", "Scores", rows, score_notes(selection, systems))
 
 
+def _loss_titles(results: Results) -> dict[str, str]:
+    used = {"ce", "sch", *(system.loss for system in results.study.systems)}
+    return {name: loss.title for name, loss in named(Loss).items() if name in used}
+
+
 def _score_rows(results: Results, systems: list[System], split: str) -> Iterator[Row]:
-    dataset = systems[0].dataset
+    dataset, titles = systems[0].dataset, _loss_titles(results)
     for model, variant in dict.fromkeys((system.model, system.variant) for system in systems):
-        by_loss = {loss: find(systems, dataset, model, loss, variant) for loss in _LOSS_TITLES}
+        by_loss = {loss: find(systems, dataset, model, loss, variant) for loss in titles}
         seeds = [str(len(system.records)) for system in by_loss.values() if system]
         yield {
             "Model": system_title(model, variant=variant),
             "Seeds": seeds[0] if len(set(seeds)) == 1 else "/".join(seeds),
-            **{_LOSS_TITLES[loss]: results.score(s, split) for loss, s in by_loss.items()},
+            **{titles[loss]: results.score(s, split) for loss, s in by_loss.items()},
             "SCH gain": results.sch_gain(by_loss["sch"], split),
         }
 

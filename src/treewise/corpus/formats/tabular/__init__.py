@@ -9,7 +9,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from treewise.config.tasks import TASKS
 from treewise.corpus.formats.request import Request
 from treewise.corpus.formats.tabular import columns, plain
 from treewise.corpus.formats.tabular.examples import example_of
@@ -18,6 +17,7 @@ from treewise.corpus.formats.tabular.table import Job, Layout, Row, Table, Table
 from treewise.corpus.formats.tabular.values import folded, is_blank, name_of
 from treewise.corpus.records import Example
 from treewise.errors import TreewiseError
+from treewise.tasks import TASKS
 
 __all__ = ["Layout", "TableOptions", "describe", "example_from_row", "read"]
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from treewise.config.tasks import TASKS
 from treewise.corpus.formats.tabular.table import Job
 from treewise.corpus.formats.tabular.values import folded, is_blank
 from treewise.errors import TreewiseError
+from treewise.tasks import TASKS
 
 _SPAN_FIELDS = [f"{mark}_{part}" for mark in ("e1", "e2") for part in ("start", "end", "type")]
 _DEFAULT_NAMES = {"text": ["text", "text_a"]}

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
-from treewise.config.tasks import TASKS
 from treewise.corpus.formats.tabular.table import Job
 from treewise.corpus.formats.tabular.values import (
     is_blank,
@@ -15,6 +14,7 @@ from treewise.corpus.formats.tabular.values import (
 )
 from treewise.corpus.records import Example, Instance, Span, Text
 from treewise.errors import TreewiseError
+from treewise.tasks import TASKS
 
 _MARK = re.compile(r"(</?e[12]>)", re.IGNORECASE)
 

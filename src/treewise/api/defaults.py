@@ -1,0 +1,106 @@
+"""Sound settings for a user's data, chosen by its task, language, size and labels."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+from math import ceil
+from typing import Any
+
+from treewise.api.options import NONE
+from treewise.components.kinds import Model
+from treewise.config.data import Vectors
+from treewise.config.run import GIVEN
+from treewise.corpus.checks import given_trees, label_counts
+from treewise.corpus.records import Example
+from treewise.errors import TreewiseError
+from treewise.metrics import NULL_CLASSES
+from treewise.parsing.spacy_models import default_pipeline
+from treewise.tasks import TASKS, MetricName
+
+_SAMPLED_EXAMPLES = 200
+_SKEW = 3  # the commonest label over the rarest, beyond which accuracy misleads
+# An epoch of a small file is a handful of updates, so it needs more of them.
+_FEWEST_UPDATES = 600
+_UPDATES_OF_PATIENCE = 250
+
+
+def language(examples: Sequence[Example]) -> str:
+    """Told by the script, which cannot tell English from German."""
+    sample = examples[:: ceil(len(examples) / _SAMPLED_EXAMPLES)]
+    letters = (c for example in sample for c in example.texts[0].raw[:500] if c.isalpha())
+    scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in letters)
+    # A Chinese character is worth several Latin letters.
+    if 4 * scripts["CJK"] > scripts.total() and scripts["CJK"] > 10 * scripts["HIRAGANA"]:
+        return "zh"
+    if 2 * scripts["LATIN"] >= scripts.total():
+        return "en"
+    raise TreewiseError(
+        "the texts are neither English nor Chinese", "Name their language, as in --lang ru."
+    )
+
+
+def metric(task: str, examples: Sequence[Example]) -> MetricName:
+    if TASKS[task].labels_spans:
+        return "span-f1"
+    labels = label_counts(examples)
+    scored = labels.keys() - {NULL_CLASSES["semeval"]}
+    if all(re.search(r"\((e1,e2|e2,e1)\)$", label) for label in scored):
+        return "semeval"
+    if NULL_CLASSES["tacred"] in labels:
+        return "tacred"
+    return "macro-f1" if max(labels.values()) > _SKEW * min(labels.values()) else "accuracy"
+
+
+def parser(language: str, examples: Sequence[Example], models: Collection[type[Model]]) -> str:
+    """The file's own trees if they serve every model, else spaCy, else Stanza."""
+    trees = given_trees(examples)
+    needs_heads = any(model.structure == "dependencies" for model in models)
+    if "dependencies" in trees or (trees and not needs_heads):
+        return GIVEN
+    return "spacy" if _small_pipeline(language) else "stanza"
+
+
+def vectors(language: str) -> str:
+    pipeline = _small_pipeline(language)
+    return re.sub("_sm$", "_lg" if language == "en" else "_md", pipeline) if pipeline else NONE
+
+
+def vector_scale(vectors: Vectors | None) -> float | None:
+    """These vectors have six times the size of English ones, which saturates the BiLSTM."""
+    return 0.35 if vectors and vectors.spacy == "zh_core_web_md" else None
+
+
+def _small_pipeline(language: str) -> str | None:
+    try:
+        return default_pipeline(language)
+    except TreewiseError:
+        return None
+
+
+def sizes(task: str, pretrained: bool) -> dict[str, Any]:
+    return {
+        **({"freeze_embeddings": True} if pretrained else {"embedding_size": 100}),
+        "node_size": 128,
+        "tag_size": 32,
+        "tree_layers": 2,
+        "head_size": 128,
+        "dropout": 0.1 if task == "pair" else 0.2 if TASKS[task].labels_spans else 0.4,
+        "train_on_tiles": True,  # a user's spans need not be nodes of a parser's tree
+    }
+
+
+def schedule(examples: int, epochs: int | None) -> dict[str, Any]:
+    """With no number of epochs, training stops once the dev score stalls."""
+    batch_size = min(32, max(8, examples // 20))
+    updates = ceil(examples / batch_size)
+    patience = None if epochs else max(5, ceil(_UPDATES_OF_PATIENCE / updates))
+    epochs = epochs or max(20, ceil(_FEWEST_UPDATES / updates))
+    # A short run's first checkpoints would drag its average down.
+    keep_best = min(5, ceil(epochs / 4))
+    return {
+        "batch_size": batch_size,
+        "epochs": epochs,
+        "patience": patience,
+        "keep_best": keep_best,
+    }

@@ -1,0 +1,50 @@
+"""The options of `train` and `compare`, with the defaults that Python and the commands share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from os import PathLike
+from typing import Any
+
+from treewise.components.kinds import Component
+from treewise.schema import check_known
+from treewise.tasks import TASKS
+
+Data = Any  # a file, a folder, "-" for standard input, or a DataFrame
+Named = str | type[Component]  # a component's name, its `module:Class`, or its class
+NONE = "none"
+SEEDS_TO_COMPARE = 3
+_READING = (
+    *("format", "encoding", "separator", "header", "quoting", "sheet", "skip_bad_rows"),
+    *("text_column", "text_b_column", "label_column", "id_column", "exact_labels"),
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    """None leaves a choice to `treewise.api.defaults`."""
+
+    task: str
+    out: str | PathLike[str] | None = None  # None: a new temporary folder
+    dev: Data = None
+    test: Data = None
+    lang: str | None = None
+    epochs: int | None = None
+    seed: int = 1
+    metric: str | None = None
+    parser: str | None = None
+    vectors: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    components: Sequence[Named] = ()
+    device: str = "auto"
+    tracking_uri: str | None = "sqlite:///mlflow.db"
+    reading: Mapping[str, Any] = field(default_factory=dict)  # the format, and its options
+
+    @classmethod
+    def of(cls, task: str, keywords: Mapping[str, Any]) -> "Options":
+        check_known(task, TASKS, "task")
+        for key in keywords:
+            check_known(key, [*(own.name for own in fields(cls)), *_READING], "option")
+        reading = {key: value for key, value in keywords.items() if key in _READING}
+        own = {key: value for key, value in keywords.items() if key not in _READING}
+        own["reading"] = {**own.get("reading", {}), **reading}
+        return cls(task, **own)

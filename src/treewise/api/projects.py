@@ -1,0 +1,105 @@
+"""A folder in which the workflow runs: claiming it, filling it, and running Snakemake there."""
+
+import io
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from treewise.api.options import Options
+from treewise.config.params import Params
+from treewise.errors import TreewiseError
+from treewise.files import atomic_file, exclusive, write_text
+from treewise.pipeline.suite import NO_HEADLINE, TABLES
+
+DATA = "data"
+_WORKFLOW = ("Snakefile", "workflow")
+
+
+def folder_of(options: Options) -> Path:
+    return Path(options.out or tempfile.mkdtemp(prefix="treewise-")).expanduser()
+
+
+@contextmanager
+def claimed(folder: Path, command: str) -> Iterator[None]:
+    """It is never someone else's, and never used by two at once."""
+    marker = folder / f".treewise-{command}"
+    is_empty = folder.is_dir() and all(entry.name == ".DS_Store" for entry in folder.iterdir())
+    if folder.exists() and not marker.exists() and not is_empty:
+        cause = f"this exists, and `treewise {command}` did not make it"
+        raise TreewiseError(cause, "Give --out a new or empty folder.", file=folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    marker.touch()
+    lock = exclusive(Path(f"{marker}.lock"), f"`treewise {command}`")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def init(folder: Path) -> None:
+    files = _project_files([*_WORKFLOW, "params.yaml", "dvc.yaml"])
+    for name, content in files.items():
+        if (folder / name).exists() and (folder / name).read_bytes() != content:
+            raise TreewiseError(
+                "this file exists, and differs from the one that init would write",
+                "Move it away, or choose another folder. Nothing was written.",
+                file=folder / name,
+            )
+    _write_files(files, folder)
+
+
+def write_project(folder: Path, params: Params, command: str) -> None:
+    _write_files(_project_files(_WORKFLOW), folder)
+    writer, text = YAML(), io.StringIO()
+    writer.default_flow_style = None
+    writer.dump(params.model_dump(mode="json", exclude_unset=True), text)
+    heading = (
+        f"# `treewise {command}` writes this file each time. After editing it, run `snakemake`."
+    )
+    write_text(folder / "params.yaml", f"{heading}\n{text.getvalue()}")
+
+
+def _project_files(entries: Iterable[str]) -> dict[Path, bytes]:
+    """The files under these entries of the project, by their paths in it."""
+    package = Path(__file__).parents[1]
+    # A wheel carries them in the package. A checkout has them at its root.
+    root = package / "project" if (package / "project").is_dir() else package.parent.parent
+    files = {}
+    for entry in entries:
+        for path in sorted((root / entry).rglob("*")) or [root / entry]:
+            if not path.is_dir() and path.suffix != ".pyc":
+                name = path.relative_to(root)
+                files[name] = path.read_bytes()
+                if name.is_relative_to("workflow/profiles"):  # Snakemake looks at the top
+                    files[name.relative_to("workflow")] = files[name]
+    return files
+
+
+def _write_files(files: dict[Path, bytes], folder: Path) -> None:
+    for name, content in files.items():
+        with atomic_file(folder / name) as partial:
+            partial.write_bytes(content)
+
+
+def run_workflow(folder: Path, cores: int | None) -> None:
+    command = [sys.executable, "-m", "snakemake", "--cores", str(cores or "all"), TABLES]
+    # Its progress goes to standard error, which leaves standard output to the result.
+    with subprocess.Popen(
+        command, cwd=folder, stdout=2, env=os.environ | {NO_HEADLINE: "1"}
+    ) as workflow:
+        try:
+            status = workflow.wait()
+        except KeyboardInterrupt:
+            workflow.send_signal(signal.SIGINT)
+            workflow.wait()
+            raise
+    if status:
+        remedy = f"The cause is above, and in {folder / 'logs'}. The same command carries on."
+        raise TreewiseError("the workflow stopped", remedy)

@@ -1,0 +1,1 @@
+"""The components that come with treewise. Every module here is searched for them."""

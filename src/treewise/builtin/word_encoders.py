@@ -1,0 +1,74 @@
+"""The word encoders. Their modules are in `treewise.nn.words`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+
+from treewise.components.kinds import InputSizes, WordEncoder
+from treewise.components.neural import Optimised, Rate, Regularised
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+class BiLSTM(WordEncoder, Regularised, Optimised):
+    name = "bilstm"
+    title = "BiLSTM"
+
+    vectors: str | None = None
+    """A name from `vectors`. Without one, embeddings are learned."""
+    extra_words: NonNegativeInt = 0
+    """Also keep this many of the commonest pretrained words, for predicting on new text."""
+    embedding_size: PositiveInt = 300
+    """Width of learned embeddings. Pretrained ones keep their own."""
+    freeze_embeddings: bool = False
+    """Leave pretrained vectors as they are."""
+    vector_scale: PositiveFloat | None = None
+    """Rescale pretrained vectors to entries of this root mean square. Large ones saturate the
+    BiLSTM: those of `zh_core_web_md` have 2.3, and those of `en_core_web_lg` 0.4."""
+    bottleneck: PositiveInt | None = None
+    """Map a unit's word and character vectors to this width before the BiLSTM, to save time."""
+    hidden_size: PositiveInt = 100
+    """Size of one direction of the BiLSTM."""
+    word_dropout: Rate = 0.04
+    """Share of words that training replaces by the unknown word."""
+
+    def build(
+        self, symbols: Mapping[str, int], tags: dict[str, tuple[int, int]], sizes: InputSizes
+    ) -> nn.Module:
+        from treewise.nn.words import BiLSTMWords
+
+        width = sizes.vectors or self.embedding_size
+        return BiLSTMWords(
+            {kind: (count, width) for kind, count in symbols.items()} | tags,
+            self.hidden_size,
+            self.dropout,
+            self.word_dropout,
+            frozen=self.freeze_embeddings,
+            sparse=self.optimizer != "adadelta",  # which has no sparse form
+            bottleneck=self.bottleneck,
+        )
+
+
+class FrozenTransformer(WordEncoder, Regularised):
+    name = "transformer"
+    title = "frozen transformer"
+    reads = "transformer"
+
+    transformer: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """A Hugging Face encoder's name or folder."""
+    transformer_revision: str = "main"
+    """Its branch, tag or commit."""
+    projection_size: PositiveInt = 192
+    """Width to which the transformer's layer mix is mapped."""
+
+    def build(
+        self, symbols: Mapping[str, int], tags: dict[str, tuple[int, int]], sizes: InputSizes
+    ) -> nn.Module:
+        from treewise.nn.words import TransformerWords
+
+        layers, size = sizes.state_layers, sizes.state_size
+        return TransformerWords(layers, size, self.projection_size, tags, self.dropout)

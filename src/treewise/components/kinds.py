@@ -1,0 +1,119 @@
+"""The kinds of component, and what each must provide."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from treewise.components.lessons import Fitted, Lesson, Question
+from treewise.schema import Schema
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+    from torch import Tensor, nn
+
+    from treewise.corpus.records import Text, Tree
+    from treewise.nn.views import Views
+
+
+class Component(Schema):
+    kind: ClassVar[str]  # components of one kind share their names
+    name: ClassVar[str]  # in settings, flags and results
+    title: ClassVar[str]  # in tables
+    revision: ClassVar[int] = 1  # raise it to retrain for a reason that the code does not show
+    runs_through: ClassVar[tuple[str, ...]] = ()  # further code behind its results: "module:name"
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> Self:
+        """With its own keys out of a run's flat settings."""
+        return cls(**{key: settings[key] for key in cls.model_fields if key in settings})
+
+
+class Model(Component):
+    """What `--model` names: an encoder for the neural learner, or another learner."""
+
+    kind = "model"
+    structure: ClassVar[Literal["none", "dependencies", "induced", "constituents"]] = "none"
+    has_saliency: ClassVar[bool] = False  # only DepGCN and its subclasses can have it
+
+    @classmethod
+    def reads_trees(cls) -> bool:
+        return cls.structure in ("dependencies", "constituents")
+
+
+class Encoder(Model):
+    """Word vectors and a tree to two views of some spans."""
+
+    @abstractmethod
+    def build(self, input_size: int, tag_count: int) -> nn.Module:
+        """A module with `output_size` and `forward(words, structure, spans, flat) -> Views`."""
+
+
+class Learner(Model):
+    """Examples to decisions, without the neural network. It is fitted once, whatever the seeds."""
+
+    runs_through = ("treewise.training.classic:train",)
+
+    @abstractmethod
+    def fit(self, lesson: Lesson) -> Fitted:
+        """All that `predict` needs. Tables show the sentences under the key `notes`."""
+
+    @abstractmethod
+    def predict(self, fitted: Fitted, task: str, questions: Sequence[Question]) -> NDArray[Any]:
+        """Probabilities [questions, labels]."""
+
+
+class Loss(Component):
+    """Two views to a number."""
+
+    kind = "loss"
+    trains_flat_view: ClassVar[bool] = False
+
+    @abstractmethod
+    def __call__(self, log_likelihoods: Views, hinged: Tensor) -> Tensor:
+        """Each decision's loss [Q], from log p(gold) [Q] under each view.
+
+        `hinged` [Q] is false for SRL's candidates that are no argument.
+        """
+
+
+@dataclass(frozen=True)
+class InputSizes:
+    """The sizes that come from pretrained inputs, not from settings."""
+
+    vectors: int | None = None
+    state_layers: int = 0
+    state_size: int = 0
+
+
+class WordEncoder(Component):
+    """Units to vectors."""
+
+    kind = "word encoder"
+    reads: ClassVar[Literal["symbols", "transformer"]] = "symbols"
+
+    @abstractmethod
+    def build(
+        self, symbols: Mapping[str, int], tags: dict[str, tuple[int, int]], sizes: InputSizes
+    ) -> nn.Module:
+        """A module with `output_size` and `forward(words) -> [units, output_size]`.
+
+        `symbols` counts the words and characters. `tags` has each further table's rows and width.
+        """
+
+
+class TreeSource(Component):
+    """A parsed text to the trees that a model is given. `rng` is seeded by the text."""
+
+    kind = "tree source"
+
+    @abstractmethod
+    def heads(self, text: Text, rng: Random) -> Sequence[int]:
+        """Each word's head, or -1."""
+
+    @abstractmethod
+    def tree(self, text: Text, rng: Random) -> Tree:
+        """A constituency tree over the words."""

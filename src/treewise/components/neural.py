@@ -1,0 +1,62 @@
+"""The neural learner: a word encoder, an encoder and a head, trained under a loss."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from treewise.components.kinds import Component
+from treewise.schema import Schema
+
+Rate = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Regularised(Schema):
+    dropout: Rate = 0.5
+    """Dropout rate."""
+
+
+class Optimised(Schema):
+    optimizer: Literal["adam", "sgd", "adadelta"] = "adam"
+    """The optimiser."""
+
+
+class Neural(Component, Regularised, Optimised):
+    kind = "learner"
+    name = title = "neural"
+    runs_through = ("treewise.training.neural:train",)
+
+    words: str = "bilstm"
+    """The word encoder: `bilstm` or `transformer`."""
+    feature_size: PositiveInt = 30
+    """Relations: width of the POS and NER embeddings."""
+    head_size: PositiveInt = 256
+    """Hidden size of the MLP, probe and biaffine heads."""
+    train_on_tiles: bool = False
+    """Probes: also train on and score non-constituent spans, through the nodes that tile them."""
+    lr: PositiveFloat = 0.002
+    """Learning rate."""
+    lr_decay: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """Factor on the learning rate when the dev score stalls."""
+    decay_patience: PositiveInt = 1
+    """Stalled epochs in a row before each decay."""
+    decay_from: PositiveInt = 1
+    """First epoch that can count as stalled."""
+    decay_against: Literal["best", "previous"] = "best"
+    """The dev score that an epoch must beat not to stall."""
+    epochs: PositiveInt = 20
+    """Most epochs."""
+    patience: PositiveInt | None = None
+    """Stop after this many epochs without a new best dev score."""
+    batch_size: PositiveInt = 50
+    """Most examples in a batch."""
+    batch_tokens: PositiveInt = 6000
+    """Most units in a batch. A longer example gets a batch of its own."""
+    clip: PositiveFloat = 5.0
+    """Largest gradient norm."""
+    pooled_l2: NonNegativeFloat = 0.0
+    """Relations: C-GCN's penalty on the pooled sentence vector."""
+    bfloat16: bool = False
+    """Where the processor has instructions for it, multiply in bfloat16, as training on a GPU
+    always does. This covers the frozen transformer too."""
+    keep_best: PositiveInt = 5
+    """Checkpoints kept and averaged."""

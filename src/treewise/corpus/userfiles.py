@@ -1,0 +1,142 @@
+"""A file, folder, pipe or DataFrame that the user gives, read as examples."""
+
+import json
+import logging
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from treewise.corpus.formats import reader
+from treewise.corpus.formats.lines import located
+from treewise.corpus.formats.request import Request
+from treewise.corpus.formats.tabular import describe
+from treewise.corpus.formats.tabular.values import MAX_CHARACTERS
+from treewise.corpus.recognising import TABLE, files_of, recognise
+from treewise.corpus.records import Example
+from treewise.errors import TreewiseError
+
+_FRAME = "DataFrame"
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Input:
+    path: Path  # on disk, so that it can be read more than once
+    shown: str  # as the user knows it
+    format: str
+    options: dict[str, Any]
+
+    def examples(
+        self, task: str, labelled: bool = True, note: Callable[[str], None] = log.warning
+    ) -> Iterator[Example]:
+        def own_note(message: str) -> None:
+            note(message.replace(str(self.path), self.shown))
+
+        root = self.path if self.path.is_dir() else self.path.parent
+        files = files_of(self.path, self.format)
+        read = reader(self.format)
+        with located(self.path):
+            for example in read(Request(root, files, "", task, self.options, own_note, labelled)):
+                _check_length(example)
+                yield example
+
+    def to_predict(self, task: str, labels: Collection[str]) -> Iterator[Example]:
+        """With or without labels. `labels` are the model's."""
+        return self._with_labelled_layout(task, labels).examples(task, labelled=False)
+
+    def _with_labelled_layout(self, task: str, labels: Collection[str]) -> "Input":
+        """A table without a header shows its columns only by its labels, as `check` finds them."""
+        if self.format != TABLE:
+            return self
+        try:
+            layout = describe(self.path, task, self.options)
+            if layout.header is not False:
+                return self
+            first = next(self.examples(task, note=lambda _: None))
+        except TreewiseError:
+            return self
+        # Lines of prose have commas too, and may end alike.
+        may_be_prose = layout.separator != "\t" and self.path.suffix.lower() in ("", ".txt")
+        if may_be_prose and not any(instance.label in labels for instance in first.instances):
+            return self
+        found = {"header": False, "separator": layout.separator, "quoting": layout.quoting}
+        found |= {f"{field}_column": number for field, number in layout.used.items()}
+        return replace(self, options=self.options | found)
+
+    def labelled(self, task: str, note: Callable[[str], None] = log.warning) -> list[Example]:
+        examples = list(self.examples(task, note=note))
+        if not any(example.instances for example in examples):
+            raise TreewiseError(
+                f"read as {self.format}, it has nothing labelled for the task {task}",
+                "Check --task and --format.",
+                file=self.path,
+            )
+        return examples
+
+
+def _check_length(example: Example) -> None:
+    """Tables are checked as they are read, by line. This covers the corpus formats."""
+    if (length := max(len(text.raw) for text in example.texts)) > MAX_CHARACTERS:
+        raise TreewiseError(
+            f"example {example.id} has {length:,} characters, and the limit is {MAX_CHARACTERS:,}",
+            "Split or shorten it.",
+        )
+
+
+def title_of(given: Any) -> str:
+    if not isinstance(given, str | os.PathLike):
+        return _FRAME
+    return "standard input" if Path(given) == Path("-") else Path(given).resolve().name
+
+
+@contextmanager
+def opened(given: Any, reading: Mapping[str, Any]) -> Iterator[Input]:
+    """`reading` has the reader's options, and perhaps its `format`."""
+    options = {key: value for key, value in reading.items() if value is not None}
+    with on_disk(given) as (path, shown):
+        format = options.pop("format", None) or recognise(path, options.get("encoding"))
+        yield Input(path, shown, format, options)
+
+
+@contextmanager
+def on_disk(given: Any) -> Iterator[tuple[Path, str]]:
+    """The path and its name. What is no file is copied first, and errors do not name the copy."""
+    path = Path(given).expanduser() if isinstance(given, str | os.PathLike) else None
+    if path and (path.is_file() or path.is_dir()):
+        yield path, str(given)
+        return
+    if path and path != Path("-") and not path.exists():
+        raise TreewiseError("there is no such file or folder", "Check the path.", file=given)
+    shown = str(given) if path and path.exists() else title_of(given)
+    with tempfile.TemporaryDirectory(prefix="treewise-") as folder:
+        copy = Path(folder, path.name if path else "rows.jsonl")
+        with copy.open("wb") as target:
+            if path is None:
+                target.writelines(_json_lines(given))
+            else:
+                with path.open("rb") if path.exists() else nullcontext(sys.stdin.buffer) as source:
+                    shutil.copyfileobj(source, target)
+        try:
+            yield copy, shown
+        except TreewiseError as error:
+            place = error.file and os.fspath(error.file).replace(str(copy), shown)
+            if place and not path and error.line:
+                raise error.at(f"{place}, row {error.line}") from None
+            raise (error.at(place, error.line) if place else error) from None
+
+
+def _json_lines(frame: Any) -> Iterator[bytes]:
+    if not hasattr(frame, "columns") or len(set(frame.columns)) < len(frame.columns):
+        remedy = "Give a path, or a pandas DataFrame whose columns have distinct names."
+        raise TreewiseError(f"this {type(frame).__name__} cannot be read", remedy)
+    for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False):
+        yield (
+            json.dumps(dict(zip(map(str, frame.columns), row, strict=True)), default=str).encode()
+            + b"\n"
+        )

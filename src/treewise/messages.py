@@ -1,0 +1,53 @@
+"""How a command or a job tells of its progress and its failure."""
+
+import errno
+import logging
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from treewise.errors import TreewiseError
+
+log = logging.getLogger("treewise")
+
+
+def show_progress(prefix: str = "", file: Path | None = None) -> None:
+    """On standard error, and in the file too."""
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    if file:
+        log.addHandler(logging.FileHandler(file, "w", "utf-8", errors="backslashreplace"))
+    for handler in log.handlers:
+        handler.setFormatter(logging.Formatter("%(own)s%(message)s", defaults={"own": prefix}))
+    log.setLevel(logging.INFO)
+
+
+@contextmanager
+def plain_errors(prefix: str = "") -> Iterator[None]:
+    """Exit with a message, not a traceback, on what a user can mend."""
+    try:
+        yield
+    except TreewiseError as error:
+        sys.exit(_kept(f"error: {prefix}{error}"))
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "Free some space" if full else "Mend that"
+        sys.exit(
+            _kept(f"error: {prefix}{error}. {remedy} and run the same command; it carries on.")
+        )
+    except KeyboardInterrupt:
+        print(f"{prefix}interrupted; the same command carries on.", file=sys.stderr)
+        sys.exit(130)
+    except Exception:
+        _kept(traceback.format_exc())
+        raise
+
+
+def _kept(message: str) -> str:
+    """Python prints it on exit. A job's log file should end with it too."""
+    for handler in log.handlers[1:]:
+        with suppress(OSError):
+            assert isinstance(handler, logging.FileHandler)
+            print(message, file=handler.stream, flush=True)
+    return message

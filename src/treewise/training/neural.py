@@ -1,0 +1,78 @@
+"""Trains one run of the neural learner."""
+
+import time
+from collections.abc import Callable
+
+import torch
+
+from treewise.components.kinds import InputSizes
+from treewise.config.run import Run
+from treewise.features.states import StoredStates
+from treewise.features.store import Features
+from treewise.nn.model import SpanModel
+from treewise.training.assembly import build_model, choose_device, hardware, load_vectors
+from treewise.training.averaging import score_averages
+from treewise.training.checkpoints import Checkpoints, trained_weights
+from treewise.training.decisions import Split
+from treewise.training.inference import infer
+from treewise.training.loop import fit
+from treewise.training.outcome import Outcome, Scorer
+from treewise.training.processor import tune_for_training
+from treewise.training.progress import Progress
+from treewise.training.stored import NeuralModel, Preparation
+
+
+def new_model(
+    run: Run, features: Features, states: StoredStates | None
+) -> tuple[SpanModel, InputSizes]:
+    tune_for_training()
+    vectors = {kind: torch.from_numpy(table) for kind, table in features.vectors().items()}
+    sizes = InputSizes(
+        vectors["word"].shape[1] if vectors else None,
+        *(() if states is None else (states.layers, states.size)),
+    )
+    torch.manual_seed(run.seed)
+    model = build_model(run, features.vocabulary, sizes)
+    load_vectors(model, vectors, run.settings.get("vector_scale"))
+    return model, sizes
+
+
+def train(
+    scorer: Scorer,
+    features: Features,
+    preparation: Preparation,
+    states: StoredStates | None,
+    device_name: str,
+    checkpoints: Checkpoints,
+    on_epoch: Callable[[Progress], None],
+) -> Outcome:
+    run, device = scorer.run, choose_device(device_name)
+    model, sizes = new_model(run, features, states)
+    model.to(device)
+    held_out = {name: Split.of(features, name, states) for name in features.splits[1:]}
+
+    def dev_score() -> float:
+        dev = held_out["dev"]
+        return scorer.headline(dev.decide(infer(model, dev.batcher, run), run))
+
+    progress = fit(model, run, features.batcher("train", states), dev_score, checkpoints, on_epoch)
+    best, started = progress.best_epochs(checkpoints.keep), time.monotonic()
+    score_averages(model, held_out, checkpoints, best, scorer)
+    return Outcome(
+        NeuralModel(run, preparation, features.vocabulary, sizes, model),
+        scorer.scores,
+        hardware(device, run),
+        seconds=sum(row["seconds"] for row in progress.curve) + time.monotonic() - started,
+        parameters=sum(weight.numel() for weight in trained_weights(model).values()),
+        notes=_window_notes(run, features),
+        curve=progress.curve,
+        best_epochs=best,
+    )
+
+
+def _window_notes(run: Run, features: Features) -> list[str]:
+    if run.kind.structure != "induced" or not (window := run.settings.get("window")):
+        return []
+    longer = sum((features.encoded(s).tables["texts"] > window).sum() for s in features.splits)
+    note = f"Texts over {window} units, whose trees are induced in windows: {longer}."
+    return [note] if longer else []

@@ -1,0 +1,6 @@
+from treewise.pipeline.jobs import as_rule
+
+with as_rule(snakemake) as arguments:
+    from treewise.pipeline.reporting import track
+
+    track(**arguments)
