@@ -1,7 +1,7 @@
 """The runs that a suite asks for: each entry of `runs`, along every axis."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice, product
 from typing import Any
 
@@ -12,7 +12,7 @@ from treewise.config.formats import FORMATS
 from treewise.config.layers import Axes, layered
 from treewise.config.params import Experiment, Params
 from treewise.config.run import GIVEN, PARSED, Run
-from treewise.config.selection import DEFAULT_VARIANT, Averaging
+from treewise.config.selection import DEFAULT_VARIANT, FLAT_TWIN, LOCAL_CONTROL, Averaging
 from treewise.errors import TreewiseError
 from treewise.schema import check_known
 from treewise.tasks import TASKS
@@ -60,14 +60,33 @@ def _of_experiment(params: Params, name: str, experiment: Experiment) -> Iterato
     entries = {v: [entry.removesuffix("+ce") for entry in g.runs] for v, g in groups.items()}
     for entry in by_run:
         check_known(entry, [one for own in entries.values() for one in own], "entry of runs")
+    if treatment := (experiment.treatment or "").removesuffix("+ce"):
+        check_known(treatment, entries[DEFAULT_VARIANT], "entry of runs")
     shared = [*(params.presets[preset] for preset in experiment.presets), experiment.settings]
     for variant, group in groups.items():
         own: dict[str, Any] = {} if group is experiment else {"controls": []} | group.settings
         for entry in entries[variant]:
             values, axes = layered(*shared, by_run.get(entry, {}), own, params.overrides)
+            is_treatment = group is experiment and entry == treatment
+            if is_treatment:
+                axes = axes.model_copy(
+                    update={"controls": [*axes.controls, FLAT_TWIN, LOCAL_CONTROL]}
+                )
             for one in _along_axes(name, params.datasets[name].task, entry, variant, values, axes):
                 _check_run(params, one, values)
                 yield one
+                if is_treatment:
+                    yield from _without_tags(one)
+
+
+def _without_tags(one: Wanted) -> Iterator[Wanted]:
+    """Tags are syntax too, and the flat twin keeps them. This arm shows what they add."""
+    run = one.run
+    if not run.kind.reads_trees():
+        raise TreewiseError(f"the treatment {run.name} reads no parsed tree", "Name another.")
+    if run.inputs.trees == FLAT_TWIN and run.settings.get("tag_size"):
+        bare = Run(**run.model_dump() | {"settings": run.settings | {"tag_size": 0}})
+        yield replace(one, variant=f"{one.variant},no-tags", run=bare)
 
 
 def _along_axes(
@@ -131,11 +150,6 @@ def _check_run(params: Params, wanted: Wanted, given: Mapping[str, Any]) -> None
         )
     if run.loss != "ce" and not run.is_neural:
         raise TreewiseError(f"{run.model} has no choice of loss", f"Leave out {run.loss}.")
-    if inputs.trees == "random" and TASKS[run.task].labels_spans:
-        raise TreewiseError(
-            f"random trees are no control for {run.task}, where the tree also supplies the spans",
-            "Use them on relation, document or pair.",
-        )
     trees = find(TreeSource, given.get("trees", PARSED))
     if trees.name != PARSED and run.is_neural and not run.kind.reads_trees():
         raise TreewiseError(

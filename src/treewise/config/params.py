@@ -2,11 +2,12 @@
 
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from treewise.components.registry import include
 from treewise.config.data import Dataset, Hosts, Parser, Vectors
 from treewise.config.layers import Layer
+from treewise.config.selection import DEFAULT_MARGIN
 from treewise.schema import Name, OneOrMore, Schema
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -23,6 +24,10 @@ class Experiment(Variant):
 
     presets: OneOrMore[str] = Field(default_factory=list)
     """Names from `presets`, applied in order before `settings`."""
+    treatment: str | None = None
+    """The entry of `runs` that answers whether syntax helps. Its other arms are derived from it."""
+    margin: PositiveFloat = DEFAULT_MARGIN
+    """The smallest gain that would matter, in points."""
     by_run: dict[str, Layer] = Field(default_factory=dict)
     """Further settings for single entries of `runs`, in the variants too."""
     variants: dict[Name, Variant] = Field(default_factory=dict)

@@ -9,6 +9,8 @@ from treewise.schema import Schema
 
 Averaging = Literal["best", "weights", "posteriors"]
 DEFAULT_VARIANT = "default"
+DEFAULT_MARGIN = 1.0  # points
+FLAT_TWIN, LOCAL_CONTROL = "none", "local"  # the tree sources of the two arms that decide
 
 
 class SelectedRun(Schema):
@@ -26,6 +28,11 @@ class SelectedRun(Schema):
     folder: str
     analysis: str | None = None
     """The folder of its saliency and induced trees, if it is analysed."""
+    swapped: str | None = None
+    """Of the declared treatment: a folder like a run's, whose `decisions` on the first test set
+    are those of the run's `weights` model when it is given the local control's trees."""
+    parses: str | None = None
+    """Of the declared treatment: the features' folder, which has its test examples with trees."""
 
 
 class SelectedDataset(Schema):
@@ -38,6 +45,9 @@ class SelectedDataset(Schema):
     limit: dict[str, int]
     """The size to which each split was cut down, if any was."""
     folds: int | None = None
+    treatment: str | None = None
+    """`MODEL` or `MODEL+LOSS`, if the suite names one."""
+    margin: float = DEFAULT_MARGIN
 
     @property
     def long_name(self) -> str:

@@ -75,6 +75,7 @@ class Example:
     instances: tuple[Instance, ...]
     predicates: tuple[Span, ...] = ()  # `srl` only: all of them, with or without arguments
     part: str = ""  # a subset that is also scored apart, such as a control corpus's two halves
+    group: str = ""  # examples of one group, such as a document or an author, are not independent
 
 
 @contextmanager

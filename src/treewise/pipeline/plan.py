@@ -59,6 +59,7 @@ class Plan:
                 gaps.setdefault(one.dataset, gap)
                 continue
             examples = self._examples(one)
+            experiment = self.params.suites[self.params.suite][one.dataset]
             train = self._train(one, examples)
             seen = SelectedDataset(
                 name=one.dataset,
@@ -66,6 +67,8 @@ class Plan:
                 examples=examples.folder,
                 limit=one.run.inputs.limit,
                 folds=one.run.inputs.folds,
+                treatment=experiment.treatment and experiment.treatment.removesuffix("+ce"),
+                margin=experiment.margin,
             )
             key = one.dataset if datasets.get(one.dataset, seen) == seen else seen.long_name
             datasets[key] = seen
