@@ -1,11 +1,12 @@
 """Which systems are compared, and what the bootstrap says of each pair."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from treewise import metrics
+from treewise.analysis.answers import Answer, outcome
 from treewise.analysis.evidence import Evidence, Side
 from treewise.analysis.significance import Estimate, holm
 from treewise.analysis.systems import System, chosen_systems, find, treatment_of
@@ -58,6 +59,42 @@ class Study:
 
     def systems_of(self, dataset: str) -> list[System]:
         return [system for system in self.systems if system.dataset == dataset]
+
+    def score(self, system: System, split: str) -> Estimate:
+        """The headline score; with folds, of the pooled out-of-fold decisions."""
+        return Evidence([system], split).contrast((1, Side.headline(system)))
+
+    def gain(
+        self,
+        treatment: System,
+        control: System,
+        split: str,
+        examples: Collection[str] | None = None,
+    ) -> Estimate:
+        """Treatment less control, in points; on the examples with these ids, if any are given."""
+        evidence = Evidence([treatment, control], split, examples)
+        return evidence.contrast((1, Side.headline(treatment)), (-1, Side.headline(control)))
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        found = []
+        for name, data in self.selection.datasets.items():
+            systems = self.systems_of(name)
+            floors = [s for s in systems if not issubclass(s.kind, Encoder)]
+            own: list[Answer] = []
+            for system in systems:
+                arms = {s.trees: s for s in systems if treatment_of(s, systems) is system}
+                if system.test_splits and {"none", "local"} <= arms.keys():
+                    split, both = system.test_splits[0], (arms["none"], arms["local"])
+                    gains = [self.gain(system, arm, split) for arm in both]
+                    how = not own, gains[0].seeds, data.margin, *gains, outcome(*gains, data.margin)
+                    own.append(Answer(name, split, system, *both, floors, *how, 2.8 * gains[0].error))
+            if systems and not own:
+                first, split = systems[0], [*systems[0].test_splits, "dev"][0]
+                seeds = len(first.records)
+                own = [Answer(name, split, first, None, None, floors, True, seeds, data.margin)]
+            found += own
+        return found
 
     @cached_property
     def evidence(self) -> dict[str, list[Evidence]]:

@@ -1,6 +1,6 @@
 """Bootstrapped scores of a selection's systems, from which any difference can be estimated."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,10 +29,12 @@ class Side:
 class Evidence:
     """The systems of one dataset, scored on the same resamples of one test split."""
 
-    def __init__(self, systems: Sequence[System], split: str) -> None:
+    def __init__(
+        self, systems: Sequence[System], split: str, examples: Collection[str] | None = None
+    ) -> None:
         self.split = split
         sides = [side for system in systems for side in _sides(system)]
-        runs = [_counts(side, seeds, split) for side in sides for seeds in side.system.rounds]
+        runs = [_counts(s, seeds, split, examples) for s in sides for seeds in s.system.rounds]
         scores, self._examples = resampled_scores(systems[0].metric, runs)
         ends = np.cumsum([len(side.system.rounds) for side in sides])
         self._replicates = dict(zip(sides, np.split(scores, ends[:-1]), strict=True))
@@ -57,9 +59,11 @@ def _sides(system: System) -> list[Side]:
     return sides
 
 
-def _counts(side: Side, seeds: list[int], split: str) -> Counts:
+def _counts(side: Side, seeds: list[int], split: str, examples: Collection[str] | None) -> Counts:
     folders = side.system.folders
     decisions = pd.concat(read_decisions(folders[seed], split, side.averaging) for seed in seeds)
+    if examples is not None:
+        decisions = decisions[decisions["example"].isin(set(examples))]
     if side.constituents_only:
         return Counts.of(side.system.metric, decisions[decisions["constituent"]])
     return Counts.of(side.system.metric, under_protocol(decisions))

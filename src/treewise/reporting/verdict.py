@@ -1,6 +1,7 @@
 """Does syntax help? The comparisons of each dataset, in a few plain sentences."""
 
 from treewise import metrics
+from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Comparison, Kind, Study
 from treewise.analysis.significance import ALPHA, MIN_SEEDS
 from treewise.analysis.systems import System
@@ -13,6 +14,11 @@ _METHOD = (
     "Of several candidates, the best on dev is compared. Intervals are at 95%; p is corrected "
     "for all the comparisons of models on the dataset."
 )
+
+
+def sentences(study: Study, answer: Answer) -> list[str]:
+    """The answer in a few plain sentences, of which any cautions come first."""
+    return [f"The answer is: {answer.answer}."]
 
 
 def verdict(selection: Selection) -> str:
