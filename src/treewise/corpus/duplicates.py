@@ -1,0 +1,98 @@
+"""Which examples are copies of each other, and the groups that copies and named groups make.
+
+Texts are equal if they differ only in case, spacing, punctuation or a retweet prefix, and
+near-duplicates if `corpus.similarity` says so. A pair counts as a whole, in either order.
+"""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from treewise.corpus.records import Example
+from treewise.corpus.similarity import LONG_ENOUGH, similar_pairs
+
+# A chain that joins more groups than both of these is a template or a stock phrase, not copies.
+LONGEST_CHAIN, LONGEST_CHAIN_SHARE = 10, 0.02
+
+_RETWEET = re.compile(r"^\s*(rt\s+@\w+\b:?\s*)+")
+
+
+@dataclass(frozen=True)
+class Grouping:
+    numbers: list[int]  # for each example, counted from 0 in order of appearance
+    left_apart: int  # examples in the chains that were too long to join
+
+
+def grouping(examples: Sequence[Example], *names: Sequence[str]) -> Grouping:
+    """Join by text, and by each of `names`, which has a name or "" for each example."""
+    wordings = ["\n".join(sorted(words_of(text.raw) for text in e.texts)) for e in examples]
+    letters = ["\n".join(sorted(wording.replace(" ", "").split("\n"))) for wording in wordings]
+    # "Thank you" in two documents is no copy, and such phrases may chain them all.
+    certain = (
+        key if not any(own) or len(wording.split()) >= LONG_ENOUGH else ""
+        for key, wording, *own in zip(letters, wordings, *names, strict=True)
+    )
+    numbers = _joined(np.arange(len(examples)), np.hstack([*map(_alike, [certain, *names])]))
+    position = {wording: index for index, wording in enumerate(wordings)}
+    distinct = sorted(position)  # so that the order of the rows does not matter
+    near = np.array([position[wording] for wording in distinct], int)[similar_pairs(distinct)]
+    left_apart = np.zeros(len(examples), bool)
+    for links in (_alike(letters), near):
+        numbers, too_long = _joined_unless_chained(numbers, links)
+        left_apart |= too_long
+    order: dict[int, int] = {}
+    return Grouping(
+        [order.setdefault(number, len(order)) for number in numbers.tolist()], int(left_apart.sum())
+    )
+
+
+class _Spacing(dict[int, str]):
+    """For `str.translate`: punctuation parts words; a Chinese character or an emoji is one."""
+
+    def __missing__(self, code: int) -> str:
+        character = spaced = chr(code)
+        category = unicodedata.category(character)
+        if character in "'\N{RIGHT SINGLE QUOTATION MARK}" or category == "Cf":
+            spaced = ""
+        elif category[0] in "PZC" or character in "`~":
+            spaced = " "
+        elif category[0] == "S" or unicodedata.east_asian_width(character) == "W":
+            spaced = f" {character} "
+        self[code] = spaced
+        return spaced
+
+
+_SPACING = _Spacing()
+
+
+def words_of(text: str) -> str:
+    """The words in lower case, between single spaces. A text without any stays as it is."""
+    folded = _RETWEET.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return " ".join(folded.translate(_SPACING).split() or ascii(text).split())
+
+
+def _alike(keys: Iterable[Hashable]) -> np.ndarray:
+    """Links, of shape (2, links), from each position to the first with its key, unless empty."""
+    first: dict[Hashable, int] = {}
+    targets = np.array([first.setdefault(key, i) if key else i for i, key in enumerate(keys)], int)
+    return np.stack([np.arange(len(targets)), targets])
+
+
+def _joined(numbers: np.ndarray, links: np.ndarray) -> np.ndarray:
+    size = len(numbers)
+    graph = coo_array((np.ones(links.shape[1], bool), tuple(numbers[links])), shape=(size, size))
+    return connected_components(graph, directed=False)[1][numbers]
+
+
+def _joined_unless_chained(numbers: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The new numbers, and for each example whether its chain was too long."""
+    chains = _joined(numbers, links)
+    one_of_each = np.unique(numbers, return_index=True)[1]
+    longest = max(LONGEST_CHAIN, LONGEST_CHAIN_SHARE * len(one_of_each))
+    too_long = np.bincount(chains[one_of_each])[chains] > longest
+    return _joined(numbers, links[:, ~too_long[links[0]]]), too_long

@@ -1,0 +1,46 @@
+"""The groups of examples that are not independent, which are carved and resampled as wholes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from treewise.corpus.duplicates import grouping
+from treewise.corpus.records import Example
+from treewise.corpus.splitting import pooled
+from treewise.corpus.storage import read_examples, read_splits
+
+# For the formats whose ids begin with the document: how many fields follow it.
+_AFTER_DOCUMENT = {"brat": 1, "ewt": 1, "gum": 1, "conll2012": 2}
+
+
+def document_of(example: Example, format: str) -> str:
+    """Empty if the format has no documents."""
+    return example.id.rsplit(":", _AFTER_DOCUMENT[format])[0] if format in _AFTER_DOCUMENT else ""
+
+
+def with_documents(splits: Mapping[str, list[Example]], format: str) -> dict[str, list[Example]]:
+    """The splits with each example's document as its group, where it has none."""
+    if format not in _AFTER_DOCUMENT:
+        return dict(splits)
+    return {
+        name: [replace(e, group=e.group or document_of(e, format)) for e in examples]
+        for name, examples in splits.items()
+    }
+
+
+def groups_of(examples: Sequence[Example], format: str = "") -> list[int]:
+    """A number for each example: joined by group, document, equal text and near-duplicate."""
+    documents = [document_of(example, format) for example in examples]
+    return grouping(examples, [example.group for example in examples], documents).numbers
+
+
+def held_out_groups(
+    examples_folder: Path, format: str, split: str, folds: int | None
+) -> dict[str, int]:
+    """By id, the group of each example whose decisions are scored as `split`."""
+    if folds:
+        pool, tested = pooled(with_documents(read_splits(examples_folder), format))
+        if split == tested:
+            return dict(zip((example.id for example in pool), groups_of(pool), strict=True))
+    examples = list(read_examples(examples_folder / f"{split}.jsonl.gz"))
+    return dict(zip((example.id for example in examples), groups_of(examples, format), strict=True))
