@@ -10,14 +10,20 @@ from treewise.errors import TreewiseError
 
 if TYPE_CHECKING:
     from treewise import components, nn
+    from treewise.api.asking import ask
     from treewise.api.comparing import compare
     from treewise.api.training import train
     from treewise.serving.predictor import load
 
     __version__: str
 
-__all__ = ["TreewiseError", "__version__", "compare", "components", "load", "nn", "train"]
-_FUNCTIONS = {"compare": "api.comparing", "load": "serving.predictor", "train": "api.training"}
+__all__ = ["TreewiseError", "__version__", "ask", "compare", "components", "load", "nn", "train"]
+_FUNCTIONS = {
+    "ask": "api.asking",
+    "compare": "api.comparing",
+    "load": "serving.predictor",
+    "train": "api.training",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,13 +13,24 @@ from treewise.errors import TreewiseError
 log = logging.getLogger("treewise")
 
 
+class _Prefixed(logging.Formatter):
+    def __init__(self, prefix: str) -> None:
+        super().__init__()
+        self._prefix = prefix
+
+    def format(self, record: logging.LogRecord) -> str:
+        """A job's warnings are marked, so that they can be found among the others' progress."""
+        mark = "warning: " * (bool(self._prefix) and record.levelno >= logging.WARNING)
+        return f"{self._prefix}{mark}{record.getMessage()}"
+
+
 def show_progress(prefix: str = "", file: Path | None = None) -> None:
     """On standard error, and in the file too."""
     log.handlers, log.propagate = [logging.StreamHandler()], False
     if file:
         log.addHandler(logging.FileHandler(file, "w", "utf-8", errors="backslashreplace"))
     for handler in log.handlers:
-        handler.setFormatter(logging.Formatter("%(own)s%(message)s", defaults={"own": prefix}))
+        handler.setFormatter(_Prefixed(prefix))
     log.setLevel(logging.INFO)
 
 

@@ -1,5 +1,6 @@
 RUN = "results/runs/{dataset}/{name}/finished"
 ANALYSIS = "results/runs/{dataset}/{name}/analysis-{part}/analysis.json"
+SWAPPED = "results/runs/{dataset}/{name}/swapped-{part}/swapped.json"
 
 
 rule train:
@@ -46,6 +47,27 @@ rule analyse:
         components=suite.params.components,
     script:
         "../scripts/analyse.py"
+
+
+rule swap_trees:
+    """Score a trained treatment on the local control's trees."""
+    input:
+        run=taken(SWAPPED, "run"),
+        features=taken(SWAPPED, "features"),
+        examples=taken(SWAPPED, "examples"),
+        states=taken(SWAPPED, "states"),
+    output:
+        SWAPPED,
+    log:
+        "logs/swap_trees/{dataset}/{name}-{part}.log",
+    resources:
+        mem_mb=memory(SWAPPED, 1500),
+    params:
+        label=label(SWAPPED),
+        transformer=given(SWAPPED, "transformer"),
+        components=suite.params.components,
+    script:
+        "../scripts/swap_trees.py"
 
 
 rule trained:

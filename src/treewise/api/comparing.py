@@ -2,39 +2,20 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
+from treewise.api import defaults
 from treewise.api.describing import OwnData, announce
+from treewise.api.findings import Findings
 from treewise.api.options import SEEDS_TO_COMPARE, Data, Named, Options
-from treewise.api.projects import DATA, claimed, folder_of, run_workflow, write_project
+from treewise.api.projects import DATA, claimed, folder_of, workflow_in, write_project
 from treewise.components.kinds import Model
 from treewise.components.registry import find
 from treewise.config.arms import wanted_runs
-from treewise.pipeline.suite import TABLES
+from treewise.errors import TreewiseError
 from treewise.tasks import TASKS
 
 log = logging.getLogger(__name__)
-_TEST_SHARE = 0.2
-
-
-@dataclass(frozen=True)
-class Findings:
-    """What a study in `folder` found. Printed, it is the scores and the verdict."""
-
-    folder: Path
-
-    @property
-    def results(self) -> pd.DataFrame:
-        """Every score, as in `results.csv`."""
-        return pd.read_csv(self.folder / TABLES / "results.csv")
-
-    def __str__(self) -> str:
-        files = (self.folder / TABLES / name for name in ("headline.txt", "verdict.txt"))
-        return "\n".join(file.read_text(encoding="utf-8") for file in files).rstrip()
 
 
 def compare(
@@ -52,26 +33,32 @@ def compare(
     `options` are those of `treewise.train`. With the same `out`, it resumes.
     """
     given = Options.of(task, options)
-    own = OwnData.read(data, given)
+    own = OwnData.read(data, given, "compare")
     models, losses = (
         [*map(own.name_of, [named] if isinstance(named, str | type) else named)]
         for named in (model, loss)
     )
     settings = {"seeds": [*range(given.seed, given.seed + seeds)]}
-    params = own.describe(_grid(task, models, losses) | {"settings": settings}, DATA, _TEST_SHARE)
+    params = own.describe(
+        _grid(task, models, losses) | {"settings": settings}, DATA, defaults.TEST_SHARE
+    )
     with claimed(out := folder_of(given), "compare"):
         announce(params)
         own.store(out / DATA)
         write_project(out, params, "compare")
         log.info("Runs in the grid: %d. Finished ones are kept.", len(wanted_runs(params)))
-        run_workflow(out, cores)
+        # Its progress goes to standard error, which leaves standard output to the result.
+        with workflow_in(out, cores, output=2) as workflow:
+            if workflow.wait():
+                remedy = f"The cause is above, and in {out / 'logs'}. The same command carries on."
+                raise TreewiseError("the workflow stopped", remedy)
     return Findings(out)
 
 
 def _grid(task: str, models: Sequence[str], losses: Sequence[str]) -> dict[str, Any]:
     labels_spans = TASKS[task].labels_spans
     models = models or (("gcn", "htnn") if labels_spans else ("depgcn-ex", "depgcn-in", "htnn"))
-    runs, on_random_trees = [], []
+    runs, with_trees = [], []
     for name in dict.fromkeys(
         ["majority", "linear", "pooling" if labels_spans else "bilstm", *models]
     ):
@@ -79,7 +66,10 @@ def _grid(task: str, models: Sequence[str], losses: Sequence[str]) -> dict[str, 
         own = ["ce"] if model.structure == "none" else losses or ("ce", "sch")
         entries = [f"{name}+{loss}" for loss in own]
         runs += entries
-        # In a span task the tree also supplies the spans, so a random one is no control.
-        on_random_trees += entries * (model.reads_trees() and not labels_spans)
-    random = {"runs": on_random_trees, "settings": {"trees": "random"}}
-    return {"runs": runs, "variants": {"random-trees": random} if on_random_trees else {}}
+        with_trees += entries * model.reads_trees()
+    random = {"runs": with_trees, "settings": {"trees": "random"}}
+    return {
+        "runs": runs,
+        "treatment": next(iter(with_trees), None),
+        "variants": {"random-trees": random} if with_trees and not labels_spans else {},
+    }

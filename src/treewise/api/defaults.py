@@ -18,6 +18,9 @@ from treewise.metrics import NULL_CLASSES
 from treewise.parsing.spacy_models import default_pipeline
 from treewise.tasks import TASKS, MetricName
 
+TEST_SHARE = 0.2
+# Where two models disagree on a tenth of them, so many test examples give an interval of ±1 point.
+_EXAMPLES_FOR_A_POINT = 4000
 _SAMPLED_EXAMPLES = 200
 _SKEW = 3  # the commonest label over the rarest, beyond which accuracy misleads
 # An epoch of a small file is a handful of updates, so it needs more of them.
@@ -38,6 +41,17 @@ def language(examples: Sequence[Example]) -> str:
     raise TreewiseError(
         "the texts are neither English nor Chinese", "Name their language, as in --lang ru."
     )
+
+
+def model(task: str) -> str:
+    return "htnn" if TASKS[task].labels_spans else "depgcn-ex"
+
+
+def folds(examples: int, seeds: int, margin: float) -> int | None:
+    """A fold for each seed costs no further run, and tests on every example."""
+    if seeds < 3 or TEST_SHARE * examples >= _EXAMPLES_FOR_A_POINT / margin**2:
+        return None
+    return next((count for count in (5, 4, 3) if seeds % count == 0), seeds)
 
 
 def metric(task: str, examples: Sequence[Example]) -> MetricName:

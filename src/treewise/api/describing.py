@@ -4,7 +4,7 @@ import inspect
 import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from treewise import metrics
 from treewise.api import defaults
 from treewise.api.options import NONE, Data, Named, Options
+from treewise.api.projects import is_from_release_1
 from treewise.components.kinds import Model
 from treewise.components.registry import every, find, include
 from treewise.config.arms import wanted_runs
@@ -21,6 +22,7 @@ from treewise.config.layers import Axes, checked, known_settings
 from treewise.config.params import Params
 from treewise.config.run import GIVEN
 from treewise.corpus.checks import label_counts, question, warnings
+from treewise.corpus.groups import document_of
 from treewise.corpus.records import Example
 from treewise.corpus.storage import write_records
 from treewise.corpus.userfiles import opened, title_of
@@ -42,17 +44,21 @@ class OwnData:
     options: Options
     title: str
     splits: dict[str, list[Example]]
+    is_from_release_1: bool  # its folder is, and its runs must stay valid
     components: list[str] = field(default_factory=list)  # as `params.yaml` names them
 
     @classmethod
-    def read(cls, data: Data, options: Options) -> "OwnData":
-        splits = {}
+    def read(cls, data: Data, options: Options, command: str) -> "OwnData":
+        splits, is_old = {}, is_from_release_1(options, command)
         for name, given in {"train": data, "dev": options.dev, "test": options.test}.items():
             if given is not None:
                 with opened(given, options.reading) as source:
-                    splits[name] = source.labelled(options.task)
+                    splits[name] = [
+                        e if is_old else replace(e, group=e.group or document_of(e, source.format))
+                        for e in source.labelled(options.task)
+                    ]
         _check(splits, options.task, title_of(data))
-        own = cls(options, title_of(data), splits)
+        own = cls(options, title_of(data), splits, is_old)
         for component in options.components:
             own.name_of(component)
         return own
@@ -108,6 +114,11 @@ class OwnData:
         if idle := chosen.keys() - Axes.model_fields.keys() - {k for r in runs for k in r.settings}:
             log.warning("These settings change nothing here: %s.", ", ".join(sorted(idle)))
         return params
+
+    def count_words(self) -> int:
+        """Roughly, as they are not parsed yet."""
+        texts = (text.raw for split in self.splits.values() for e in split for text in e.texts)
+        return sum(len(raw.encode(errors="replace")) for raw in texts) // 5
 
     def store(self, folder: Path) -> None:
         """The jobs read them from there, so they need not stay in memory."""

@@ -1,4 +1,4 @@
-"""The options of `train` and `compare`, with the defaults that Python and the commands share."""
+"""The options of `ask`, `train` and `compare`, with the defaults that the commands share."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -12,10 +12,10 @@ from treewise.tasks import TASKS
 Data = Any  # a file, a folder, "-" for standard input, or a DataFrame
 Named = str | type[Component]  # a component's name, its `module:Class`, or its class
 NONE = "none"
-SEEDS_TO_COMPARE = 3
+SEEDS_TO_ASK, SEEDS_TO_COMPARE = 5, 3
 _READING = (
     *("format", "encoding", "separator", "header", "quoting", "sheet", "skip_bad_rows"),
-    *("text_column", "text_b_column", "label_column", "id_column", "exact_labels"),
+    *("text_column", "text_b_column", "label_column", "id_column", "group_column", "exact_labels"),
 )
 
 

@@ -19,11 +19,17 @@ from treewise.files import atomic_file, exclusive, write_text
 from treewise.pipeline.suite import NO_HEADLINE, TABLES
 
 DATA = "data"
+_FOLDER_VERSION = "2"  # release 1 left its marker empty
 _WORKFLOW = ("Snakefile", "workflow")
 
 
 def folder_of(options: Options) -> Path:
     return Path(options.out or tempfile.mkdtemp(prefix="treewise-")).expanduser()
+
+
+def is_from_release_1(options: Options, command: str) -> bool:
+    marker = Path(options.out or "", f".treewise-{command}").expanduser()
+    return bool(options.out) and marker.exists() and not marker.read_bytes()
 
 
 @contextmanager
@@ -35,7 +41,8 @@ def claimed(folder: Path, command: str) -> Iterator[None]:
         cause = f"this exists, and `treewise {command}` did not make it"
         raise TreewiseError(cause, "Give --out a new or empty folder.", file=folder)
     folder.mkdir(parents=True, exist_ok=True)
-    marker.touch()
+    if not marker.exists():
+        write_text(marker, _FOLDER_VERSION)
     lock = exclusive(Path(f"{marker}.lock"), f"`treewise {command}`")
     try:
         yield
@@ -88,18 +95,16 @@ def _write_files(files: dict[Path, bytes], folder: Path) -> None:
             partial.write_bytes(content)
 
 
-def run_workflow(folder: Path, cores: int | None) -> None:
+@contextmanager
+def workflow_in(folder: Path, cores: int | None, output: int) -> Iterator[subprocess.Popen[bytes]]:
+    """Snakemake, writing to the file descriptor `output`. It does not outlive the block."""
     command = [sys.executable, "-m", "snakemake", "--cores", str(cores or "all"), TABLES]
-    # Its progress goes to standard error, which leaves standard output to the result.
+    environment = os.environ | {NO_HEADLINE: "1"}
     with subprocess.Popen(
-        command, cwd=folder, stdout=2, env=os.environ | {NO_HEADLINE: "1"}
+        command, cwd=folder, stdout=output, stderr=output, env=environment
     ) as workflow:
         try:
-            status = workflow.wait()
-        except KeyboardInterrupt:
+            yield workflow
+        finally:
             workflow.send_signal(signal.SIGINT)
             workflow.wait()
-            raise
-    if status:
-        remedy = f"The cause is above, and in {folder / 'logs'}. The same command carries on."
-        raise TreewiseError("the workflow stopped", remedy)

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from treewise.api import defaults
 from treewise.api.describing import OwnData, announce
 from treewise.api.options import Data, Named, Options
 from treewise.api.projects import claimed, folder_of
@@ -33,8 +34,8 @@ def train(
     and `settings={...}` for `--set`. With the same `out`, it resumes.
     """
     given = Options.of(task, options)
-    own, labels_spans = OwnData.read(data, given), TASKS[task].labels_spans
-    model = own.name_of(model or ("htnn" if labels_spans else "depgcn-ex"))
+    own, labels_spans = OwnData.read(data, given, "train"), TASKS[task].labels_spans
+    model = own.name_of(model or defaults.model(task))
     has_two_views = find(Model, model).structure != "none" and not labels_spans
     loss = own.name_of(loss or ("sch" if has_two_views else "ce"))
     out = folder_of(given)

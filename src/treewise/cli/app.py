@@ -1,5 +1,6 @@
 """The commands and their flags. docs/interface.md describes them."""
 
+import json
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,8 +8,9 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option, Typer
 
 import treewise
-from treewise.api.options import SEEDS_TO_COMPARE
+from treewise.api.options import SEEDS_TO_ASK, SEEDS_TO_COMPARE
 from treewise.cli.options import (
+    Cores,
     Device,
     InputFile,
     Json,
@@ -21,6 +23,7 @@ from treewise.cli.options import (
 from treewise.cli.wiring import wired
 from treewise.components.kinds import Loss, Model
 from treewise.components.registry import named
+from treewise.config.selection import DEFAULT_MARGIN
 from treewise.tasks import MetricName, TaskName
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -41,6 +44,45 @@ def about(
     ] = False,
 ) -> None:
     """Does syntax help your task, by how much, and on which examples?"""
+
+
+@app.command()
+@wired
+def ask(
+    training: Training,
+    reading: Reading,
+    model: Annotated[
+        str | None, Option(help="One that reads trees. Default: depgcn-ex, or htnn for spans.")
+    ] = None,
+    loss: Annotated[str, Option(help=f"{_LOSSES}.")] = "ce",
+    seeds: Annotated[int, Option(min=1, max=100, help="Runs of each arm.")] = SEEDS_TO_ASK,
+    folds: Annotated[
+        int | None,
+        Option(min=1, max=100, help="Cross-validate; 1 for never. Default: if the file is small."),
+    ] = None,
+    margin: Annotated[
+        float, Option(metavar="POINTS", help="The smallest gain that would matter.")
+    ] = DEFAULT_MARGIN,
+    thorough: Annotated[
+        bool, Option("--thorough", help="Also try worse trees, and less data.")
+    ] = False,
+    cores: Cores = None,
+    as_json: Json = False,
+) -> None:
+    """Does syntax help on this file? Runs the experiment and answers. It resumes."""
+    design: dict[str, Any] = {
+        "seeds": seeds,
+        "folds": folds,
+        "margin": margin,
+        "thorough": thorough,
+    }
+    found = treewise.ask(
+        **training.keywords(reading), model=model, loss=loss, cores=cores, **design
+    )
+    if as_json:
+        print(json.dumps(found, ensure_ascii=False, indent=1))
+    else:
+        print(f"\nThe page to read: {found.page}\n\n{found}")
 
 
 @app.command()
@@ -82,12 +124,12 @@ def compare(
     seeds: Annotated[
         int, Option(min=1, max=100, help="Runs of each; a verdict needs 3.")
     ] = SEEDS_TO_COMPARE,
-    cores: Annotated[int | None, Option(min=1, help="Default: all.")] = None,
+    cores: Cores = None,
 ) -> None:
     """Train models with and without syntax, and say whether it helps. It resumes."""
     grid: dict[str, Any] = {"model": model or (), "loss": loss or (), "seeds": seeds}
     found = treewise.compare(**training.keywords(reading), **grid, cores=cores)
-    print(f"\nAll tables: {found.folder / 'results/tables/README.md'}\n\n{found}")
+    print(f"\nThe page to read: {found.page}\n\n{found}")
 
 
 @app.command()
@@ -117,11 +159,14 @@ def explain(
     serving: Serving,
     reading: Reading,
     limit: Annotated[int, Option(min=1, help="Most examples on the page.")] = 200,
+    errors: Annotated[
+        bool, Option("--errors", help="Show only what the model got wrong; needs labels.")
+    ] = False,
 ) -> None:
-    """Write a page with each example's tree, prediction and margin."""
+    """Write a page with each example's tree, prediction and margin, and its label if it has one."""
     from treewise.cli import predicting
 
-    predicting.explain(folder, file, serving, reading, out, limit)
+    predicting.explain(folder, file, serving, reading, out, limit, errors)
 
 
 @app.command()

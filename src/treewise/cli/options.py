@@ -15,6 +15,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 InputFile = Annotated[Path, Argument(metavar="FILE", help="A file, a folder, or - for stdin.")]
 ModelFolder = Annotated[Path, Argument(metavar="DIR", help="A model's or a run's folder.")]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the model runs.")]
+Cores = Annotated[int | None, Option(min=1, help="Default: all.")]
 Components = Annotated[
     list[str] | None, Option(metavar="MODULE:CLASS", help="A component of your own, to import.")
 ]
@@ -37,6 +38,9 @@ class Reading:
     text_b_column: Annotated[str | None, _column("second text's")] = None
     label_column: Annotated[str | None, _column("label")] = None
     id_column: Annotated[str | None, _column("id")] = None
+    group_column: Annotated[
+        str | None, _reading("Rows that share a value here are kept together.", metavar="COLUMN")
+    ] = None
     separator: Annotated[str | None, _reading("One character, or tab.")] = None
     header: Annotated[bool | None, _reading("Whether a row names the columns.")] = None
     quoting: Annotated[bool | None, _reading("Whether quotes enclose fields.")] = None

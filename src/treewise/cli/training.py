@@ -24,4 +24,4 @@ def report(model: Predictor, reading: Reading) -> None:
     print("\nNext:")
     print(f"  treewise predict {out} FILE{columns}")
     print(f"  treewise explain {out} FILE{columns} --out page.html")
-    print("  treewise compare, with these flags and a new --out, to see whether syntax helps")
+    print("  treewise ask, with these flags and a new --out, to see whether syntax helps")

@@ -34,6 +34,12 @@ class SelectedRun(Schema):
     parses: str | None = None
     """Of the declared treatment: the features' folder, which has its test examples with trees."""
 
+    @property
+    def analyses(self) -> list[str]:
+        """The files that say that each is finished."""
+        files = {"analysis.json": self.analysis, "swapped.json": self.swapped}
+        return [f"{folder}/{name}" for name, folder in files.items() if folder]
+
 
 class SelectedDataset(Schema):
     """A dataset as some runs saw it. Runs with another `limit` or other `folds` saw another."""

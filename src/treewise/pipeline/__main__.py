@@ -25,6 +25,9 @@ with plain_errors():
         elif output == TRACK:
             reporting.track(selection, uri)
         else:
+            with FileLock(Path(SCRATCH, "shown.lock")):
+                for needed in (*suite.corpora(), *suite.analyses()):
+                    make(needed, suite.plan.jobs)
             getattr(reporting, Path(output).name)(Path(output), selection, uri)
     else:
         for needed in suite.job(output).needs:

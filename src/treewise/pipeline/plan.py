@@ -8,6 +8,7 @@ A path ends in the artifact's identity, which follows from the content of the so
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,15 @@ from treewise.config.data import Dataset, Source, Transformer
 from treewise.config.features import FeatureSettings, Partition
 from treewise.config.identity import FEATURES_CODE, format_code, identity
 from treewise.config.params import Params
-from treewise.config.run import GIVEN, PARSED
-from treewise.config.selection import DEFAULT_VARIANT, Gap, SelectedDataset, SelectedRun, Selection
+from treewise.config.run import GIVEN, PARSED, Run
+from treewise.config.selection import (
+    DEFAULT_VARIANT,
+    LOCAL_CONTROL,
+    Gap,
+    SelectedDataset,
+    SelectedRun,
+    Selection,
+)
 from treewise.files import files_sha256
 from treewise.pipeline.fetching import is_outdated
 from treewise.pipeline.jobs import Files, Job, make
@@ -72,6 +80,7 @@ class Plan:
             )
             key = one.dataset if datasets.get(one.dataset, seen) == seen else seen.long_name
             datasets[key] = seen
+            is_treatment = (one.run.name, one.variant) == (seen.treatment, DEFAULT_VARIANT)
             runs.append(
                 SelectedRun(
                     **one.run.model_dump(include={"model", "loss", "seed", "fold"}),
@@ -81,22 +90,27 @@ class Plan:
                     averaging=one.averaging,
                     folder=train.folder,
                     analysis=self._analysis(one, train),
+                    **self._of_treatment(one, examples, train) if is_treatment else {},
                 )
             )
         suite = self.params.suite
         return Selection(suite=suite, datasets=datasets, runs=runs, gaps=[*gaps.values()])
 
-    def carry_out(self, analyse: bool = False) -> Selection:
-        """Without Snakemake, one job after another."""
+    def fetch(self) -> None:
+        """In this process, all that `resolve` needs."""
         for job in filter(is_outdated, self.downloads):
             job.run()
         for job in filter(is_outdated, self.transformers()):
             job.run()
+
+    def carry_out(self, analyse: bool = False) -> Selection:
+        """Without Snakemake, one job after another."""
+        self.fetch()
         selection = self.resolve()
         for run in selection.runs:
             make(f"{run.folder}/finished", self.jobs)
-            if analyse and run.analysis:
-                make(f"{run.analysis}/analysis.json", self.jobs)
+            for output in run.analyses if analyse else ():
+                make(output, self.jobs)
         return selection
 
     def parses_of_analyses(self, selection: Selection) -> dict[str, str]:
@@ -314,11 +328,10 @@ class Plan:
             folders.append(self._run_folder(one, inputs, settings))
         return folders
 
-    def _train(self, one: Wanted, examples: Job) -> Job:
-        run, dataset, settings = one.run, self._dataset(one), FeatureSettings.of(one.run)
+    def _features(self, one: Wanted, examples: Job) -> Job:
+        run, settings = one.run, FeatureSettings.of(one.run)
         parsed, parsed_keys = self._parsed(one, examples)
-        parser = parsed and parsed.params["settings"]
-        features = self._add(
+        return self._add(
             "featurizing.features",
             f"features {one.dataset}",
             self._features_path(one, parsed_keys[0], settings),
@@ -331,16 +344,18 @@ class Plan:
             },
             partition=Partition.of(run),
             settings=settings,
-            language=dataset.language,
-            parser=parser,
+            language=self._dataset(one).language,
+            parser=parsed and parsed.params["settings"],
             vectors=self.params.vectors.get(run.settings.get("vectors", "")),
             extra_words=run.settings.get("extra_words", 0),
         )
-        transformer = self._transformer(one)
+
+    def _train(self, one: Wanted, examples: Job) -> Job:
+        run, features, transformer = one.run, self._features(one, examples), self._transformer(one)
         states = [self._states(one, examples, transformer).output] if transformer else []
         changed = {key: value for key, value in run.changed().items() if key not in _NAMES}
         folder = self._run_folder(one, [features.output, *states], changed)
-        places = [folder, *self._former_folders(one, parsed_keys)]
+        places = [folder, *self._former_folders(one, self._parsed(one, examples)[1])]
         folder = next((place for place in places if self._is_known(place)), folder)
         fold = f" fold {run.fold}" if run.fold else ""
         variant = "" if one.variant == DEFAULT_VARIANT else f" {one.variant}"
@@ -354,8 +369,8 @@ class Plan:
                 "states": states[0] if states else [],
             },
             wanted=one,
-            dataset=dataset,
-            parser=parser,
+            dataset=self._dataset(one),
+            parser=features.params["parser"],
             transformer=transformer,
             device=self.params.device,
             tracking_uri=self.params.tracking.uri,
@@ -365,6 +380,24 @@ class Plan:
         """Whether it was begun here, or is among the published runs."""
         published = Path(self.results, "reference", Path(run).relative_to(self.results))
         return Path(run).exists() or published.exists()
+
+    def _of_treatment(self, one: Wanted, examples: Job, train: Job) -> dict[str, Any]:
+        """What the page shows of it: its parses, and its decisions on the control's trees."""
+        run = one.run
+        control = Run.of(
+            run.task, run.model, run.loss, run.seed, run.settings | {"trees": LOCAL_CONTROL}
+        )
+        features = self._features(
+            replace(one, run=control.model_copy(update={"fold": run.fold})), examples
+        )
+        swapped = self._add(
+            "swapping.swap_trees",
+            f"swap {train.label}",
+            f"{train.folder}/swapped-{Path(features.folder).name[-12:]}/swapped.json",
+            {**train.inputs, "run": train.output, "features": features.output},
+            transformer=train.params["transformer"],
+        )
+        return {"swapped": swapped.folder, "parses": self.jobs[train.needs[0]].folder}
 
     def _analysis(self, one: Wanted, train: Job) -> str | None:
         """The SCH paper analyses DepGCN on relations; synthetic margins need a yardstick."""

@@ -3,6 +3,7 @@
 Nothing here imports a numerical library or, before a job starts, writes a file.
 """
 
+import json
 import os
 import sys
 from collections.abc import Mapping
@@ -13,13 +14,14 @@ from typing import Any
 from treewise.config.identity import digest
 from treewise.config.loading import load_params
 from treewise.config.selection import Selection
-from treewise.files import exclusive, files_sha256, read_json, write_json
+from treewise.files import exclusive, files_sha256, write_json
 from treewise.messages import plain_errors
 from treewise.pipeline.jobs import Job
 from treewise.pipeline.plan import SCRATCH, Plan
 
 FORMAT_VERSION = 1
 TABLES, FIGURES, REFERENCE = "results/tables", "results/figures", Path("results/reference")
+PAGE = "results/index.html"
 NO_HEADLINE = "TREEWISE_NO_HEADLINE"  # set by the commands, which print it themselves
 _PACKAGE = Path(__file__).parents[1]
 _STAMP = ".identity.json"
@@ -54,10 +56,13 @@ class Suite:
         return [f"{run.folder}/finished" for run in self.selection.runs]
 
     def analyses(self) -> list[str]:
-        return [f"{run.analysis}/analysis.json" for run in self.selection.runs if run.analysis]
+        return [output for run in self.selection.runs for output in run.analyses]
 
     def corpora(self) -> list[str]:
-        return [f"{dataset.examples}/corpus.json" for dataset in self.selection.datasets.values()]
+        """The examples and the parses that tables and the page show."""
+        parses = {f"{run.parses}/features.json" for run in self.selection.runs if run.parses}
+        datasets = self.selection.datasets.values()
+        return sorted(parses | {f"{dataset.examples}/corpus.json" for dataset in datasets})
 
     def prepared(self) -> list[str]:
         """All that the runs and analyses which are still to be made will read."""
@@ -80,7 +85,7 @@ class Suite:
     def write_stages(self) -> None:
         """What each of DVC's stages has to make. It runs again only if its list changes."""
         made = [*self.runs(), *self.analyses()]
-        read = sorted({path for run in self.runs() for path in self.job(run).needs})
+        read = sorted({path for output in made for path in self.job(output).needs} - {*made})
         shown = [_identity("figures", self.selection, [])]
         for stage, names in {"prepare": read, "train": made, "report": shown}.items():
             write_json(Path("results/plan", f"{stage}.json"), {"makes": names}, FORMAT_VERSION)
@@ -98,7 +103,8 @@ class Suite:
     def is_current(self, output: str) -> bool:
         """Tables and figures have fixed paths, so their identity is in a file beside them."""
         stamped = Path(output, _STAMP)
-        if not all(Path(path).exists() for path in (str(stamped), *self.runs(), *self.analyses())):
+        needed = [str(stamped), *self.runs(), *self.analyses(), *[PAGE] * (output == TABLES)]
+        if not all(Path(path).exists() for path in needed):
             return False
         with plain_errors():
             identity = _identity(Path(output).name, self.selection, _scores(self.selection))
@@ -107,7 +113,7 @@ class Suite:
     def show_headline(self) -> None:
         if NO_HEADLINE not in os.environ and "selection" in vars(self) and self.is_current(TABLES):
             headline = Path(TABLES, "headline.txt").read_text(encoding="utf-8")
-            where = f"All tables: {TABLES}/README.md    Runs: mlflow ui"
+            where = f"The answers: {PAGE}    All tables: {TABLES}/README.md    Runs: mlflow ui"
             print(f"\n{headline}\n{where}", file=sys.stderr)
 
 
@@ -124,7 +130,7 @@ def stamp(folder: Path, kind: str, selection: Selection) -> str:
 def _scores(selection: Selection) -> list[Any]:
     """A run that is trained again keeps its name, and on another machine not its scores."""
     records = (Path(run.folder, "run.json") for run in selection.runs)
-    return [read_json(path, FORMAT_VERSION)["scores"] for path in records]
+    return [json.loads(path.read_bytes())["scores"] for path in records]
 
 
 def _identity(kind: str, selection: Selection, scores: list[Any]) -> str:

@@ -60,7 +60,7 @@ class Project:
         return self._resolved().prepared()
 
     def presented(self) -> list[str]:
-        return [*self._resolved().runs(), *self._suite.analyses()]
+        return [*self._resolved().runs(), *(a for a in self._suite.analyses() if "/analysis-" in a)]
 
     def published(self) -> list[str]:
         return self._resolved().published()

@@ -1,0 +1,48 @@
+"""What `ask` and `compare` return: views of a finished project's results."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from treewise.pipeline.suite import PAGE, TABLES
+from treewise.reporting.render import wrapped
+
+
+class Verdict(dict[str, Any]):
+    """One object of `verdict.json`. Printed, it is the answer in words."""
+
+    def __init__(self, content: dict[str, Any], folder: Path) -> None:
+        super().__init__(content)
+        self.answer: str = content["answer"]
+        self.folder, self.page = folder, folder / PAGE
+
+    def __str__(self) -> str:
+        return "".join(map(wrapped, self["sentences"])).rstrip()
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What the study in `folder` found. Printed, it is the scores and the verdict."""
+
+    folder: Path
+
+    @property
+    def page(self) -> Path:
+        return self.folder / PAGE
+
+    @property
+    def results(self) -> pd.DataFrame:
+        """Every score, as in `results.csv`."""
+        return pd.read_csv(self.folder / TABLES / "results.csv")
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        found = json.loads((self.folder / TABLES / "verdict.json").read_bytes())
+        return [Verdict(content, self.folder) for content in found]
+
+    def __str__(self) -> str:
+        files = (self.folder / TABLES / name for name in ("headline.txt", "verdict.txt"))
+        return "\n".join(file.read_text(encoding="utf-8") for file in files).rstrip()
