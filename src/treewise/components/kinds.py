@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from torch import Tensor, nn
 
+    from treewise.corpus.locality import Locality
     from treewise.corpus.records import Text, Tree
     from treewise.nn.views import Views
 
@@ -109,11 +110,14 @@ class TreeSource(Component):
     """A parsed text to the trees that a model is given. `rng` is seeded by the text."""
 
     kind = "tree source"
+    has_edges: ClassVar[bool] = True  # if not, each unit and node is joined only to itself
+    keeps_tags: ClassVar[bool] = True  # its nodes take the parse's tags, as all do in span tasks
+    uses_locality: ClassVar[bool] = False  # if not, `locality` is left empty
 
     @abstractmethod
-    def heads(self, text: Text, rng: Random) -> Sequence[int]:
+    def heads(self, text: Text, rng: Random, locality: Locality) -> Sequence[int]:
         """Each word's head, or -1."""
 
     @abstractmethod
-    def tree(self, text: Text, rng: Random) -> Tree:
+    def tree(self, text: Text, rng: Random, locality: Locality) -> Tree:
         """A constituency tree over the words."""

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from treewise.components.kinds import TreeSource
+from treewise.components.registry import find
 from treewise.config.run import PARSED, Run
 from treewise.schema import Schema
 from treewise.tasks import TASKS
@@ -24,6 +26,7 @@ class FeatureSettings(Schema):
     units: Literal["words", "characters"] = "words"
     entities: Literal["flag", "types", "mask"] = "flag"
     trees: str = PARSED
+    corruption: float = 0.0
     binarize: Literal["left", "right"] = "right"
     forest: bool = False
     """Whether constituency trees are needed."""
@@ -38,3 +41,16 @@ class FeatureSettings(Schema):
             reads=run.words.reads if run.is_neural else "text",
             **run.inputs.model_dump(include=set(cls.model_fields)),
         )
+
+    @property
+    def source(self) -> type[TreeSource]:
+        return find(TreeSource, self.trees)
+
+    @property
+    def alters_trees(self) -> bool:
+        return self.trees != PARSED or self.corruption > 0
+
+    @property
+    def reads_parsed_nodes(self) -> bool:
+        """Whether a forest takes its tags, and perhaps more, from the text's own parse."""
+        return self.source.keeps_tags or TASKS[self.task].labels_spans

@@ -32,7 +32,9 @@ class Inputs(Component):
     parser: str = "spacy"
     """A name from `parsers`, or `given` for the corpus's own annotation."""
     trees: str = PARSED
-    """The tree source: `parsed`, or a control."""
+    """The tree source: `parsed`, or a control: `none`, `local`, `chain`, `balanced`, `random`."""
+    corruption: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """The share of a parse's attachments that are redrawn as in `local` trees."""
     binarize: Literal["left", "right"] = "right"
     """The direction in which constituency trees branch."""
     units: Literal["words", "characters"] = "words"
@@ -115,6 +117,7 @@ class Run(Schema):
             ("entities", "feature_size", "pooled_l2"): self.is_neural and self.task == "relation",
             ("head_size",): task.head not in ("linear", "pair"),  # these have no hidden layer
             ("trees",): self.kind.reads_trees(),
+            ("corruption",): self.kind.reads_trees() and self.inputs.trees == PARSED,
             ("binarize",): nodes or task.finds_spans,
             ("train_on_tiles",): nodes and task.head == "probe",
         }

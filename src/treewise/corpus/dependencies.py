@@ -1,7 +1,7 @@
 """Operations on dependency forests, given as each word's head."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from treewise.corpus.records import ROOT, Span
 
@@ -22,6 +22,18 @@ def random_heads(length: int, rng: random.Random) -> tuple[int, ...]:
     for step in range(1, length):
         heads[order[step]] = order[min(int(rng.random() * length), step - 1)]
     return tuple(heads)
+
+
+def split_heads(sentences: Sequence[Span], choose: Callable[[int, int], int]) -> list[int]:
+    """`choose` picks a span's head, on which the heads of the spans to its two sides depend."""
+    heads = [ROOT] * sentences[-1][1]
+    pending = [(start, end, ROOT) for start, end in sentences]
+    for start, end, above in pending:
+        if start < end:
+            word = choose(start, end)
+            heads[word] = above
+            pending += (start, word, word), (word + 1, end, word)
+    return heads
 
 
 def shortest_path(heads: Sequence[int], first: Span, second: Span) -> list[int] | None:

@@ -2,12 +2,13 @@
 
 import random
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, pairwise
 from typing import Literal
 
 from treewise.corpus.dependencies import dependents_of
-from treewise.corpus.records import ROOT, Span, Tree, check_heads
+from treewise.corpus.records import ROOT, Span, Text, Tree, check_heads
+from treewise.errors import TreewiseError
 
 DOCUMENT = "DOC"
 UNKNOWN = "X"
@@ -97,6 +98,28 @@ def tile(tree: Tree, span: Span) -> list[int]:
     return nodes
 
 
+def gaps(tree: Tree) -> dict[int, int]:
+    """A binary tree's inner nodes, each by the position at which its children meet."""
+    return {
+        tree.spans[node + 1][1]: node
+        for node, (start, end) in enumerate(tree.spans)
+        if end - start > 1
+    }
+
+
+def sentences_of(text: Text) -> list[Span]:
+    return list(pairwise((*(text.sentence_starts or (0,)), len(text.tokens or ()))))
+
+
+def parse_of(text: Text) -> Tree:
+    """The text's own constituents, or else those of its dependencies."""
+    if text.tree is not None:
+        return text.tree
+    if text.heads is None:
+        raise TreewiseError("the text has no tree", "Set a parser.")
+    return project(text.heads, text.pos, text.deprels)
+
+
 def project(heads: Sequence[int], pos: Sequence[str] | None, deprels: Sequence[str] | None) -> Tree:
     """Phrases from a dependency forest.
 
@@ -151,9 +174,22 @@ def _unbroken_yields(heads: Sequence[int], dependents: Sequence[Sequence[int]]) 
 
 def random_tree(length: int, rng: random.Random) -> Tree:
     """A binary tree that splits each span at a random place, with one label throughout."""
-    spans = [(0, length)]
+    return _top_down(
+        [(0, length)], lambda start, end: start + 1 + int(rng.random() * (end - start - 1))
+    )
+
+
+def split_sentences(text: Text, split: Callable[[int, int], int]) -> Tree:
+    """Binary trees of the sentences under one root. `split` says where a span's children meet."""
+    return _top_down(sentences_of(text), split)
+
+
+def _top_down(tops: Sequence[Span], split: Callable[[int, int], int]) -> Tree:
+    spans = list(tops)
     for start, end in spans:
         if end - start > 1:
-            middle = start + 1 + int(rng.random() * (end - start - 1))
+            middle = split(start, end)
             spans += (start, middle), (middle, end)
+    if len(tops) > 1:
+        spans.append((0, tops[-1][1]))
     return nest((span, UNKNOWN) for span in spans)

@@ -20,6 +20,8 @@ class Words:
 
 @dataclass(frozen=True)
 class Arcs:
+    """In a flat twin, each unit's one arc is to itself."""
+
     heads: Tensor  # [E] unit
     dependents: Tensor  # [E] unit
     weights: Tensor | None = None  # [E], all 1 if absent; saliency differentiates by them
@@ -27,7 +29,11 @@ class Arcs:
 
 @dataclass(frozen=True)
 class Forest:
-    """Strictly binary trees, one for each text, with a leaf for each unit."""
+    """Strictly binary trees, one for each text, with a leaf for each unit.
+
+    In a flat twin, each node n has depth 0 and the one hyperedge (n, n, n). Under a control in a
+    span task, a parent's span need not be the union of its children's.
+    """
 
     starts: Tensor  # [N] first unit
     ends: Tensor  # [N] one past the last unit
@@ -36,6 +42,10 @@ class Forest:
     parents: Tensor  # [H] node; hyperedge i joins parents[i], lefts[i] and rights[i]
     lefts: Tensor  # [H]
     rights: Tensor  # [H]
+
+    @property
+    def is_flat(self) -> bool:
+        return bool((self.parents == self.lefts).any())
 
 
 @dataclass(frozen=True)

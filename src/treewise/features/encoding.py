@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from treewise.config.features import FeatureSettings
-from treewise.corpus.records import ROOT, Example, Span, Tree, naming
+from treewise.corpus.records import Example, Span, Tree, naming
 from treewise.corpus.trees import tile
-from treewise.features.structures import arcs_of, constituents_of
+from treewise.features.structures import Constituents, arcs_of, constituents_of
 from treewise.features.symbols import symbols_of
 from treewise.features.units import Units, units_of
 from treewise.features.vocabulary import Vocabulary
@@ -64,27 +64,23 @@ class _Encoder:
         ids = [self.vocabulary.ids(kind, symbols[kind]) for kind in unit_kinds(self.vocabulary)]
         rows["texts"].append((len(units),))
         rows["units"] += zip(*ids, strict=True)
-        arcs = arcs_of(units, self.settings)
+        arcs = arcs_of(units, self.settings, self.vocabulary.locality)
         rows["arcs"] += [(first_unit + head, first_unit + dependent) for head, dependent in arcs]
         if self.settings.forest:
-            self.trees.append(constituents_of(units, self.settings))
-            self._add_tree(self.trees[-1], first_unit, first_node)
+            found = constituents_of(units, self.settings, self.vocabulary.locality)
+            self._add_tree(found, first_unit, first_node)
         self.extents.append(
             ((first_unit, len(rows["units"])), range(first_node, len(rows["nodes"])))
         )
 
-    def _add_tree(self, tree: Tree, first_unit: int, first_node: int) -> None:
-        depths = [0] * len(tree.spans)
-        for node, parent in enumerate(tree.parents):
-            if parent != ROOT:
-                depths[node] = depths[parent] + 1
-                if node != parent + 1:  # in preorder, a left child follows its parent
-                    edge = (parent, parent + 1, node)
-                    self.rows["edges"].append(tuple(first_node + member for member in edge))
+    def _add_tree(self, found: Constituents, first_unit: int, first_node: int) -> None:
+        tree = found.nodes
+        self.trees.append(tree)
+        self.rows["edges"] += [tuple(first_node + node for node in edge) for edge in found.edges]
         tags = self.vocabulary.ids("tag", tree.labels)
         self.rows["nodes"] += [
             (first_unit + start, first_unit + end, *rest)
-            for (start, end), *rest in zip(tree.spans, tags, depths, strict=True)
+            for (start, end), *rest in zip(tree.spans, tags, found.depths, strict=True)
         ]
 
     def add_instances(self) -> None:

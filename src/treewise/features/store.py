@@ -24,7 +24,7 @@ from treewise.features.vocabulary import Vectors, Vocabulary, build_vocabulary
 from treewise.files import read_json, write_json
 from treewise.packs import key_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 Input = tuple[str, tuple[Span, ...]]  # what a transformer reads: a text, and its units' offsets
 
 
@@ -47,7 +47,7 @@ class Features:
     def load(cls, folder: Path) -> "Features":
         content = read_json(folder / "features.json", FORMAT_VERSION)
         content["settings"] = FeatureSettings(**content["settings"])
-        content["vocabulary"] = Vocabulary(**content["vocabulary"])
+        content["vocabulary"] = Vocabulary.from_json(content["vocabulary"])
         return cls(folder, **content)
 
     def encoded(self, split: str) -> Encoded:

@@ -4,14 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treewise.config.features import FeatureSettings
+from treewise.corpus.locality import Locality
 from treewise.corpus.records import NO_LABEL, Example, naming
 from treewise.errors import TreewiseError
-from treewise.features.structures import constituents_of
+from treewise.features.structures import fit_locality, tags_of
 from treewise.features.symbols import PRETRAINED, symbols_of
 from treewise.features.units import units_of
 from treewise.tasks import TASKS
@@ -24,6 +26,11 @@ UNKNOWN = ""
 class Vocabulary:
     symbols: dict[str, list[str]]  # by kind; entry 0 of each is the unknown symbol
     labels: list[str]  # of the training set; in SRL, entry 0 is "no argument"
+    locality: Locality = field(default_factory=Locality, repr=False)  # if trees are drawn from it
+
+    @classmethod
+    def from_json(cls, content: Mapping[str, Any]) -> "Vocabulary":
+        return cls(content["symbols"], content["labels"], Locality(**content.get("locality", {})))
 
     @cached_property
     def _ids(self) -> dict[str, dict[str, int]]:
@@ -51,16 +58,17 @@ def build_vocabulary(
     look_up: Callable[[Collection[str]], Vectors] | None = None,
 ) -> tuple[Vocabulary, Pretrained]:
     """All symbols of the training set, and those of other splits that have a pretrained vector."""
-    trained = _count(splits["train"], settings)
+    locality = fit_locality(splits["train"], settings)
+    trained = _count(splits["train"], settings, locality)
     symbols = {kind: [UNKNOWN, *sorted(counts)] for kind, counts in trained.items()}
     labels = sorted({i.label for example in splits["train"] for i in example.instances if i.label})
     if TASKS[settings.task].finds_spans:
         labels.insert(0, NO_LABEL)
     if look_up is None:
-        return Vocabulary(symbols, labels), Pretrained()
+        return Vocabulary(symbols, labels, locality), Pretrained()
 
     others = (example for name in splits if name != "train" for example in splits[name])
-    held_out = _count(others, settings.model_copy(update={"forest": False}))
+    held_out = _count(others, settings.model_copy(update={"forest": False}), locality)
     kinds = [kind for kind in PRETRAINED if kind in symbols]
     vectors = look_up({symbol for kind in kinds for symbol in (*trained[kind], *held_out[kind])})
     pretrained = Pretrained()
@@ -70,10 +78,12 @@ def build_vocabulary(
         pretrained.tables[kind] = _table(symbols[kind], vectors)
         covered = sum(count for symbol, count in trained[kind].items() if symbol in vectors)
         pretrained.coverage[kind] = 100 * covered / trained[kind].total()
-    return Vocabulary(symbols, labels), pretrained
+    return Vocabulary(symbols, labels, locality), pretrained
 
 
-def _count(examples: Iterable[Example], settings: FeatureSettings) -> dict[str, Counter[str]]:
+def _count(
+    examples: Iterable[Example], settings: FeatureSettings, locality: Locality
+) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for example in examples:
         with naming(example):
@@ -81,7 +91,7 @@ def _count(examples: Iterable[Example], settings: FeatureSettings) -> dict[str, 
                 for kind, symbols in symbols_of(example, units, settings).items():
                     counts[kind].update(symbols)
                 if settings.forest:
-                    counts["tag"].update(constituents_of(units, settings).labels)
+                    counts["tag"].update(tags_of(units, settings, locality))
     return counts
 
 

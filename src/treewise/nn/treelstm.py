@@ -68,6 +68,9 @@ class TreeLSTM(ConstituentEncoder):
         self.inside = TreeLSTMCell(node_size)
 
     def encode(self, hidden: Tensor, features: Tensor, forest: Forest) -> Tensor:
+        if forest.is_flat:
+            own, first = self.dropout(hidden), torch.stack([hidden, self.to_cell(features)], 1)
+            return self.finish_flat(own, first, self.inside(own, first, first))
         levels = Levels(forest)
         inputs = levels.split(self.dropout(hidden))
         states = levels.split(torch.stack([hidden, self.to_cell(features)], 1))
@@ -79,6 +82,10 @@ class TreeLSTM(ConstituentEncoder):
 
     def finish(self, levels: Levels, inputs: list[Tensor], inside: list[Tensor]) -> Tensor:
         return levels.join(inside)[:, 0]
+
+    def finish_flat(self, inputs: Tensor, first: Tensor, inside: Tensor) -> Tensor:
+        """In a flat twin, a node's first state stands in for each of its neighbours."""
+        return inside[:, 0]
 
 
 class BiTreeLSTM(TreeLSTM):
@@ -107,3 +114,9 @@ class BiTreeLSTM(TreeLSTM):
             right = self.right_outside(right_input, above, left_inside)
             outside.append(torch.stack([left, right], 1).flatten(0, 1))
         return self.merge(torch.cat([levels.join(inside)[:, 0], levels.join(outside)[:, 0]], 1))
+
+    def finish_flat(self, inputs: Tensor, first: Tensor, inside: Tensor) -> Tensor:
+        above = self.root_outside + first
+        left = self.left_outside(inputs, above, inside)
+        right = self.right_outside(inputs, above, inside)
+        return self.merge(torch.cat([inside[:, 0], (left + right)[:, 0] / 2], 1))

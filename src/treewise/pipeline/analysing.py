@@ -74,6 +74,6 @@ def _predictions(model: StoredModel, split: Split) -> pd.DataFrame:
 
 def _with_random_trees(split: Split) -> Split:
     batcher = split.batcher
-    settings = batcher.settings.model_copy(update={"trees": "random"})
+    settings = batcher.settings.model_copy(update={"trees": "random", "corruption": 0.0})
     encoded = Encoded.of(split.examples, settings, batcher.vocabulary)
     return Split(split.examples, replace(batcher, encoded=encoded, settings=settings))

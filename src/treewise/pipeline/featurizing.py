@@ -84,8 +84,22 @@ def _look_up(
 def _origin_of_trees(
     settings: FeatureSettings, parser: Parser | None, splits: Mapping[str, list[Example]]
 ) -> dict[str, str]:
-    if settings.trees != PARSED:
-        return dict.fromkeys(("dependencies", "constituents"), settings.trees)
+    parses = _origin_of_parses(parser, splits)
+    if settings.trees == PARSED:
+        redrawn = f", {100 * settings.corruption:g}% redrawn" if settings.corruption else ""
+        return {structure: origin + redrawn for structure, origin in parses.items()}
+    needs_parses = {
+        "dependencies": settings.source.uses_locality and settings.source.has_edges,
+        "constituents": settings.reads_parsed_nodes,
+    }
+    return {
+        structure: f"{settings.trees} (parses: {parses[structure]})" if needs else settings.trees
+        for structure, needs in needs_parses.items()
+        if structure in parses or not needs
+    }
+
+
+def _origin_of_parses(parser: Parser | None, splits: Mapping[str, list[Example]]) -> dict[str, str]:
     texts, origins = [text for example in splits["train"] for text in example.texts], {}
     if all(text.heads is not None for text in texts):
         origins["dependencies"] = _title(parser)

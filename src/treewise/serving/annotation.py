@@ -23,10 +23,10 @@ class Annotator:
         self._model, self._chosen = model.preparation, chosen
         self._needs_parser = "parser" in model.run.settings
         self._settings = (chosen or self._model.parser) if self._needs_parser else None
-        structure, reads_parses = model.run.kind.structure, model.run.inputs.trees == PARSED
-        self._reads_heads = reads_parses and structure == "dependencies"
-        self._reads_tree = reads_parses and FeatureSettings.of(model.run).forest
-        self._projects = self._model.trees.get("constituents", "").startswith("projected")
+        features = FeatureSettings.of(model.run)
+        self._reads_heads = features.trees == PARSED and model.run.kind.structure == "dependencies"
+        self._reads_tree = features.forest and features.reads_parsed_nodes
+        self._projects = "projected from dependencies" in self._model.trees.get("constituents", "")
         if chosen and self._reads_tree and not (self._projects or chosen.constituents):
             log.warning(
                 "The model was trained on real constituents. This parser gives none, so they are "

@@ -7,6 +7,7 @@ import torch
 
 from treewise.components.kinds import InputSizes
 from treewise.config.run import Run
+from treewise.features.attachment import attachment_score
 from treewise.features.states import StoredStates
 from treewise.features.store import Features
 from treewise.nn.model import SpanModel
@@ -67,6 +68,12 @@ def train(
         notes=_window_notes(run, features),
         curve=progress.curve,
         best_epochs=best,
+        attachment=attachment_score(
+            held_out[features.splits[:3][-1]].examples,  # the first test set, or else dev
+            run.kind.structure,
+            features.settings,
+            features.vocabulary.locality,
+        ),
     )
 
 

@@ -24,6 +24,7 @@ class Outcome:
     notes: list[str]
     curve: list[dict[str, float]] = field(default_factory=list)
     best_epochs: list[int] = field(default_factory=list)
+    attachment: float | None = None
 
     def save(self, begun: RunRecord, notes: list[str], folder: Path) -> RunRecord:
         self.model.save(folder / "model")

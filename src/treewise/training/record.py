@@ -19,7 +19,7 @@ from pyarrow import ArrowException
 
 from treewise.files import atomic_file, damaged, read_json, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD_FILE = "run.json"
 
 
@@ -42,6 +42,9 @@ class RunRecord:
     best_epochs: list[int] = field(default_factory=list)  # best first
     # averaging -> split -> metric -> percent. A split's part is scored as "SPLIT/PART".
     scores: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
+    # Unless it read plain parses or none: the percent of their heads or brackets that its trees
+    # kept, on the first test set, or else on dev.
+    attachment: float | None = None
 
     @property
     def is_cut_down(self) -> bool:

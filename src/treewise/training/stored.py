@@ -22,7 +22,7 @@ from treewise.training.checkpoints import read_tensors, write_tensors
 from treewise.training.decisions import Split
 from treewise.training.inference import Posteriors, infer
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MODEL_FILE = "model.json"
 _WEIGHTS_FILE = "weights.safetensors"
 _MLMODEL = "flavors:\n  python_function:\n    loader_module: treewise.serving.pyfunc\n"
@@ -114,7 +114,7 @@ def load_model(folder: Path) -> StoredModel:
     if isinstance(delta := stored["settings"].get("delta"), list):  # as version 1 has it
         stored["settings"]["delta"] = delta[0]
     run = Run.of(*(stored[key] for key in ("task", "model", "loss", "seed", "settings")))
-    vocabulary = Vocabulary(**content.pop("vocabulary"))
+    vocabulary = Vocabulary.from_json(content.pop("vocabulary"))
     lists, sizes = content.pop("lists", {}), InputSizes(**content.pop("sizes", {}))
     content["parser"] = content["parser"] and Parser(**content["parser"])
     preparation = Preparation(**content)
