@@ -43,13 +43,14 @@ class Batcher:
         tokens: int,
         rng: np.random.Generator | None = None,
         constituents_only: bool = False,
+        among: Integers | None = None,
     ) -> list[Integers]:
         """Batches of the examples that ask for a decision; shuffled if there is an `rng`."""
         lengths = self.encoded.sizes("units")
         owners = np.repeat(np.arange(len(lengths)), self.encoded.sizes("queries"))
         if constituents_only:
             owners = owners[self.encoded.tables["queries"][:, -1] == 1]
-        examples = np.unique(owners)
+        examples = np.unique(owners) if among is None else np.intersect1d(owners, among)
         pool = max(len(examples), 1) if rng is None else size * _POOL_BATCHES
         if rng is not None:
             examples = rng.permutation(examples)

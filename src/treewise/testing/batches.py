@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -103,6 +103,15 @@ def build_batch(texts: Sequence[Text], head: str = "linear") -> Batch:
         torch.tensor(queries),
         draw(2, lambda _: (5, LABELS)).float() if probe else draw(LABELS, lambda _: (5,)),
     )
+
+
+def without_edges(batch: Batch) -> Batch:
+    """As `trees: none` gives it: each unit and node is joined only to itself."""
+    forest = batch.structure.forest
+    assert forest is not None
+    units, nodes = torch.arange(int(batch.words.lengths.sum())), torch.arange(len(forest.starts))
+    forest = replace(forest, depths=0 * nodes, parents=nodes, lefts=nodes, rights=nodes)
+    return replace(batch, structure=Structure(batch.words.lengths, Arcs(units, units), forest))
 
 
 def _columns(rows: list[Any], width: int) -> Any:

@@ -10,10 +10,18 @@ from torch import Tensor
 from torch.testing import assert_close
 
 from treewise.components import Encoder
-from treewise.features.batch import Batch
+from treewise.features.batch import Batch, Spans
 from treewise.nn.heads import HEADS
 from treewise.nn.model import SpanModel
-from treewise.testing.batches import LABELS, Text, build_batch, build_model, loss_named
+from treewise.testing.batches import (
+    LABELS,
+    Text,
+    build_batch,
+    build_encoder,
+    build_model,
+    loss_named,
+    without_edges,
+)
 
 TEXTS = [Text(length, seed, seed) for seed, length in enumerate([7, 1, 12, 2, 5])]
 every_head = pytest.mark.parametrize("head", HEADS)
@@ -136,6 +144,37 @@ class EncoderTests:
             assert torch.equal(model(batch).structured, model(retagged).structured) == (
                 tag_size == 0
             )
+
+    def test_the_flat_twin_passes_no_message(self, encoder: type[Encoder]) -> None:
+        if not encoder.reads_trees():
+            return
+        structure = without_edges(build_batch(TEXTS[:1])).structure
+        assert structure.forest
+        starts, ends = structure.forest.starts, structure.forest.ends
+        spans = Spans(starts, ends, torch.arange(len(starts)), torch.arange(len(starts)))
+        torch.manual_seed(0)
+        module, words = build_encoder(encoder, 16).eval(), torch.randn(TEXTS[0].length, 16)
+        before = module(words, structure, spans).structured
+        for word in range(len(words)):
+            changed = words.index_copy(0, torch.tensor([word]), 5 * torch.randn(1, 16))
+            moved = (module(changed, structure, spans).structured - before).abs().amax(1) > 1e-6
+            assert torch.equal(moved, (starts <= word) & (word < ends))
+
+    def test_the_flat_twin_uses_as_many_parameters(self, encoder: type[Encoder]) -> None:
+        if not encoder.reads_trees():
+            return
+
+        def in_use(batch: Batch) -> int:
+            torch.manual_seed(0)
+            module = build_encoder(encoder, 48, node_size=48).double().eval()
+            words = torch.randn(int(batch.words.lengths.sum()), 48).double()
+            vectors = module(words, batch.structure, batch.spans).structured
+            (vectors * torch.randn_like(vectors)).sum().backward()
+            gradients = (p.grad for p in module.parameters() if p.grad is not None)
+            return sum(int((gradient.abs() > 1e-10).sum()) for gradient in gradients)
+
+        batch = build_batch([Text(4, seed, seed) for seed in range(60)])
+        assert in_use(without_edges(batch)) == pytest.approx(in_use(batch), rel=0.05)
 
     def test_a_batch_of_one_word_trees_trains(self, encoder: type[Encoder]) -> None:
         assert_finite_step(build_model(encoder, "linear"), build_batch([Text(1), Text(1, seed=1)]))

@@ -27,6 +27,10 @@ def skips_non_constituents(run: Run) -> bool:
     return (reads_nodes and not run.training.train_on_tiles) or task.finds_spans
 
 
+def trains_on_constituents_only(run: Run) -> bool:
+    return skips_non_constituents(run) and not run.training.train_on_tiles
+
+
 def chosen_labels(task: str, posteriors: Posteriors) -> tuple[np.ndarray, np.ndarray]:
     """The queries that get a label, and those labels. A probe may give a query none, or several."""
     if TASKS[task].head == "probe" and not posteriors.one_label:

@@ -13,7 +13,7 @@ from treewise.errors import TreewiseError
 from treewise.features.batching import Batcher
 from treewise.nn.model import SpanModel
 from treewise.training.checkpoints import Checkpoints
-from treewise.training.decisions import skips_non_constituents
+from treewise.training.decisions import trains_on_constituents_only
 from treewise.training.mixed_precision import mixed_precision
 from treewise.training.optimizing import Optimizer
 from treewise.training.processor import release_free_memory
@@ -59,7 +59,7 @@ def train_epoch(
     # All chance in an epoch follows from these two numbers, so no random state need be stored.
     rng = np.random.default_rng([run.seed, epoch])
     torch.manual_seed(int(rng.integers(2**63)))
-    constituents_only = skips_non_constituents(run) and not settings.train_on_tiles
+    constituents_only = trains_on_constituents_only(run)
     groups = train.groups(settings.batch_size, settings.batch_tokens, rng, constituents_only)
     if not groups:
         raise TreewiseError(

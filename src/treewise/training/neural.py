@@ -15,6 +15,7 @@ from treewise.training.assembly import build_model, choose_device, hardware, loa
 from treewise.training.averaging import score_averages
 from treewise.training.checkpoints import Checkpoints, trained_weights
 from treewise.training.decisions import Split
+from treewise.training.hinge import hinge_notes
 from treewise.training.inference import infer
 from treewise.training.loop import fit
 from treewise.training.outcome import Outcome, Scorer
@@ -56,7 +57,8 @@ def train(
         dev = held_out["dev"]
         return scorer.headline(dev.decide(infer(model, dev.batcher, run), run))
 
-    progress = fit(model, run, features.batcher("train", states), dev_score, checkpoints, on_epoch)
+    batcher = features.batcher("train", states)
+    progress = fit(model, run, batcher, dev_score, checkpoints, on_epoch)
     best, started = progress.best_epochs(checkpoints.keep), time.monotonic()
     score_averages(model, held_out, checkpoints, best, scorer)
     return Outcome(
@@ -65,7 +67,7 @@ def train(
         hardware(device, run),
         seconds=sum(row["seconds"] for row in progress.curve) + time.monotonic() - started,
         parameters=sum(weight.numel() for weight in trained_weights(model).values()),
-        notes=_window_notes(run, features),
+        notes=_window_notes(run, features) + hinge_notes(model, run, batcher),
         curve=progress.curve,
         best_epochs=best,
         attachment=attachment_score(
