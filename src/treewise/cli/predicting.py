@@ -14,6 +14,7 @@ from treewise.files import atomic_file
 from treewise.reporting.safe_csv import csv_line
 from treewise.serving import ANCHORS, ENTITIES
 from treewise.serving.answers import Prediction
+from treewise.serving.gold import optional_labels, required_labels
 from treewise.serving.predictor import Predictor, load
 
 log = logging.getLogger(__name__)
@@ -37,19 +38,42 @@ def predict(
 
 
 def explain(
-    folder: Path, file: Path, serving: Serving, reading: Reading, out: Path, limit: int
+    folder: Path,
+    file: Path,
+    serving: Serving,
+    reading: Reading,
+    out: Path,
+    limit: int,
+    only_errors: bool,
 ) -> None:
-    from treewise.serving.page import render
+    from treewise.serving import page
 
     _check_output(out, file, (".html", ".htm"))
     with opened(file, reading.options) as source:
         predictor = load(folder, **serving.options, device="cpu")
-        examples = list(islice(source.to_predict(predictor.task, predictor.labels), limit + 1))
-    has_more = len(examples) > limit
-    _write(out, [render(predictor, examples[:limit], Path(source.shown).name, has_more)])
+        task, labels = predictor.task, predictor.labels
+        if only_errors:
+            labelled = required_labels(source, task, labels)
+        else:
+            labelled = optional_labels(source, task, labels, limit + 1)
+        examples = labelled or list(islice(source.to_predict(task, labels), limit + 1))
+    cards = page.cards(predictor, examples, has_gold=bool(labelled))
+    wanted = (card for card in cards if not only_errors or (card.gold and card.gold.is_wrong))
+    shown = list(islice(wanted, limit + 1))
+    has_more = len(shown) > limit
+    html = page.render(
+        predictor,
+        shown[:limit],
+        Path(source.shown).name,
+        has_more=has_more,
+        has_gold=bool(labelled),
+        only_errors=only_errors,
+    )
+    _write(out, [html])
     if has_more:
-        log.warning("The page has only the first %d examples; --limit sets how many.", limit)
-    print(f"Wrote {out}.")
+        kind = "errors" if only_errors else "examples"
+        log.warning("The page has only the first %d %s; --limit sets how many.", limit, kind)
+    print(f"Wrote {out}." + " The model made no errors." * (only_errors and not shown))
 
 
 def _check_output(out: Path, source: Path, suffixes: tuple[str, ...]) -> None:

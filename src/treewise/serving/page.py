@@ -1,40 +1,44 @@
 """The page of `treewise explain`: one HTML file, with no script and nothing to fetch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from treewise.analysis.arcs import WordArc
 from treewise.analysis.saliency import arc_saliency
 from treewise.config.run import PARSED, Run
 from treewise.corpus.records import Example, Text
-from treewise.corpus.trees import project
-from treewise.serving import ANCHORS, diagrams
+from treewise.reporting.diagrams import layout, templates
+from treewise.serving import ANCHORS
 from treewise.serving.answers import Prediction
+from treewise.serving.gold import Gold, gold_of
 from treewise.serving.predictor import Predictor
 from treewise.tasks import TASKS
 
 
 @dataclass(frozen=True)
-class _Card:
+class Card:
     prediction: Prediction
-    texts: list[list[diagrams.Row]]
+    gold: Gold | None
+    texts: list[list[layout.Row]]
     strongest: float  # the largest absolute saliency, which gets the deepest shade
 
 
-def render(predictor: Predictor, examples: Sequence[Example], source: str, has_more: bool) -> str:
+def render(
+    predictor: Predictor,
+    shown: Sequence[Card],
+    source: str,
+    *,
+    has_more: bool,
+    has_gold: bool,
+    only_errors: bool,
+) -> str:
     model = predictor.model
     structure = model.run.kind.structure
-    pages = Environment(
-        loader=PackageLoader(__name__.rpartition(".")[0], "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return pages.get_template("page.html.jinja").render(
-        cards=list(_cards(predictor, examples)),
+    page = templates(__name__.rpartition(".")[0]).get_template("page.html.jinja")
+    return page.render(
+        cards=shown,
+        has_gold=has_gold,
+        only_errors=only_errors,
         source=source,
         has_more=has_more,
         run=model.run,
@@ -45,7 +49,6 @@ def render(predictor: Predictor, examples: Sequence[Example], source: str, has_m
         origin=model.preparation.trees.get(structure, ""),
         shaded=_has_saliency(model.run),
         anchor=ANCHORS.get(model.run.task),
-        most_words=diagrams.MOST_WORDS,
     )
 
 
@@ -53,47 +56,38 @@ def _has_saliency(run: Run) -> bool:
     return run.kind.has_saliency and not TASKS[run.task].labels_spans
 
 
-def _cards(predictor: Predictor, examples: Sequence[Example]) -> Iterator[_Card]:
+def cards(predictor: Predictor, examples: Iterable[Example], has_gold: bool) -> Iterator[Card]:
     run = predictor.model.run
     for chunk in predictor.chunks(examples):
         salient = arc_saliency(predictor.model, chunk.split) if _has_saliency(run) else None
         owners = ((number, row) for number, rows in enumerate(chunk.asked) for row in rows)
         for (number, row), prediction in zip(owners, chunk.predictions, strict=True):
             texts = chunk.split.examples[number].texts
+            asked = {*row.predicates, *(span for one in row.instances for span in one.spans)}
             links = [
                 _salient(text, salient[number][side], run) if salient else _plain(text, run)
                 for side, text in enumerate(texts)
             ]
             drawn = [
-                list(diagrams.rows(_words(text, row), own, text.sentence_starts or ()))
+                list(layout.rows(layout.words_of(text, asked), own, text.sentence_starts or ()))
                 for text, own in zip(texts, links, strict=True)
             ]
             strongest = max((abs(link.saliency or 0) for own in links for link in own), default=0)
-            yield _Card(prediction, drawn, strongest)
+            gold = gold_of(row, prediction, run.task) if has_gold else None
+            yield Card(prediction, gold, drawn, strongest)
 
 
-def _salient(text: Text, arcs: Sequence[WordArc], run: Run) -> list[diagrams.Link]:
+def _salient(text: Text, arcs: Sequence[WordArc], run: Run) -> list[layout.Link]:
     is_parse = run.kind.structure == "dependencies" and run.inputs.trees == PARSED
     labels = text.deprels if is_parse else None
     return [
-        diagrams.arc(arc.head, arc.dependent, labels[arc.dependent] if labels else "", arc.saliency)
+        layout.arc(arc.head, arc.dependent, labels[arc.dependent] if labels else "", arc.saliency)
         for arc in arcs
     ]
 
 
-def _plain(text: Text, run: Run) -> list[diagrams.Link]:
+def _plain(text: Text, run: Run) -> list[layout.Link]:
     structure = run.kind.structure
     if run.inputs.trees != PARSED or structure in ("none", "induced"):
         return []
-    if structure == "dependencies":
-        return diagrams.parsed_arcs(text)
-    return diagrams.phrases(text.tree or project(text.heads or (), text.pos, text.deprels))
-
-
-def _words(text: Text, row: Example) -> list[diagrams.Word]:
-    """Those that the row asks about are marked."""
-    spans = {*row.predicates, *(span for instance in row.instances for span in instance.spans)}
-    return [
-        diagrams.Word(text.raw[start:end], any(low < end and start < high for low, high in spans))
-        for start, end in text.tokens or ()
-    ]
+    return layout.parse_of(text, structure)

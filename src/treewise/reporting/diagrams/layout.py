@@ -1,11 +1,11 @@
 """Lays a tree out over its words: which words share a row, and how high each link stands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
-from treewise.corpus.records import ROOT, Text, Tree
-from treewise.corpus.trees import DOCUMENT
+from treewise.corpus.records import ROOT, Span, Text, Tree
+from treewise.corpus.trees import DOCUMENT, project
 
 MOST_WORDS = 2000  # under one tree; browsers allow a grid only so many columns
 
@@ -34,12 +34,26 @@ class Row:
     links: list[Link]  # positions count within the row
 
 
+def words_of(text: Text, marked: Collection[Span]) -> list[Word]:
+    return [
+        Word(text.raw[start:end], any(low < end and start < high for low, high in marked))
+        for start, end in text.tokens or ()
+    ]
+
+
+def parse_of(text: Text, structure: str) -> list[Link]:
+    """The tree that a model of "dependencies" or of "constituents" is given."""
+    if structure == "dependencies":
+        return _parsed_arcs(text)
+    return _phrases(text.tree or project(text.heads or (), text.pos, text.deprels))
+
+
 def arc(head: int, dependent: int, label: str, saliency: float | None) -> Link:
     points = "left" if dependent < head else "right"
     return Link(min(head, dependent), max(head, dependent), label, points, saliency)
 
 
-def parsed_arcs(text: Text) -> list[Link]:
+def _parsed_arcs(text: Text) -> list[Link]:
     return [
         arc(head, word, text.deprels[word] if text.deprels else "", None)
         for word, head in enumerate(text.heads or ())
@@ -47,7 +61,7 @@ def parsed_arcs(text: Text) -> list[Link]:
     ]
 
 
-def phrases(tree: Tree) -> list[Link]:
+def _phrases(tree: Tree) -> list[Link]:
     """Inner nodes, lowest first, without the one that merely joins a text's sentences."""
     inner = sorted(set(tree.parents) - {ROOT}, reverse=True)
     nodes = ((tree.spans[node], tree.labels[node]) for node in inner)
