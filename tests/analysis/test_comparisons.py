@@ -52,20 +52,19 @@ def test_gains_are_differences_of_the_recorded_scores(study):
 
 def test_two_readings_of_the_same_runs_are_paired_by_seed(study):
     # The made-up runs decide alike under every averaging, however much their seeds differ.
-    assert {c.gain.interval for c in study.comparisons if c.kind == "averaging"} == {(0, 0)}
+    gains = [found.gain for found in study.comparisons if found.kind == "averaging"]
+    assert {(gain.value, gain.variance.runs, gain.variance.either) for gain in gains} == {(0, 0, 0)}
 
 
 def test_p_is_corrected_within_a_dataset_and_a_repeated_pair_counts_once(study):
     models = [found for found in study.comparisons if found.kind != "averaging"]
     news = [found for found in models if found.dataset == "news"]
     assert [found.p_corrected for found in news] == holm([found.gain.p_value() for found in news])
-    assert study.corrected("news", news[0].gain.p_value()) == news[0].p_corrected
-    assert study.corrected("news", 1e-30) == pytest.approx(1e-30 * (len(news) + 1), abs=0)
     roles = [found for found in models if found.dataset == "roles"]
     assert {found.family for found in roles} == {len(roles) - 2}
 
 
-def test_the_bootstrap_is_seeded(study):
+def test_a_second_study_gives_the_same_intervals(study):
     again = Study(study.selection).comparisons
     assert [found.gain for found in again] == [found.gain for found in study.comparisons]
 

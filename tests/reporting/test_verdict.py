@@ -1,70 +1,173 @@
+import json
+
+import numpy as np
 import pytest
 from support.experiments import Experiment
 
-from treewise.reporting.verdict import verdict
+from treewise.analysis.comparisons import Study
+from treewise.reporting.tables import write_tables
+from treewise.reporting.verdict import sentences, verdict_json
 
 
-def said(experiment):
-    return " ".join(verdict(experiment.selection()).split())
+def experiment_in(folder, task="document", size=600, **settings):
+    experiment = Experiment(folder, size)
+    experiment.dataset("own", task, **settings)
+    return experiment
+
+
+def verdicts(experiment):
+    return json.loads(verdict_json(Study(experiment.selection())))
 
 
 @pytest.mark.parametrize(
-    ("parsed", "random", "seeds", "expected"),
+    ("skills", "seeds", "answer", "said"),
     [
-        (0.9, 0.5, 3, "own: syntax helps"),
-        (0.9, 0.9, 3, "may not come from syntax"),
-        (0.9, None, 3, "no run with random trees"),
-        (0.5, 0.5, 3, "no clear effect of syntax"),
-        (0.1, 0.5, 3, "syntax hurts"),
-        (0.9, 0.5, 2, "no verdict on syntax, which needs 3 seeds"),
-        (0.9, 0.5, 1, "seed variance is not covered"),
+        ((0.9, 0.5, 0.5), 3, "helps", "Syntax helps."),
+        ((0.5, 0.9, 0.5), 3, "hurts", "Syntax hurts"),
+        ((1.0, 1.0, 1.0), 3, "no-meaningful-effect", "less than 1 point"),
+        ((1.0, 0.5, 1.0), 3, "no-meaningful-effect", "edges help, but"),
+        ((0.9, 0.5, 0.9), 3, "undecided", "should settle it"),
+        ((0.9, 0.5, 0.5), 2, "undecided", "about 3 in all"),
+        ((0.9, 0.5, 0.5), 1, "undecided", "leaves out how much seeds differ"),
     ],
 )
-def test_the_conclusion_follows_the_runs(tmp_path, parsed, random, seeds, expected):
-    experiment = Experiment(tmp_path, size=600)
-    experiment.dataset("own")
-    experiment.system("own", "bilstm", "ce", 0.5, seeds)
-    experiment.system("own", "depgcn-ex", "ce", parsed, seeds)
-    if random:
-        experiment.system("own", "depgcn-ex", "ce", random, seeds, variant="random-trees")
-    assert expected in said(experiment)
+def test_the_answer_follows_the_runs(tmp_path, skills, seeds, answer, said):
+    experiment = experiment_in(tmp_path)
+    experiment.arms("own", "depgcn-ex", *skills, seeds)
+    (found,) = verdicts(experiment)
+    assert (found["answer"], found["seeds"], found["primary"]) == (answer, seeds, True)
+    assert said in " ".join(found["sentences"])
+    for name, skill in zip(("against_flat", "against_control"), skills[1:], strict=True):
+        assert found[name]["low"] < 100 * (skills[0] - skill) < found[name]["high"]
 
 
-def test_too_few_seeds_with_random_trees_are_not_held_against_syntax(tmp_path):
-    experiment = Experiment(tmp_path, size=600)
-    experiment.dataset("own")
+def test_without_arms_it_says_how_to_get_them(tmp_path):
+    experiment = experiment_in(tmp_path)
     experiment.system("own", "bilstm", "ce", 0.5)
     experiment.system("own", "depgcn-ex", "ce", 0.9)
-    experiment.system("own", "depgcn-ex", "ce", 0.5, seeds=1, variant="random-trees")
-    assert "random trees need 3 seeds" in said(experiment)
+    experiment.system("own", "depgcn-ex", "ce", 0.5, variant="random-trees")
+    (found,) = verdicts(experiment)
+    assert (found["answer"], found["against_flat"], found["detectable"]) == (
+        "undecided",
+        None,
+        None,
+    )
+    assert "`treatment: depgcn-ex`" in found["sentences"][0]
 
 
-def test_a_gain_that_only_the_correction_hides_is_not_called_no_effect(tmp_path):
-    experiment = Experiment(tmp_path)
-    experiment.dataset("own")
-    experiment.system("own", "bilstm", "ce", 0.5)
-    for model in ("depgcn-in", "gcn", "gat", "htnn"):
-        experiment.system("own", model, "ce", 0.5)
-    experiment.system("own", "depgcn-ex", "ce", 0.62, dev_skill=1.0)
-    assert "looks better, but not clearly" in said(experiment)
+@pytest.mark.parametrize(("declared", "primary"), [(None, "depgcn-ex"), ("htnn", "htnn")])
+def test_the_primary_answer_is_declared_or_first_and_never_the_best(tmp_path, declared, primary):
+    experiment = experiment_in(tmp_path, treatment=declared)
+    experiment.arms("own", "htnn", 0.9, 0.5, 0.5)
+    experiment.arms("own", "depgcn-ex", 0.5, 0.5, 0.5)
+    corrupted = {"variant": "corruption=0.5", "settings": {"corruption": 0.5}}
+    experiment.system("own", "depgcn-ex", "ce", 1.0, **corrupted)
+    found = verdicts(experiment)
+    assert len(found) == 2
+    assert [one["model"] for one in found if one["primary"]] == [primary]
 
 
-def test_the_model_is_chosen_on_dev_among_those_that_read_parses(tmp_path):
-    experiment = Experiment(tmp_path)
-    experiment.dataset("own")
-    experiment.system("own", "bilstm", "ce", 0.5)
-    experiment.system("own", "depgcn-in", "ce", 1.0)
-    assert "no verdict on syntax" in said(experiment)
-    experiment.system("own", "depgcn-ex", "ce", 0.9, dev_skill=0.5)
-    experiment.system("own", "htnn", "ce", 0.5, dev_skill=0.9)
-    assert "Structure against none: HTNN scores" in said(experiment)
+def test_adding_a_model_changes_no_declared_contrast(tmp_path):
+    experiment = experiment_in(tmp_path, "srl")
+    experiment.arms("own", "gcn", 0.8, 0.7, 0.75)
+
+    def declared():
+        found = Study(experiment.selection()).comparisons
+        return verdicts(experiment), [(c.kind, c.gain, c.p_corrected) for c in found if c.declared]
+
+    before = declared()
+    for model in ("pooling", "htnn"):
+        experiment.system("own", model, "ce", 0.7)
+    assert declared() == before
+    assert [kind for kind, *_ in before[1]] == ["none-trees", "local-trees"]
 
 
-@pytest.mark.parametrize("task", ["coref", "document"])
-def test_a_loss_that_comes_from_spans_without_a_node_is_explained(tmp_path, task):
-    experiment = Experiment(tmp_path)
-    experiment.dataset("own", task)
-    experiment.system("own", "pooling" if task == "coref" else "bilstm", "ce", 1.0)
-    experiment.system("own", "htnn", "ce", 1.0)
-    explained = "misses for HTNN. Without them, it scores 100.0 and Pooling 100.0."
-    assert (explained in said(experiment)) == (task == "coref")
+def test_a_treatment_of_an_older_release_finds_arms_whose_records_have_more_settings(tmp_path):
+    experiment = experiment_in(tmp_path)
+    experiment.system("own", "depgcn-ex", "ce", 0.9)
+    for variant in ("none-trees", "local-trees"):
+        experiment.system("own", "depgcn-ex", "ce", 0.5, variant=variant, settings={"folds": None})
+    assert verdicts(experiment)[0]["answer"] == "helps"
+    experiment.runs = experiment.runs[:6]
+    experiment.system("own", "depgcn-ex", "ce", 0.5, variant="local-trees", settings={"lr": 0.5})
+    assert verdicts(experiment)[0]["against_control"] is None
+
+
+def test_groups_are_resampled_and_a_subset_is_scored_alone(tmp_path):
+    experiment = experiment_in(tmp_path, group_size=20)
+    experiment.arms("own", "depgcn-ex", 0.9, 0.5, 0.5)
+    study = Study(experiment.selection())
+    (answer,) = study.answers
+    assert "600 examples in 30 groups" in " ".join(sentences(study, answer))
+    ours, theirs = (
+        np.mean([(t["gold"] == t["predicted"])[:200] for t in system.decisions("test")])
+        for system in answer.arms[:2]
+    )
+    gain = study.gain(*answer.arms[:2], "test", [*map(str, range(200))])
+    assert (gain.value, gain.groups) == (pytest.approx(100 * (ours - theirs)), 10)
+    assert study.gain(*answer.arms[:2], "test", []).p_value() == 1
+
+
+NOISE = np.random.default_rng(0).normal(0, 2, 20)
+
+
+@pytest.mark.parametrize(
+    ("curve", "patience", "rising"),
+    [
+        (np.linspace(50, 80, 20) + NOISE, None, True),
+        ([50, 60, 70], None, True),
+        ([50], None, True),
+        (np.minimum(np.linspace(50, 150, 20), 70) + NOISE, None, False),
+        ([*np.linspace(50, 80, 18), 79, 79], 2, False),
+        ([50, 80, 100], None, False),
+    ],
+)
+def test_a_rising_curve_is_told_from_a_noisy_plateau(tmp_path, curve, patience, rising):
+    experiment = experiment_in(tmp_path, size=30)
+    options = {"curve": [*map(float, curve)], "settings": {"patience": patience}}
+    experiment.arms("own", "depgcn-ex", 1.0, 0.0, 0.0, **options)
+    assert ("still rising" in verdicts(experiment)[0]["sentences"][0]) == rising
+
+
+@pytest.mark.parametrize(
+    ("ours", "floor", "warned"), [(0.7, 0.9, True), (0.9, 0.7, False), (1.0, 1.0, False)]
+)
+def test_a_treatment_under_the_floor_is_said_first(tmp_path, ours, floor, warned):
+    experiment = experiment_in(tmp_path)
+    experiment.arms("own", "depgcn-ex", ours, 0.5, 0.5)
+    experiment.system("own", "majority", "ce", 0.3, seeds=1)
+    experiment.system("own", "linear", "ce", floor, seeds=1)
+    (found,) = verdicts(experiment)
+    assert ("does not beat the floor" in found["sentences"][0]) == warned
+    assert found["against_floor"]["gain"] == pytest.approx(100 * (ours - floor), abs=5)
+
+
+def test_signs_that_disagree_are_said_first(tmp_path):
+    experiment = experiment_in(tmp_path)
+    experiment.system("own", "depgcn-ex", "ce", 0.9, dev_skill=0.3)
+    for variant in ("none-trees", "local-trees"):
+        experiment.system("own", "depgcn-ex", "ce", 0.5, variant=variant)
+    for run in experiment.runs[:3]:
+        record = json.loads((path := tmp_path / run.folder / "run.json").read_text())
+        record["scores"]["best"]["test"]["accuracy"] = 10.0
+        path.write_text(json.dumps(record))
+    first, second, third, *_ = verdicts(experiment)[0]["sentences"]
+    assert "dev and test disagree" in first
+    assert "averagings disagree" in second
+    assert third == "Syntax helps."
+
+
+def test_tags_and_candidates_are_reported_apart(tmp_path):
+    experiment = experiment_in(tmp_path, "srl", treatment="htnn")
+    experiment.arms("own", "htnn", 1.0, 1.0, 1.0)
+    bare = {"variant": "none-trees,no-tags", "settings": {"tag_size": 0}}
+    experiment.system("own", "htnn", "ce", 0.5, **bare)
+    write_tables(experiment.selection(), tmp_path)
+    (found,) = json.loads((tmp_path / "verdict.json").read_text())
+    assert found["answer"] == "no-meaningful-effect"
+    assert found["tags"]["low"] > 30
+    said = " ".join((tmp_path / "verdict.txt").read_text().split())
+    assert "That is syntax too" in said
+    assert "without them, HTNN scores 100.0" in said
+    assert "no-meaningful-effect" in (tmp_path / "answers.md").read_text()
+    assert "flat twin" not in (tmp_path / "significance.md").read_text()

@@ -4,9 +4,10 @@ import zlib
 
 import numpy as np
 import pandas as pd
-from support.components import MODELS
 
 from treewise import metrics
+from treewise.components.kinds import Model
+from treewise.components.registry import find
 from treewise.config.data import Dataset
 from treewise.config.selection import Gap, SelectedDataset, SelectedRun, Selection
 from treewise.corpus.records import Example, Instance, Text
@@ -22,19 +23,26 @@ class Experiment:
     def __init__(self, root, size=300):
         self.root, self.size = root, size
         self.datasets, self.tests, self.runs, self.gaps = {}, {}, [], []
+        self.sizes = {}
 
     def dataset(self, name, task="relation", tests=("test",), limit=None, rows=None, **settings):
-        """`rows` gives each split's (text, label) pairs."""
+        """`rows` gives each split's (text, label) pairs; `group_size` joins adjacent examples."""
+        declared = {key: settings.pop(key) for key in ("treatment", "margin") if key in settings}
+        group_size = settings.pop("group_size", 1)
         spans = task in ("entity", "role", "coref", "srl")
         metric = "span-f1" if spans else "macro-f1" if task == "relation" else "accuracy"
         folder = self.root / "examples" / name
-        rows = rows or {split: [(f"some {split}", "a")] for split in ("train", "dev", *tests)}
+        self.sizes[name] = {split: len(pairs) for split, pairs in (rows or {}).items()}
+        rows = rows or {split: [(f"some {split}", "a")] for split in ("train", "dev")} | {
+            split: [(f"{zlib.crc32(f'{split}{n}'.encode()):x}", "a") for n in range(self.size)]
+            for split in tests
+        }
         for split, pairs in rows.items():
             write_records(
                 folder / f"{split}.jsonl.gz",
                 (
-                    Example(str(number), (Text(text),), (Instance(label),))
-                    for number, (text, label) in enumerate(pairs)
+                    Example(str(n), (Text(text),), (Instance(label),), group=str(n // group_size))
+                    for n, (text, label) in enumerate(pairs)
                 ),
             )
         counts = {split: len(pairs) for split, pairs in rows.items()}
@@ -47,11 +55,18 @@ class Experiment:
             ),
             examples=str(folder),
             limit=limit or {},
+            **declared,
         )
 
     def system(self, dataset, model, loss, skill, seeds=3, **options):
         for seed in range(1, seeds + 1):
             self._run(dataset, model, loss, skill, seed, **options)
+
+    def arms(self, dataset, model, parsed, flat, local, seeds=3, **options):
+        """A treatment with its flat twin and its control, by their skills."""
+        skills = {"default": parsed, "none-trees": flat, "local-trees": local}
+        for variant, skill in skills.items():
+            self.system(dataset, model, "ce", skill, seeds, variant=variant, **options)
 
     def gap(self, dataset, cause="it is licensed", remedy="Put it in data/."):
         self.gaps.append(Gap(dataset=dataset, cause=cause, remedy=remedy))
@@ -68,6 +83,7 @@ class Experiment:
             share = options.get("dev_skill", skill) if split == "dev" else skill
             key = zlib.crc32(f"{dataset} {model} {loss} {variant} {delta} {seed} {split}".encode())
             table = self._decisions(settings, model, loss, share, np.random.default_rng(key))
+            table = table.head(self.sizes[dataset].get(split, self.size))
             found = {split: metrics.score(settings.metric, table)}
             if settings.synthetic:
                 for part, rows in table.groupby("part"):
@@ -82,15 +98,19 @@ class Experiment:
             name=f"{model}-{loss}-{seed}",
             settings={"model": model, "loss": loss, "seed": seed, "lr": 0.002, "hidden_size": 50}
             | ({"delta": delta} if delta else {})
-            | ({"trees": variant.removesuffix("-trees")} if variant.endswith("-trees") else {}),
+            | ({"trees": variant.partition("-trees")[0]} if "-trees" in variant else {})
+            | options.get("settings", {}),
             checksums={},
             commit="",
             hardware="",
             seconds=1.0,
             parameters=options.get("parameters", 1000),
-            trees="made up" if MODELS[model].structure != "none" else "",
+            trees="made up" if find(Model, model).structure != "none" else "",
             notes=options.get("notes", []),
-            curve=[{"epoch": 1.0, "train_loss": 0.5, "dev_score": 60.0}],
+            curve=[
+                {"epoch": float(epoch), "train_loss": 0.5, "dev_score": score}
+                for epoch, score in enumerate(options.get("curve", [60.0, 60.0]), 1)
+            ],
             best_epochs=[1],
             scores=scores,
         ).save(folder)

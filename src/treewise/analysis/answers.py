@@ -1,12 +1,17 @@
 """Does syntax help? Two contrasts decide: a treatment less its flat twin, and less its control."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from treewise.analysis.settling import Remedy, remedy
 from treewise.analysis.significance import MIN_SEEDS, Estimate
-from treewise.analysis.systems import System
+from treewise.analysis.systems import System, find, treatment_of
+from treewise.config.selection import DEFAULT_VARIANT, FLAT_TWIN, LOCAL_CONTROL, SelectedDataset
 
 Outcome = Literal["helps", "hurts", "no-meaningful-effect", "undecided"]
+Gain = Callable[[System, System, str], Estimate]  # of a treatment over a control, on a split
 
 
 @dataclass(frozen=True)
@@ -25,16 +30,97 @@ class Answer:
     against_flat: Estimate | None = None
     against_control: Estimate | None = None
     answer: Outcome = "undecided"
-    detectable: float | None = None  # the smallest gain found at 80% power
+    detectable: float | None = None  # the smallest gain that each contrast finds at 80% power
+    floor: System | None = None  # the best of the floors
+    against_floor: Estimate | None = None
+    untagged: System | None = None  # the flat twin without its tags
+    tags: Estimate | None = None  # the flat twin less that
+    remedy: Remedy | None = None  # what would settle it, if it is undecided and anything would
+
+    @property
+    def arms(self) -> list[System]:
+        return [arm for arm in (self.treatment, self.flat, self.control) if arm]
 
 
 def outcome(flat: Estimate, control: Estimate, margin: float) -> Outcome:
     if min(flat.seeds, control.seeds) < MIN_SEEDS:
         return "undecided"
-    if min(flat.interval[0], control.interval[0]) > 0:
+    lows, highs = zip(flat.interval, control.interval, strict=True)
+    if min(lows) > 0:
         return "helps"
-    if flat.interval[1] < 0:
+    if highs[0] < 0:
         return "hurts"
-    if min(flat.interval[1], control.interval[1]) < margin:
-        return "no-meaningful-effect"
-    return "undecided"
+    return "no-meaningful-effect" if min(highs) < margin else "undecided"
+
+
+def answers_of(data: SelectedDataset, systems: list[System], gain: Gain) -> list[Answer]:
+    """One for each system that has both arms, and at least one. The first is the primary one."""
+    found = [_with_arms(data, systems, system) for system in systems if not system.is_control]
+    found = found or [_with_arms(data, systems, systems[0])]
+
+    def precedence(answer: Answer) -> tuple[bool, ...]:  # then table order, and never a score
+        system = answer.treatment
+        is_default = system.variant == DEFAULT_VARIANT
+        is_declared = f"{system.model}+{system.loss}" in (data.treatment, f"{data.treatment}+ce")
+        reads_parses = system.kind.reads_trees()
+        has_arms = len(answer.arms) == 3
+        return is_declared and is_default, has_arms, is_default, reads_parses, not system.is_floor
+
+    first = max(found, key=precedence)
+    others = [answer for answer in found if answer is not first and len(answer.arms) == 3]
+    return [_measured(one, data, gain) for one in (replace(first, primary=True), *others)]
+
+
+def _with_arms(data: SelectedDataset, systems: list[System], treatment: System) -> Answer:
+    whole = (s for s in systems if s.trees in (FLAT_TWIN, LOCAL_CONTROL) and not s.corruption)
+    arms = {s.trees: s for s in whole if treatment_of(s, [treatment])}
+    flat = arms.get(FLAT_TWIN)
+    answer = Answer(
+        dataset=treatment.dataset,
+        split=[*treatment.test_splits, "dev"][0],
+        treatment=treatment,
+        flat=flat,
+        control=arms.get(LOCAL_CONTROL),
+        floors=[*_floors(systems, treatment)],
+        primary=False,
+        seeds=min(len(arm.records) for arm in (treatment, *arms.values())),
+        margin=data.margin,
+    )
+    bare = flat and find(systems, flat.dataset, flat.model, flat.loss, f"{flat.variant},no-tags")
+    return replace(answer, untagged=bare)
+
+
+def _floors(systems: list[System], treatment: System) -> Iterator[System]:
+    """Each kind of floor once, trained on as many examples as the treatment."""
+    size = treatment.record.settings.get("train_size")
+    like = [s for s in systems if s.is_floor and s.record.settings.get("train_size") == size]
+    for model in dict.fromkeys(system.model for system in like if system is not treatment):
+        own = [system for system in like if system.model == model]
+        yield next((system for system in own if system.variant == treatment.variant), own[0])
+
+
+def _measured(answer: Answer, data: SelectedDataset, gain: Gain) -> Answer:
+    treatment, split = answer.treatment, answer.split
+    if not treatment.test_splits:
+        return answer
+    if answer.floors and not treatment.is_floor:
+        floor = max(answer.floors, key=lambda system: system.mean_score(split))
+        answer = replace(answer, floor=floor, against_floor=gain(treatment, floor, split))
+    if not (answer.flat and answer.control):
+        return answer
+    flat, control = gain(treatment, answer.flat, split), gain(treatment, answer.control, split)
+    detectable = max(flat.detectable, control.detectable)
+
+    def decides(flat: Estimate, control: Estimate) -> bool:
+        return outcome(flat, control, answer.margin) != "undecided"
+
+    needed = None if decides(flat, control) else remedy([flat, control], decides, data.folds or 1)
+    return replace(
+        answer,
+        against_flat=flat,
+        against_control=control,
+        answer=outcome(flat, control, answer.margin),
+        detectable=detectable if math.isfinite(detectable) else None,
+        tags=gain(answer.flat, answer.untagged, split) if answer.untagged else None,
+        remedy=needed,
+    )

@@ -1,34 +1,42 @@
-"""Which systems are compared, and what the bootstrap says of each pair."""
+"""Which systems are compared, and what the test says of each pair."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from pathlib import Path
 
 from treewise import metrics
-from treewise.analysis.answers import Answer, outcome
+from treewise.analysis.answers import Answer, answers_of
 from treewise.analysis.evidence import Evidence, Side
 from treewise.analysis.significance import Estimate, holm
 from treewise.analysis.systems import System, chosen_systems, find, treatment_of
 from treewise.components.kinds import Encoder
 from treewise.components.registry import named
 from treewise.config.selection import DEFAULT_VARIANT, Selection
+from treewise.corpus.groups import held_out_groups
 
-Kind = Literal["sch-ce", "sch-joint", "structure", "random-trees", "htnn", "averaging"]
-KINDS: dict[Kind, str] = {
+KINDS = {
+    "none-trees": "parsed trees against the flat twin",
+    "local-trees": "parsed against local trees",
     "sch-ce": "SCH against CE",
     "sch-joint": "SCH against joint",
     "structure": "structure against none",
     "random-trees": "parsed against random trees",
+    "chain-trees": "parsed trees against chains",
+    "balanced-trees": "parsed against balanced trees",
+    "corrupted-trees": "parsed against corrupted trees",
+    "other-trees": "parsed against other trees",
+    "tags": "tags against none",
+    "floor": "the treatment against a floor",
     "htnn": "HTNN against a baseline",
     "averaging": "averaging against the best checkpoint",
 }
-Pair = tuple[Kind, Side, Side]  # the treatment, then the control
+Pair = tuple[str, Side, Side]  # one of KINDS, the treatment, then the control
 
 
 @dataclass(frozen=True)
 class Comparison:
-    kind: Kind
+    kind: str
     dataset: str
     split: str
     treatment: Side
@@ -38,6 +46,7 @@ class Comparison:
     gain: Estimate  # treatment minus control, in points
     p_corrected: float
     family: int  # the number of comparisons for which p is corrected
+    declared: bool  # it decides an answer, and is tested on its own; all others are exploratory
 
     @property
     def metric(self) -> str:
@@ -51,18 +60,20 @@ class Comparison:
 
 
 class Study:
-    """A selection's systems and their comparisons; the bootstrap runs on first use."""
+    """A selection's systems, answers and comparisons. Each is worked out on first use."""
 
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
         self.systems = chosen_systems(selection)
+        self._evidence: dict[tuple[str, str], Evidence] = {}
 
     def systems_of(self, dataset: str) -> list[System]:
         return [system for system in self.systems if system.dataset == dataset]
 
     def score(self, system: System, split: str) -> Estimate:
         """The headline score; with folds, of the pooled out-of-fold decisions."""
-        return Evidence([system], split).contrast((1, Side.headline(system)))
+        found = self._on(system.dataset, split).contrast((1, Side.headline(system)))
+        return replace(found, least=0.0)
 
     def gain(
         self,
@@ -72,38 +83,43 @@ class Study:
         examples: Collection[str] | None = None,
     ) -> Estimate:
         """Treatment less control, in points; on the examples with these ids, if any are given."""
-        evidence = Evidence([treatment, control], split, examples)
+        evidence = self._on(treatment.dataset, split)
+        if examples is not None:
+            evidence = Evidence(split, evidence.group_of, examples)
         return evidence.contrast((1, Side.headline(treatment)), (-1, Side.headline(control)))
 
-    @cached_property
-    def answers(self) -> list[Answer]:
-        found = []
-        for name, data in self.selection.datasets.items():
-            systems = self.systems_of(name)
-            floors = [s for s in systems if not issubclass(s.kind, Encoder)]
-            own: list[Answer] = []
-            for system in systems:
-                arms = {s.trees: s for s in systems if treatment_of(s, systems) is system}
-                if system.test_splits and {"none", "local"} <= arms.keys():
-                    split, both = system.test_splits[0], (arms["none"], arms["local"])
-                    gains = [self.gain(system, arm, split) for arm in both]
-                    how = not own, gains[0].seeds, data.margin, *gains, outcome(*gains, data.margin)
-                    own.append(Answer(name, split, system, *both, floors, *how, 2.8 * gains[0].error))
-            if systems and not own:
-                first, split = systems[0], [*systems[0].test_splits, "dev"][0]
-                seeds = len(first.records)
-                own = [Answer(name, split, first, None, None, floors, True, seeds, data.margin)]
-            found += own
-        return found
+    def _on(self, dataset: str, split: str) -> Evidence:
+        if (dataset, split) not in self._evidence:
+            data = self.selection.datasets[dataset]
+            groups = held_out_groups(Path(data.examples), data.settings.format, split, data.folds)
+            self._evidence[dataset, split] = Evidence(split, groups)
+        return self._evidence[dataset, split]
 
     @cached_property
     def evidence(self) -> dict[str, list[Evidence]]:
         """By dataset, one for each test split."""
         return {
-            dataset: [Evidence(systems, split) for split in systems[0].test_splits]
+            dataset: [self._on(dataset, split) for split in systems[0].test_splits]
             for dataset in self.selection.datasets
             if (systems := self.systems_of(dataset))
         }
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        """Each dataset that has runs has at least one, and one that is primary."""
+        datasets = self.selection.datasets
+        found = [
+            answer
+            for key, data in datasets.items()
+            if (systems := self.systems_of(key))
+            for answer in answers_of(data, systems, self.gain)
+        ]
+        # Variants with another `limit` or other `folds` have a key of their own, but no headline.
+        leaders: dict[str, Answer] = {}
+        for answer in sorted(found, key=lambda one: one.treatment.variant != DEFAULT_VARIANT):
+            if answer.primary:
+                leaders.setdefault(datasets[answer.dataset].name, answer)
+        return [replace(a, primary=a is leaders[datasets[a.dataset].name]) for a in found]
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -117,29 +133,24 @@ class Study:
             found += self._compare(dataset, [*_averaging_pairs(systems)])
         return found
 
-    def corrected(self, dataset: str, p_value: float) -> float:
-        """A further test's p-value, corrected as one more comparison of the dataset's models."""
-        tests = {
-            (found.split, found.treatment, found.control): found.gain.p_value()
-            for found in self.comparisons
-            if found.dataset == dataset and found.kind != "averaging"
-        }
-        family = list(tests.values())
-        if p_value not in family:  # else it is one of them, and must read the same
-            family.append(p_value)
-        return holm(family)[family.index(p_value)]
-
     def _compare(self, dataset: str, pairs: list[Pair]) -> Iterator[Comparison]:
         # A pair that answers two questions is listed under both, and tested once.
         gains = {
-            (evidence, treatment, control): evidence.contrast((1, treatment), (-1, control))
+            (evidence.split, treatment, control): evidence.contrast((1, treatment), (-1, control))
             for evidence in self.evidence[dataset]
             for _, treatment, control in pairs
         }
-        corrected = dict(zip(gains, holm([gain.p_value() for gain in gains.values()]), strict=True))
+        declared = {
+            (answer.split, Side.headline(answer.treatment), Side.headline(arm))
+            for answer in self.answers
+            if answer.against_flat
+            for arm in answer.arms[1:]
+        }
+        family = {test: gain.p_value() for test, gain in gains.items() if test not in declared}
+        corrected = dict(zip(family, holm([*family.values()]), strict=True))
         for evidence in self.evidence[dataset]:
             for kind, treatment, control in pairs:
-                test = evidence, treatment, control
+                test = evidence.split, treatment, control
                 yield Comparison(
                     kind=kind,
                     dataset=dataset,
@@ -149,8 +160,9 @@ class Study:
                     treatment_score=evidence.mean(treatment),
                     control_score=evidence.mean(control),
                     gain=gains[test],
-                    p_corrected=corrected[test],
-                    family=len(gains),
+                    p_corrected=corrected.get(test, gains[test].p_value()),
+                    family=1 if test in declared else len(family),
+                    declared=test in declared,
                 )
 
     def _model_pairs(self, system: System) -> Iterator[Pair]:
@@ -158,12 +170,18 @@ class Study:
             if treatment and control and treatment is not control:
                 yield kind, Side.headline(treatment), Side.headline(control)
 
-    def _rivalries(self, system: System) -> Iterator[tuple[Kind, System | None, System | None]]:
+    def _rivalries(self, system: System) -> Iterator[tuple[str, System | None, System | None]]:
         def other(model: str, loss: str, variant: str = system.variant) -> System | None:
             return find(self.systems, system.dataset, model, loss, variant)
 
+        for answer in self.answers:
+            if answer.treatment is system and not system.is_floor:
+                yield "tags", answer.flat, answer.untagged
+                yield from (("floor", system, floor) for floor in answer.floors)
         if system.is_control:
-            yield "random-trees", treatment_of(system, self.systems), system
+            kind = "corrupted-trees" if system.corruption else f"{system.trees}-trees"
+            treatment = treatment_of(system, self.systems)
+            yield kind if kind in KINDS else "other-trees", treatment, system
             return
         if system.loss == "sch":
             yield "sch-ce", system, other(system.model, "ce")

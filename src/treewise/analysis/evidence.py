@@ -1,16 +1,13 @@
-"""Bootstrapped scores of a selection's systems, from which any difference can be estimated."""
+"""The decisions of a dataset's systems on one split, from which any difference can be estimated."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
-import numpy as np
-import pandas as pd
-
-from treewise.analysis.significance import Counts, Estimate, estimate, resampled_scores
+from treewise.analysis import jackknife
+from treewise.analysis.jackknife import Scored
+from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System
-from treewise.config.selection import DEFAULT_VARIANT
-from treewise.metrics import Floats, under_protocol
-from treewise.training.record import read_decisions
+from treewise.metrics import under_protocol
 
 
 @dataclass(frozen=True)
@@ -27,43 +24,35 @@ class Side:
 
 
 class Evidence:
-    """The systems of one dataset, scored on the same resamples of one test split."""
+    """A side is read when it is first asked for. `examples` are the ids to keep, if not all."""
 
     def __init__(
-        self, systems: Sequence[System], split: str, examples: Collection[str] | None = None
+        self, split: str, group_of: Mapping[str, int], examples: Collection[str] | None = None
     ) -> None:
-        self.split = split
-        sides = [side for system in systems for side in _sides(system)]
-        runs = [_counts(s, seeds, split, examples) for s in sides for seeds in s.system.rounds]
-        scores, self._examples = resampled_scores(systems[0].metric, runs)
-        ends = np.cumsum([len(side.system.rounds) for side in sides])
-        self._replicates = dict(zip(sides, np.split(scores, ends[:-1]), strict=True))
+        self.split, self.group_of = split, group_of
+        self._examples = None if examples is None else set(examples)
+        self._scored: dict[Side, Scored] = {}
 
     def mean(self, side: Side) -> float:
-        return float(self._replicates[side][:, 0].mean())
+        return float(self._of(side).scores.mean())
 
     def contrast(self, *terms: tuple[float, Side]) -> Estimate:
         """A weighted sum of scores: `(1, a), (-1, b)` is the gain of `a` over `b`."""
-        by_system: dict[System, Floats] = {}  # two readings of the same runs pair up by seed
-        for weight, side in terms:
-            by_system[side.system] = by_system.get(side.system, 0) + weight * self._replicates[side]
-        return estimate(list(by_system.values()), self._examples)
+        return jackknife.contrast(*((weight, self._of(side)) for weight, side in terms))
 
-
-def _sides(system: System) -> list[Side]:
-    if system.variant != DEFAULT_VARIANT:
-        return [Side.headline(system)]
-    sides = [Side(system, averaging) for averaging in system.record.scores]
-    if system.metric == "span-f1":
-        sides.append(Side(system, system.averaging, constituents_only=True))
-    return sides
-
-
-def _counts(side: Side, seeds: list[int], split: str, examples: Collection[str] | None) -> Counts:
-    folders = side.system.folders
-    decisions = pd.concat(read_decisions(folders[seed], split, side.averaging) for seed in seeds)
-    if examples is not None:
-        decisions = decisions[decisions["example"].isin(set(examples))]
-    if side.constituents_only:
-        return Counts.of(side.system.metric, decisions[decisions["constituent"]])
-    return Counts.of(side.system.metric, under_protocol(decisions))
+    def _of(self, side: Side) -> Scored:
+        if side not in self._scored:
+            system, tables = side.system, side.system.tables(self.split, side.averaging)
+            if self._examples is not None:
+                tables = [table[table["example"].isin(self._examples)] for table in tables]
+            if side.constituents_only:
+                tables = [table[table["constituent"]] for table in tables]
+            else:
+                tables = [under_protocol(table) for table in tables]
+            self._scored[side] = replace(
+                Scored.of(system.metric, tables, self.group_of),
+                seeds=len(system.records),
+                is_random=not system.is_floor,
+                runs=system,
+            )
+        return self._scored[side]

@@ -1,28 +1,33 @@
-"""A paired bootstrap over test examples and seeds.
+"""An estimate whose variance has two sources: the test data, and the training runs.
 
-Every run is scored on the same resamples of the test examples. A *replicates* array has one row
-per seed; column 0 holds a statistic on the test set itself and the others on its resamples.
-
-Percentiles of resampled seeds are far too narrow when there are three seeds. So the seeds' share
-of the variance is taken in closed form, and the interval is Student's, with the degrees of
-freedom of Welch and Satterthwaite.
+Resampling the data gives the first. Percentiles of resampled seeds are far too narrow when there
+are three, so the runs' share is taken in closed form, and the interval is Student's, with the
+degrees of freedom of Welch and Satterthwaite. (Sellam et al., 2022, resample both.)
 """
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
-from treewise.metrics import Floats, headline, scores_from_counts, tally
+from treewise.metrics import Floats
 
 RESAMPLES = 1000
 ALPHA = 0.05
+POWER = 0.8
 MIN_SEEDS = 3  # for a verdict
 _BLOCK_CELLS = 2_000_000
+
+
+class Variance(NamedTuple):
+    """The parts of a squared error, by what would shrink them."""
+
+    data: float = 0.0  # more test data
+    runs: float = 0.0  # more seeds
+    either: float = 0.0  # runs that differ on single examples
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,9 @@ class Estimate:
     seeds: int  # of the side that has the fewest
     examples: float
     limit: float = math.inf  # of the quantity's size, such as 1 for a correlation
+    least: float = -math.inf  # such as 0 for a score
+    groups: float = math.inf  # of the examples, if groups were resampled
+    variance: Variance = field(default_factory=Variance)
 
     @classmethod
     def exact(cls, value: float, seeds: int) -> "Estimate":
@@ -46,7 +54,18 @@ class Estimate:
     def interval(self) -> tuple[float, float]:
         """The 95% interval, not corrected for the number of comparisons."""
         reach = float(stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
-        return max(self.value - reach, -self.limit), min(self.value + reach, self.limit)
+        low = max(self.value - reach, -self.limit, self.least)
+        return low, min(self.value + reach, self.limit)
+
+    @property
+    def detectable(self) -> float:
+        """The smallest true value that the test would tell from zero at 80% power."""
+        return float(stdtrit(self.freedom, [1 - ALPHA / 2, POWER]).sum()) * self.error
+
+    @property
+    def least_p(self) -> float:
+        """A few groups that all agree have no variance, yet say no more than a sign test would."""
+        return min(0.5 ** (min(self.examples, self.groups) - 1), 1.0)
 
     def p_value(self, null: float = 0.0) -> float:
         """Two-sided, against a true value of `null`."""
@@ -54,8 +73,34 @@ class Estimate:
         if distance < 1e-9:
             return 1.0
         tails = 2 * float(stdtr(self.freedom, -distance / self.error)) if self.error else 0.0
-        # A few examples that all agree have no variance, yet say no more than a sign test would.
-        return max(tails, 0.5 ** (self.examples - 1))
+        return max(tails, self.least_p)
+
+
+class Spread(NamedTuple):
+    """How much runs differ, as the variance of their mean."""
+
+    seen: float
+    noise: float  # what their differences on single examples would make it
+    freedom: int
+
+
+def error_and_freedom(
+    variance: Variance, data_freedom: float, spreads: Sequence[Spread]
+) -> tuple[float, float]:
+    """Both are continuous in every argument, and so p is."""
+    total = sum(variance)
+    if total < 1e-18:
+        return 0.0, data_freedom
+    doubt = sum(spread.seen**2 / spread.freedom for spread in spreads)
+    return math.sqrt(total), min(data_freedom, total**2 / doubt if doubt else math.inf)
+
+
+def split_variance(by_data: float, spreads: Sequence[Spread]) -> Variance:
+    """`by_data` is what resampling the data gave, and `spreads` has one for each system."""
+    seen, noise = sum(s.seen for s in spreads), sum(s.noise for s in spreads)
+    # The noise is in both of the others, and counts once. Seeds that agree better than it allows
+    # do so by luck, and narrow nothing.
+    return Variance(max(by_data - noise, 0.0), max(seen - noise, 0.0), noise)
 
 
 def resampling_weights(examples: int, resamples: int = RESAMPLES) -> Iterator[Floats]:
@@ -68,69 +113,25 @@ def resampling_weights(examples: int, resamples: int = RESAMPLES) -> Iterator[Fl
         yield np.array([np.bincount(row, minlength=examples) for row in draws], dtype=float)
 
 
-@dataclass(frozen=True)
-class Counts:
-    """What is left of a decision table once it is tallied by example."""
-
-    examples: pd.Index
-    matrix: sparse.coo_array  # [labels * 3, examples]
-
-    @classmethod
-    def of(cls, metric: str, decisions: pd.DataFrame) -> "Counts":
-        rows, examples = pd.factorize(decisions["example"])
-        counts = tally(metric, decisions["gold"].tolist(), decisions["predicted"].tolist(), rows)
-        flat = counts.counts.reshape(len(counts.counts), 3 * len(counts.labels))
-        return cls(examples, sparse.coo_array(flat[: len(examples)].T))
-
-
-def resampled_scores(
-    metric: str, runs: Sequence[Counts], resamples: int = RESAMPLES
-) -> tuple[Floats, int]:
-    """Each run's headline score as a row of replicates, and the number of examples drawn from."""
-    # In span tasks a run may have no row for an example, so take the examples of all.
-    examples = runs[0].examples.append([run.examples for run in runs]).unique().sort_values()
-    size = max(len(examples), 1)
-    matrices = [
-        sparse.csr_array(
-            (run.matrix.data, (run.matrix.row, examples.get_indexer(run.examples)[run.matrix.col])),
-            shape=(run.matrix.shape[0], size),
-        )
-        for run in runs
-    ]
-    blocks = []
-    for weights in resampling_weights(size, resamples):
-        columns = np.ascontiguousarray(weights.T)
-        totals = ((matrix @ columns).T.reshape(len(weights), -1, 3) for matrix in matrices)
-        blocks.append([scores_from_counts(metric, total)[headline(metric)] for total in totals])
-    return np.concatenate(blocks, axis=1), size
-
-
 def estimate(terms: Sequence[Floats], examples: int) -> Estimate:
-    """The sum of the terms' means over seeds. Each term is the replicates of separate runs.
+    """The sum of the terms' means over seeds, by the bootstrap.
 
+    A term has a row for each seed: a statistic on the test set itself, then on its resamples.
     `[a, -b]` is the gain of one system over another; `[a - b]` compares two readings of one.
     """
     total = np.sum([term.mean(axis=0) for term in terms], axis=0)
-    between_seeds, noise, seed_freedom = (
-        np.array([_seed_variances(term) for term in terms if len(term) > 1]).reshape(-1, 3).T
-    )
-    # Runs that differ on single examples vary both by example and by seed; count that once.
-    by_examples = max(total[1:].var(ddof=1) - noise.sum(), 0.0)
-    # Seeds that agree better than that noise allows do so by luck, and narrow nothing.
-    variance = by_examples + max(between_seeds.sum(), noise.sum())
-    freedom = max(examples - 1, 1)
-    if between_seeds.sum() > max(noise.sum(), 1e-18):
-        freedom = min(freedom, variance**2 / (between_seeds**2 / seed_freedom).sum())
+    spreads = [_spread(term) for term in terms if len(term) > 1]
+    variance = split_variance(total[1:].var(ddof=1), spreads)
+    error, freedom = error_and_freedom(variance, max(examples - 1, 1), spreads)
     seeds = min(map(len, terms))
-    return Estimate(float(total[0]), math.sqrt(variance), float(freedom), seeds, examples)
+    return Estimate(float(total[0]), error, float(freedom), seeds, examples, variance=variance)
 
 
-def _seed_variances(term: Floats) -> tuple[float, float, int]:
-    """The variance of the mean over seeds, what example noise alone would make it, its freedom."""
+def _spread(term: Floats) -> Spread:
     seeds = len(term)
     deviations = term[:, 1:] - term[:, 1:].mean(axis=0)
     noise = deviations.var(axis=1, ddof=1).sum() / (seeds - 1)
-    return term[:, 0].var(ddof=1) / seeds, noise / seeds, seeds - 1
+    return Spread(term[:, 0].var(ddof=1) / seeds, noise / seeds, seeds - 1)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

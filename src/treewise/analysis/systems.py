@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -12,11 +13,11 @@ import pandas as pd
 from treewise import metrics
 from treewise.components import registry
 from treewise.components.kinds import Encoder, Loss, Model
-from treewise.config.run import PARSED
+from treewise.config.run import PARSED, Run
 from treewise.config.selection import DEFAULT_VARIANT, SelectedRun, Selection
 from treewise.training.record import RunRecord, read_decisions
 
-_AXES = ("seed", "fold")
+_TREE_SETTINGS = ("trees", "corruption")
 
 
 def system_title(model: str, loss: str = "ce", variant: str = DEFAULT_VARIANT) -> str:
@@ -36,11 +37,13 @@ class System:
     variant: str
     searched: dict[str, Any]
     averaging: str
+    task: str
     metric: str
     folders: dict[int, Path]  # by seed
     records: dict[int, RunRecord]
     analyses: dict[int, Path]  # of the seeds that are analysed
     search: tuple["System", ...] = ()  # all that were tried, if it is the winner of a search
+    _pooled: dict[tuple[str, str], list[dict[str, float]]] = field(default_factory=dict, init=False)
 
     @property
     def kind(self) -> type[Model]:
@@ -55,8 +58,26 @@ class System:
         return str(self.record.settings.get("trees", PARSED))
 
     @property
+    def corruption(self) -> float:
+        return float(self.record.settings.get("corruption", 0))
+
+    @property
     def is_control(self) -> bool:
-        return self.trees != PARSED
+        return self.trees != PARSED or self.corruption > 0
+
+    @property
+    def is_floor(self) -> bool:
+        return not issubclass(self.kind, Encoder)
+
+    @cached_property
+    def all_but_trees(self) -> set[str]:
+        """Defaults are left out, as the record of an older release lacks the newer settings."""
+        found = set()
+        for tried in self.search or [self]:
+            given = {k: v for k, v in tried.record.settings.items() if k not in _TREE_SETTINGS}
+            changed = sorted(Run.of(self.task, self.model, self.loss, 0, given).changed().items())
+            found.add(repr([self.dataset, self.model, self.loss, self.averaging, changed]))
+        return found
 
     @property
     def rounds(self) -> list[list[int]]:
@@ -80,20 +101,45 @@ class System:
 
     @property
     def dev_score(self) -> float:
-        return self.mean_score("dev", metrics.headline(self.metric))
+        return self.mean_score("dev")
 
-    def mean_score(self, split: str, name: str) -> float:
-        return fmean(run.scores[self.averaging][split][name] for run in self.records.values())
+    def is_pooled(self, split: str) -> bool:
+        """Whether each of its folds tests on another part of the split."""
+        has_folds = bool(self.record.settings.get("folds"))
+        return has_folds and [split.partition("/")[0]] == self.test_splits[:1]
 
-    def decisions(self, split: str) -> list[pd.DataFrame]:
-        """One table for each round. In the sentence tasks, all have the same rows."""
+    def scores(self, split: str, name: str = "", averaging: str = "") -> list[float]:
+        """One for each seed or, out of fold, each round. By default the headline ones."""
+        name, averaging = name or metrics.headline(self.metric), averaging or self.averaging
+        found = [run.scores.get(averaging, {}).get(split, {}) for run in self.records.values()]
+        if any(found) and self.is_pooled(split):
+            found = self._pooled_scores(split, averaging)
+        return [scores[name] for scores in found if name in scores]
+
+    def _pooled_scores(self, split: str, averaging: str) -> list[dict[str, float]]:
+        if (split, averaging) not in self._pooled:
+            whole, _, part = split.partition("/")
+            tables = (t[t["part"] == part] if part else t for t in self.tables(whole, averaging))
+            self._pooled[split, averaging] = [metrics.score(self.metric, t) for t in tables]
+        return self._pooled[split, averaging]
+
+    def mean_score(self, split: str, name: str = "", averaging: str = "") -> float:
+        return fmean(self.scores(split, name, averaging))
+
+    def tables(self, split: str, averaging: str) -> list[pd.DataFrame]:
+        """The decisions behind each of `scores`. Those pooled over folds have a column `fold`."""
+        own = {seed: read_decisions(at, split, averaging) for seed, at in self.folders.items()}
+        if not self.is_pooled(split):
+            return list(own.values())
+        folds = {seed: record.settings["fold"] for seed, record in self.records.items()}
         return [
-            pd.concat(
-                [read_decisions(self.folders[seed], split, self.averaging) for seed in seeds],
-                ignore_index=True,
-            )
+            pd.concat([own[seed].assign(fold=folds[seed]) for seed in seeds], ignore_index=True)
             for seeds in self.rounds
         ]
+
+    def decisions(self, split: str) -> list[pd.DataFrame]:
+        """Under the headline averaging. On a sentence task's test set, all have the same rows."""
+        return self.tables(split, self.averaging)
 
 
 def is_right(decisions: pd.DataFrame) -> pd.Series:
@@ -120,7 +166,7 @@ def chosen_systems(selection: Selection) -> list[System]:
 def row_order(system: System) -> tuple[bool, bool, int, str, int]:
     return (
         system.variant != DEFAULT_VARIANT,
-        issubclass(system.kind, Encoder),  # the floors come first
+        not system.is_floor,  # the floors come first
         list(registry.named(Model)).index(system.model),
         system.variant,
         list(registry.named(Loss)).index(system.loss),
@@ -129,19 +175,8 @@ def row_order(system: System) -> tuple[bool, bool, int, str, int]:
 
 def treatment_of(control: System, systems: Iterable[System]) -> System | None:
     """The system from which a control differs in its trees, and in nothing else."""
-
-    def all_but_trees(system: System) -> set[str]:
-        records = (tried.record for tried in system.search or [system])
-        shared = (
-            {k: v for k, v in r.settings.items() if k not in (*_AXES, "trees")} for r in records
-        )
-        return {
-            repr([system.dataset, system.averaging, sorted(settings.items())])
-            for settings in shared
-        }
-
     parsed = (system for system in systems if control.is_control and not system.is_control)
-    return next((s for s in parsed if all_but_trees(s) == all_but_trees(control)), None)
+    return next((s for s in parsed if s.all_but_trees == control.all_but_trees), None)
 
 
 def find(
@@ -161,6 +196,7 @@ def _load(selection: Selection, runs: list[SelectedRun]) -> System:
         **runs[0].model_dump(
             include={"dataset", "model", "loss", "variant", "searched", "averaging"}
         ),
+        task=selection.datasets[runs[0].dataset].settings.task,
         metric=selection.datasets[runs[0].dataset].settings.metric,
         folders=folders,
         records={seed: RunRecord.load(folder) for seed, folder in folders.items()},

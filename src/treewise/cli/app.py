@@ -169,20 +169,32 @@ def explain(
     predicting.explain(folder, file, serving, reading, out, limit, errors)
 
 
-@app.command()
+# A flag cannot take any number of values, so --against is left among the files.
+@app.command(context_settings={"ignore_unknown_options": True})
 @wired
 def score(
     gold: Annotated[Path, Argument(help="Lines of id, tab and label, or a labelled file.")],
-    predicted: Annotated[Path, Argument(help="Such lines, or what predict writes.")],
+    predicted: Annotated[
+        list[str],
+        Argument(
+            metavar="PREDICTED... [--against OTHER...]",
+            help="Such lines, or what predict writes. To compare two systems, a file for each "
+            "seed of one, then --against and those of the other.",
+        ),
+    ],
     metric: Annotated[MetricName, Option(help="The score to compute.")],
     reading: Reading,
     task: Annotated[TaskName | None, Option(help="Needed for the span tasks.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Score predictions against the right answers."""
+    """Score predictions, or test their gain over others with --against."""
     from treewise.cli import scoring
 
-    scoring.score(gold, predicted, metric, task, reading, as_json)
+    ours, theirs = scoring.sides(predicted)
+    if theirs:
+        scoring.compare(gold, ours, theirs, metric, task, reading, as_json)
+    else:
+        scoring.score(gold, ours[0], metric, task, reading, as_json)
 
 
 @app.command()

@@ -3,13 +3,15 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from treewise.corpus.formats.lines import located
 from treewise.corpus.formats.tabular.opening import open_table
 from treewise.corpus.formats.tabular.table import Job, Row, TableOptions
-from treewise.corpus.formats.tabular.values import name_of
+from treewise.corpus.formats.tabular.values import is_blank, name_of
+from treewise.corpus.records import Example
 from treewise.errors import TreewiseError
 
 log = logging.getLogger(__name__)
@@ -19,10 +21,18 @@ _BARE: dict[str, Any] = {"text_column": "1", "label_column": "2", "header": Fals
 _FORMULA_GUARD = re.compile(r"^'(?=[=+@-])")  # as `predict` writes it in CSV
 
 
-def read_key(path: Path, encoding: str | None) -> dict[str, str] | None:
-    """The labels by id. None if the file has neither such columns nor just such lines."""
+@dataclass(frozen=True)
+class Key:
+    labels: dict[str, str] = field(default_factory=dict)  # by id
+    groups: dict[str, str] = field(default_factory=dict)  # by id, if a column has them
+    examples: list[Example] = field(default_factory=list)  # if the file was read with its texts
+
+
+def read_key(path: Path, encoding: str | None, group_column: str | None = None) -> Key | None:
+    """None if the file has neither columns of ids and labels nor just such lines."""
     for options in (_NAMED, _BARE):
-        job = Job("document", TableOptions(encoding=encoding, **options), log.warning)
+        settings = TableOptions(encoding=encoding, group_column=group_column, **options)
+        job = Job("document", settings, log.warning)
         if _fits(path, job):
             with located(path), open_table(path, job) as table:
                 return _by_id(table.rows, path)
@@ -36,7 +46,7 @@ def _fits(path: Path, job: Job) -> bool:
                 return True
             first = next(_first_cells(table.rows), "text")
             is_id = first.lower() != "text" and len(first.split()) == 1
-            return is_id and len(table.layout.columns) == 2
+            return is_id and len(table.layout.columns) == 2 + bool(job.options.group_column)
     except TreewiseError:
         return False
 
@@ -45,17 +55,19 @@ def _first_cells(rows: Iterable[Row]) -> Iterator[str]:
     return (str(row.values.get("text")) for row in rows if isinstance(row.values, dict))
 
 
-def _by_id(rows: Iterable[Row], path: Path) -> dict[str, str]:
-    found = {}
+def _by_id(rows: Iterable[Row], path: Path) -> Key:
+    found = Key()
     for row in rows:
         with located(path, row.line):
             if isinstance(row.values, TreewiseError):
                 raise row.values
             id, label = (
-                _FORMULA_GUARD.sub("", name_of(row.values.get(field), name))
-                for field, name in (("text", "id"), ("label", "label"))
+                _FORMULA_GUARD.sub("", name_of(row.values.get(column), name))
+                for column, name in (("text", "id"), ("label", "label"))
             )
-            if id in found:
+            if id in found.labels:
                 raise TreewiseError(f"the id {id!r} occurs twice", "Give each example its own.")
-            found[id] = label
+            found.labels[id] = label
+            if not is_blank(group := row.values.get("group")):
+                found.groups[id] = name_of(group, "group")
     return found

@@ -1,47 +1,54 @@
 """`treewise score`."""
 
 import json
-import logging
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import partial
-from itertools import groupby
+import math
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+
+from typer import BadParameter
 
 from treewise import metrics
-from treewise.cli.keys import read_key
+from treewise.analysis.jackknife import Scored, contrast
+from treewise.analysis.significance import MIN_SEEDS
+from treewise.cli.matching import matched
 from treewise.cli.options import Reading
-from treewise.corpus.formats.lines import numbered_lines
-from treewise.corpus.recognising import TABLE
-from treewise.corpus.records import NO_LABEL, Span
-from treewise.corpus.userfiles import Input, on_disk, opened
 from treewise.errors import TreewiseError
-from treewise.serving import ANCHORS
+from treewise.reporting.verdict import gain_object, shown
 from treewise.tasks import TASKS
 
-log = logging.getLogger(__name__)
-_RELATIONS = ("semeval", "tacred", "brat")
-_NOT_OURS = "this line is not one that `treewise predict` writes for this task"
+_AGAINST = "--against"
+_USAGE = f"Write: treewise score GOLD A1 A2 .. {_AGAINST} B1 B2 .."
 
-Labelled = tuple[tuple[Span, ...], str]
+
+def sides(words: Sequence[str]) -> tuple[list[Path], list[Path]]:
+    """The files before the first `--against`, and those after it."""
+    ours: list[Path] = []
+    theirs: list[Path] = []
+    side = ours
+    for word in words:
+        flag, _, value = word.partition("=")
+        if flag == _AGAINST:
+            side, word = theirs, value
+        elif word.startswith("-") and word != "-" and not Path(word).exists():
+            raise BadParameter(f"No such option: {flag}")
+        side.extend([Path(word)] if word else [])
+    if not ours or (side is theirs and not theirs):
+        raise TreewiseError(f"{_AGAINST} needs files before it and after it", _USAGE)
+    if len(ours) > 1 and not theirs:
+        raise TreewiseError("several files of predictions need others to compare with", _USAGE)
+    for files in (ours, theirs):
+        if len({file.resolve() for file in files}) < len(files):
+            remedy = "Give each seed's predictions once."
+            raise TreewiseError("a file is named twice, and would count as two seeds", remedy)
+    return ours, theirs
 
 
 def score(
     gold: Path, predicted: Path, metric: str, task: str | None, reading: Reading, as_json: bool
 ) -> None:
-    labels_spans = task is not None and TASKS[task].labels_spans
-    if labels_spans != (metric == "span-f1"):
-        raise TreewiseError(
-            "span-f1 is the metric of the span tasks, and only of them",
-            "Pass it together with --task entity, role, coref or srl.",
-        )
-    with opened(gold, reading.options) as source, on_disk(predicted) as (path, _):
-        if task and labels_spans:
-            truth, guesses = _span_decisions(source, path, task)
-        else:
-            truth, guesses = _decisions(source, path, task, reading)
+    _check_metric(metric, task)
+    (table,) = matched(gold, [predicted], task, reading).tables
+    truth, guesses = table["gold"].tolist(), table["predicted"].tolist()
     scores = metrics.score_labels(metric, truth, guesses)
     headline = scores.pop(metrics.headline(metric))
     counts = {"gold": sum(map(bool, truth)), "predicted": sum(map(bool, guesses))}
@@ -53,96 +60,44 @@ def score(
         print(", ".join([*parts, *(f"{count:,} {name}" for name, count in counts.items())]))
 
 
-def _decisions(
-    source: Input, path: Path, task: str | None, reading: Reading
-) -> tuple[list[str], list[str]]:
-    has_layout = task or reading.format or source.options.keys() - {"encoding"}
-    keys = _readings(source, task, may_be_key=not has_layout)
-    try:
-        proposed = read_key(path, None) or _labels(Input(path, str(path), TABLE, {}), ["document"])
-    except TreewiseError as error:
-        remedy = "Give what `treewise predict` writes, or lines of an id, a tab and a label."
-        raise TreewiseError(error.cause, remedy, file=path, line=error.line) from None
-    key = max(keys, key=lambda labels: len(labels.keys() & proposed.keys()))
-    if stray := next((id for id in proposed if id not in key), None):
-        raise TreewiseError(
-            f"the id {stray[:40]!r} is not in {source.shown}",
-            "Check that the files belong together.",
-            file=path,
-        )
-    if len(proposed) < len(key):
-        log.warning("Without a prediction, and so missed: %d.", len(key) - len(proposed))
-    if foreign := {*proposed.values()} - {*key.values()}:
-        log.warning("Labels that the gold file lacks: %d, such as %r.", len(foreign), min(foreign))
-    return list(key.values()), [proposed.get(id, NO_LABEL) for id in key]
-
-
-def _readings(source: Input, task: str | None, may_be_key: bool) -> list[dict[str, str]]:
-    """The labels by id, in each way that the file can be read: its first column may be either."""
-    readers: list[Callable[[], dict[str, str] | None]] = []
-    if may_be_key and source.format == TABLE and source.path.is_file():
-        readers.append(partial(read_key, source.path, source.options.get("encoding")))
-    tasks = ["relation"] if source.format in _RELATIONS else ["document", "pair"]
-    readers.append(partial(_labels, source, [task] if task else tasks))
-    found, errors = [], []
-    for read in readers:
-        try:
-            found.append(read())
-        except TreewiseError as error:
-            errors.append(error)
-    if not any(found):
-        raise errors[0]
-    return [labels for labels in found if labels]
-
-
-def _labels(source: Input, tasks: list[str]) -> dict[str, str]:
-    """Only ids and labels count, so any of the tasks will do."""
-    try:
-        examples = source.labelled(tasks[0])
-    except TreewiseError as error:
-        with suppress(TreewiseError):
-            if tasks[1:]:
-                return _labels(source, tasks[1:])
-        raise error
-    return {example.id: str(example.instances[0].label) for example in examples}
-
-
-def _records(path: Path) -> Iterator[tuple[int, Any]]:
-    for number, line in numbered_lines(path, None):
-        try:
-            yield number, json.loads(line)
-        except (ValueError, RecursionError):
-            raise TreewiseError("this is not JSON", "Correct it.", file=path, line=number) from None
-
-
-def _span_decisions(source: Input, path: Path, task: str) -> tuple[list[str], list[str]]:
-    gold = _by_text(
-        (example.texts[0].raw, [(i.spans, i.label) for i in example.instances if i.label])
-        for example in source.labelled(task)
+def compare(
+    gold: Path,
+    ours: list[Path],
+    theirs: list[Path],
+    metric: str,
+    task: str | None,
+    reading: Reading,
+    as_json: bool,
+) -> None:
+    """The test behind every verdict. Each file is one seed of its system."""
+    _check_metric(metric, task)
+    found = matched(gold, [*ours, *theirs], task, reading)
+    groups = found.groups()
+    first = Scored.of(metric, found.tables[: len(ours)], groups)
+    second = Scored.of(metric, found.tables[len(ours) :], groups)
+    gain = contrast((1, first), (-1, second))
+    scores = {"score": first.scores.mean(), "against": second.scores.mean()}
+    if as_json:
+        detectable = gain.detectable if math.isfinite(gain.detectable) else None
+        sizes = {"seeds": gain.seeds, "examples": gain.examples, "groups": gain.groups}
+        more = {"detectable": detectable, "metric": metric, **scores, **sizes}
+        print(json.dumps({**(gain_object(gain) or {}), **more}))
+        return
+    print(f"{metrics.TITLES[metric]}: {scores['score']:.2f} against {scores['against']:.2f}")
+    print(f"Gain: {shown(gain, '95% interval ')}, p = {gain.p_value():.2g}")
+    print(
+        f"Files: {len(ours)} against {len(theirs)}. Examples: {gain.examples:,}. "
+        f"Groups: {gain.groups:,}. Detectable at 80% power: {gain.detectable:.2f}."
     )
-    proposed = _by_text(_predicted_spans(path, task))
-    hits = [label for *_, label in (gold & proposed).elements()]
-    missed = [label for *_, label in (gold - proposed).elements()]
-    false = [label for *_, label in (proposed - gold).elements()]
-    return hits + missed + [NO_LABEL] * len(false), hits + [NO_LABEL] * len(missed) + false
+    if gain.seeds == 1:
+        print("With one file on a side, this leaves out how much its seeds differ.")
+    elif gain.seeds < MIN_SEEDS:
+        print(f"A verdict needs {MIN_SEEDS} seeds of each system.")
 
 
-def _predicted_spans(path: Path, task: str) -> Iterator[tuple[str, list[Labelled]]]:
-    def offsets(span: dict[str, Any]) -> tuple[Span, ...]:
-        parts = [span[ANCHORS[task]], span] if task in ANCHORS else [span]
-        return tuple((int(part["start"]), int(part["end"])) for part in parts)
-
-    for number, record in _records(path):
-        try:
-            spans = [(offsets(s), str(label)) for s in record["spans"] for label in s["labels"]]
-            yield str(record["text"]), spans
-        except (KeyError, TypeError, ValueError):
-            raise TreewiseError(_NOT_OURS, "Check --task.", file=path, line=number) from None
-
-
-def _by_text(rows: Iterable[tuple[str, list[Labelled]]]) -> Counter[tuple[str, Any, str]]:
-    """Spans are matched by their text, as adjacent rows about one text are one example."""
-    counts: Counter[tuple[str, Any, str]] = Counter()
-    for text, group in groupby(rows, key=lambda row: row[0]):
-        counts.update({(text, *labelled) for _, found in group for labelled in found})
-    return counts
+def _check_metric(metric: str, task: str | None) -> None:
+    if (task is not None and TASKS[task].labels_spans) != (metric == "span-f1"):
+        raise TreewiseError(
+            "span-f1 is the metric of the span tasks, and only of them",
+            "Pass it together with --task entity, role, coref or srl.",
+        )

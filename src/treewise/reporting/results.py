@@ -1,11 +1,10 @@
-"""results.csv: one row for each figure. Every table of scores is derived from it."""
+"""results.csv: one row for each figure of each run, and the means that tables show."""
 
 from collections.abc import Iterator
 from statistics import fmean, stdev
 
 import pandas as pd
 
-from treewise import metrics
 from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System, find
 from treewise.reporting.labels import data_kind
@@ -39,30 +38,17 @@ def results_frame(study: Study) -> pd.DataFrame:
 
 
 class Results:
-    """Means over seeds, looked up in the rows of results.csv."""
+    """The rows of results.csv, and their means over seeds. Folds are pooled before scoring."""
 
     def __init__(self, study: Study) -> None:
         self.study, self.selection = study, study.selection
         self.frame = results_frame(study)
-        self._values: dict[tuple[str, ...], list[float]] = {}
-        for row in self.frame.itertuples():
-            key = row.dataset, row.model, row.loss, row.variant, row.averaging, row.split
-            self._values.setdefault((*key, row.metric), []).append(row.value)
 
     def score(
         self, system: System | None, split: str, metric: str = "", averaging: str = ""
     ) -> Number | None:
         """Mean and spread; by default of the headline score under the headline averaging."""
-        if system is None:
-            return None
-        name = (
-            self.selection.datasets[system.dataset].name,
-            system.model,
-            system.loss,
-            system.variant,
-        )
-        figure = averaging or system.averaging, split, metric or metrics.headline(system.metric)
-        if not (values := self._values.get((*name, *figure))):
+        if system is None or not (values := system.scores(split, metric, averaging)):
             return None
         style = ".2f" if system.metric == "span-f1" else ".1f"  # as in the two papers
         return Number(fmean(values), style, stdev(values) if len(values) > 1 else None)

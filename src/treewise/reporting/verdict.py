@@ -1,142 +1,217 @@
-"""Does syntax help? The comparisons of each dataset, in a few plain sentences."""
+"""Does syntax help? Each answer in a few plain sentences, and as JSON."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
 
 from treewise import metrics
 from treewise.analysis.answers import Answer
-from treewise.analysis.comparisons import Comparison, Kind, Study
-from treewise.analysis.significance import ALPHA, MIN_SEEDS
+from treewise.analysis.comparisons import Study
+from treewise.analysis.settling import MOST_DATA, MOST_SEEDS
+from treewise.analysis.significance import MIN_SEEDS, Estimate
 from treewise.analysis.systems import System
-from treewise.config.selection import DEFAULT_VARIANT, Selection
-from treewise.reporting.labels import data_note, dataset_title, gap_note
+from treewise.config.run import GIVEN
+from treewise.reporting.cautions import cautions
+from treewise.reporting.labels import data_kind, data_note, dataset_title, gap_note
 from treewise.reporting.render import wrapped
+from treewise.tasks import TASKS
 
 _NOTICEABLE = 0.5  # points
-_METHOD = (
-    "Of several candidates, the best on dev is compared. Intervals are at 95%; p is corrected "
-    "for all the comparisons of models on the dataset."
-)
 
 
 def sentences(study: Study, answer: Answer) -> list[str]:
     """The answer in a few plain sentences, of which any cautions come first."""
-    return [f"The answer is: {answer.answer}."]
-
-
-def verdict(selection: Selection) -> str:
-    return study_verdict(Study(selection))
+    flat, control = answer.against_flat, answer.against_control
+    if not (flat and control):
+        return [*cautions(answer), _lack(study, answer), *_floor(answer)]
+    return [
+        *cautions(answer),
+        _conclusion(answer, flat, control),
+        *_gains(answer, flat, control),
+        *_tags_and_spans(study, answer),
+        *_floor(answer),
+        _reach(study, answer, flat),
+        *([_remedy(answer, flat)] if answer.answer == "undecided" else []),
+    ]
 
 
 def study_verdict(study: Study) -> str:
+    """verdict.txt: the primary answers in full, and a line for each other one."""
     selection, paragraphs = study.selection, []
-    for name, tests in study.evidence.items():
-        if not tests:
-            paragraphs.append([f"{dataset_title(selection, name)}: no verdict without a test set."])
-        paragraphs += [_paragraph(study, name, evidence.split) for evidence in tests]
-    paragraphs.append([_METHOD if paragraphs else "Nothing was run."])
-    paragraphs += [[gap_note(gap)] for gap in selection.gaps]
+    for answer in study.answers:
+        title = dataset_title(selection, answer.dataset, answer.split)
+        if answer.primary:
+            note = data_note(selection, answer.dataset) if answer.against_flat else ""
+            lines = filter(None, [*sentences(study, answer), note])
+            paragraphs.append([f"{title}:", *(f"  {line}" for line in lines)])
+        elif answer.against_flat and answer.against_control:
+            line = (
+                f"{title}, also {answer.treatment.title}: {answer.answer}, with "
+                f"{shown(answer.against_flat)} over its flat twin and "
+                f"{shown(answer.against_control)} over its control."
+            )
+            paragraphs.append([line, *(f"  {caution}" for caution in cautions(answer))])
+    paragraphs = [*(paragraphs or [["Nothing was run."]]), *([gap_note(g)] for g in selection.gaps)]
     return "\n".join("".join(map(wrapped, lines)) for lines in paragraphs)
 
 
-def _paragraph(study: Study, name: str, split: str) -> list[str]:
-    def best(kind: Kind, like: System | None = None) -> Comparison | None:
-        candidates = [
-            found
-            for found in study.comparisons
-            if (found.dataset, found.split, found.kind) == (name, split, kind)
-            and found.treatment.system.variant == DEFAULT_VARIANT
-        ]
-        return max(candidates, key=lambda found: _preference(found, like), default=None)
+def verdict_json(study: Study) -> str:
+    objects = [answer_object(study, answer) for answer in study.answers]
+    return json.dumps(objects, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
-    structure = best("structure")
-    leader = structure.treatment.system if structure else None
-    random = best("random-trees", leader)
-    metric = metrics.TITLES[study.systems_of(name)[0].metric]
-    shown = {
-        "Structure against none": structure,
-        "Parsed against random trees": random,
-        "SCH against CE": best("sch-ce", leader),
+
+def answer_object(study: Study, answer: Answer) -> dict[str, Any]:
+    """An element of verdict.json. docs/evidence.md describes it."""
+
+    def score(system: System | None) -> float | None:
+        return system.mean_score(answer.split) if system else None
+
+    data, treatment, flat = study.selection.datasets[answer.dataset], answer.treatment, answer.flat
+    return {
+        "dataset": data.name,
+        "model": treatment.model,
+        "primary": answer.primary,
+        "seeds": answer.seeds,
+        "margin": answer.margin,
+        "detectable": answer.detectable,
+        "answer": answer.answer,
+        "against_flat": gain_object(answer.against_flat),
+        "against_control": gain_object(answer.against_control),
+        "against_floor": gain_object(answer.against_floor),
+        "tags": gain_object(answer.tags),
+        "loss": treatment.loss,
+        "variant": treatment.variant,
+        "data": data_kind(data),
+        "split": answer.split,
+        "folds": data.folds,
+        "metric": treatment.metric,
+        "scores": {
+            "treatment": score(treatment),
+            "flat": score(flat),
+            "control": score(answer.control),
+            "untagged": score(answer.untagged),
+        },
+        "floors": {floor.model: score(floor) for floor in answer.floors},
+        "would_settle": asdict(answer.remedy) if answer.remedy else None,
+        "cautions": cautions(answer),
+        "sentences": sentences(study, answer),
     }
-    return [
-        f"{dataset_title(study.selection, name, split)}: {_conclusion(structure, random)}",
-        *(f"  {question}: {_account(found)}" for question, found in shown.items() if found),
-        *(_on_constituents(structure) if structure else []),
-        f"  The metric is {metric}. {data_note(study.selection, name)}",
-    ]
 
 
-def _on_constituents(found: Comparison) -> list[str]:
-    """F1-all can make trees look harmful where they only lack a node for some spans."""
-    trees, flat = found.treatment.system, found.control.system
-    if trees.metric != "span-f1":
-        return []
-    ours, theirs = (system.mean_score(found.split, "f1_const") for system in (trees, flat))
-    if ours - found.treatment_score < _NOTICEABLE:
-        return []
-    return [
-        f"  Spans that are not constituents count as misses for {trees.title}. Without them, it "
-        f"scores {ours:.1f} and {flat.title} {theirs:.1f}."
-    ]
-
-
-def _preference(found: Comparison, like: System | None) -> tuple[bool, bool, bool, float, float]:
-    """Choose on dev, never on test. Induced trees are not syntax, so parsed ones come first."""
-    system = found.treatment.system
-    return (
-        like is not None and system.model == like.model,
-        _reads_parses(system),
-        found.gain.seeds >= MIN_SEEDS,
-        system.dev_score,
-        found.control.system.dev_score,
-    )
-
-
-def _reads_parses(system: System) -> bool:
-    return system.kind.reads_trees() and not system.is_control
-
-
-def _is_clear(found: Comparison) -> bool:
-    return found.p_corrected < ALPHA and found.gain.seeds >= MIN_SEEDS
-
-
-def _conclusion(structure: Comparison | None, random: Comparison | None) -> str:
-    if structure is None or not _reads_parses(structure.treatment.system):
-        return "no verdict on syntax, which needs a model with parsed trees and one without."
-    if structure.gain.seeds < MIN_SEEDS:
-        return f"no verdict on syntax, which needs {MIN_SEEDS} seeds."
-    low, high = structure.gain.interval
-    if not _is_clear(structure) and low * high > 0:
-        return (
-            f"the model with trees looks {'better' if low > 0 else 'worse'}, but not clearly so "
-            "among this many comparisons; more seeds may settle it."
-        )
-    if not _is_clear(structure):
-        return "no clear effect of syntax; the interval shows how large one could still be."
-    if structure.gain.value < 0:
-        return "syntax hurts: the model without trees is better."
-    if random is None:
-        return "the model with trees is better; no run with random trees shows if syntax is why."
-    if random.gain.seeds < MIN_SEEDS:
-        return f"the model with trees is better; random trees need {MIN_SEEDS} seeds to show why."
-    if _is_clear(random) and random.gain.value > 0:
-        return "syntax helps: parsed trees beat both no trees and random trees."
-    return (
-        "the model with trees is better, but parsed trees do not clearly beat random ones, "
-        "so the gain may not come from syntax."
-    )
-
-
-def _account(found: Comparison) -> str:
-    gain, (treatment, control) = found.gain, found.titles
+def gain_object(gain: Estimate | None) -> dict[str, float] | None:
+    if gain is None:
+        return None
     low, high = gain.interval
-    p = "p < 0.001" if found.p_corrected < 0.001 else f"p = {found.p_corrected:.2g}"
-    if gain.seeds == 1:
-        reading = "With one seed, seed variance is not covered."
-    elif gain.seeds < MIN_SEEDS:
-        reading = f"{gain.seeds} seeds are too few to judge."
-    else:
-        reading = (
-            f"Over {gain.seeds} seeds, that is {'clear' if _is_clear(found) else 'not clear'}."
-        )
+    return {"gain": gain.value, "low": low, "high": high, "p": gain.p_value()}
+
+
+def shown(gain: Estimate, name: str = "") -> str:
+    """As in `+1.2 (+0.3 to +2.1)`. An end near zero gets the digits that show its side."""
+    low, high = gain.interval
+    style = "+z.2f" if min(abs(low), abs(high)) < 0.05 else "+z.1f"
+    return f"{gain.value:{style}} ({name}{low:{style}} to {high:{style}})"
+
+
+def _points(value: float) -> str:
+    return f"{value:g} point{'s' * (value != 1)}"
+
+
+def _lack(study: Study, answer: Answer) -> str:
+    if not answer.treatment.test_splits:
+        return "Undecided: there is no verdict without a test set or folds."
+    if study.selection.datasets[answer.dataset].treatment:
+        return "Undecided: the treatment, its flat twin and its control have not all been run."
+    model = answer.treatment.model if answer.treatment.kind.reads_trees() else "MODEL"
     return (
-        f"{treatment} scores {found.treatment_score:.1f} and {control} {found.control_score:.1f}: "
-        f"{gain.value:+z.1f} points (interval {low:+z.1f} to {high:+z.1f}, {p}). {reading}"
+        "Undecided: no model was run with a flat twin and a control. "
+        f"Set `treatment: {model}` for this dataset in params.yaml, or use `treewise ask`."
+    )
+
+
+def _conclusion(answer: Answer, flat: Estimate, control: Estimate) -> str:
+    margin = _points(answer.margin)
+    if answer.answer == "helps":
+        small = f", though by less than the margin of {margin}"
+        is_small = min(flat.interval[1], control.interval[1]) < answer.margin
+        return f"Syntax helps{small * is_small}."
+    if answer.answer == "hurts":
+        return "Syntax hurts: the same model is better without its trees."
+    if answer.answer == "no-meaningful-effect":
+        if flat.interval[0] > 0:
+            return (
+                "Syntax has no meaningful effect: edges help, but trees that ignore the words come "
+                f"within {margin} of parsed ones."
+            )
+        return f"Syntax has no meaningful effect: any gain from it is less than {margin}."
+    if answer.seeds < MIN_SEEDS:
+        return f"Undecided: an answer needs {MIN_SEEDS} seeds, and this has {answer.seeds}."
+    return f"Undecided: the gain from syntax may be none, or may be more than {margin}."
+
+
+def _gains(answer: Answer, flat: Estimate, control: Estimate) -> Iterator[str]:
+    ours, twin, local = (arm.mean_score(answer.split) for arm in answer.arms)
+    metric = metrics.TITLES[answer.treatment.metric]
+    yield (
+        f"{answer.treatment.title} scores {ours:.1f} ({metric}). Its gain is "
+        f"{shown(flat, '95% interval ')} over its flat twin, which has no edges and scores "
+        f"{twin:.1f}, and {shown(control)} over the control, whose trees ignore the words and "
+        f"which scores {local:.1f}."
+    )
+
+
+def _tags_and_spans(study: Study, answer: Answer) -> Iterator[str]:
+    treatment, split = answer.treatment, answer.split
+    if answer.tags:
+        yield f"The flat twin keeps the trees' tags, which add a further {shown(answer.tags)}."
+    if not TASKS[treatment.task].labels_spans or treatment.kind.structure != "constituents":
+        return
+    source = "given" if treatment.record.settings.get("parser") == GIVEN else "parsed"
+    yield (
+        f"All three take their candidate spans from the {source} tree. That is syntax too, and is "
+        "not in these gains."
+    )
+    on_nodes = treatment.mean_score(split, "f1_const")
+    if on_nodes - treatment.mean_score(split) >= _NOTICEABLE:
+        yield (
+            "Spans that are not constituents count as misses; without them, "
+            f"{treatment.title} scores {on_nodes:.1f}."
+        )
+
+
+def _floor(answer: Answer) -> Iterator[str]:
+    if answer.floor and answer.against_floor:
+        yield (
+            f"The floor, {answer.floor.title}, scores {answer.floor.mean_score(answer.split):.1f}; "
+            f"against it {answer.treatment.title} is at {shown(answer.against_floor)}."
+        )
+
+
+def _reach(study: Study, answer: Answer, gain: Estimate) -> str:
+    folds = study.selection.datasets[answer.dataset].folds
+    size = f"With {answer.seeds} seed{'s' * (answer.seeds > 1)} and {gain.examples:,} examples"
+    size += f" in {gain.groups:,} group{'s' * (gain.groups > 1)}" * (gain.groups < gain.examples)
+    size += f", tested in {folds} folds" * bool(folds)
+    if answer.detectable is None:
+        return f"{size}, no gain could be detected."
+    seeds = " That leaves out how much seeds differ." * (answer.seeds == 1)
+    return (
+        f"{size}, the smallest gain that could be detected at 80% power is "
+        f"{_points(float(f'{answer.detectable:.2g}'))}.{seeds}"
+    )
+
+
+def _remedy(answer: Answer, gain: Estimate) -> str:
+    if answer.detectable is None:
+        return "It needs examples from more groups."
+    if (more := answer.remedy) is None:
+        return f"Even {MOST_SEEDS} seeds and {MOST_DATA} times the data would hardly settle it."
+    examples = f"about {float(f'{gain.examples * more.data:.2g}'):,.0f} examples to test on"
+    if more.data == 1:
+        return f"More seeds should settle it: about {more.seeds} in all, if the gains stay."
+    if more.seeds == answer.seeds:
+        return f"More data, not more seeds, should settle it: {examples}, if the gains stay."
+    return (
+        f"More data and more seeds should settle it: {examples} and {more.seeds} seeds, if the "
+        "gains stay."
     )

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from treewise.analysis.comparisons import Study
 from treewise.analysis.significance import ALPHA, MIN_SEEDS
 from treewise.reporting.claims.catalogue import Claim
 from treewise.reporting.claims.measures import Finding, NotMeasured, Subject
@@ -17,24 +16,23 @@ class Judgement:
     verdict: Verdict
     reason: str = ""
     finding: Finding | None = None
-    p_corrected: float | None = None
+    p: float | None = None
 
 
-def judge(study: Study, claim: Claim, subject: Subject) -> Judgement:
+def judge(claim: Claim, subject: Subject) -> Judgement:
     """A claim that rests on several findings is as good as the worst of them."""
     try:
         findings = claim.measure.findings(subject)
     except NotMeasured as lack:
         return Judgement("not run", str(lack))
-    dataset = subject.systems[0].dataset
     weakest_first = sorted(findings, key=lambda found: found.estimate.value, reverse=claim.below)
-    judgements = [_judge_one(study, dataset, claim, finding) for finding in weakest_first]
+    judgements = [_judge_one(claim, finding) for finding in weakest_first]
     return min(judgements, key=lambda judgement: _WORST_FIRST.index(judgement.verdict))
 
 
-def _judge_one(study: Study, dataset: str, claim: Claim, finding: Finding) -> Judgement:
+def _judge_one(claim: Claim, finding: Finding) -> Judgement:
     estimate = finding.estimate
-    p = study.corrected(dataset, estimate.p_value(claim.bound))
+    p = estimate.p_value(claim.bound)  # a declared contrast, so no other test changes it
     if estimate.seeds < MIN_SEEDS:
         return Judgement("inconclusive", f"needs {MIN_SEEDS} seeds", finding, p)
     if p >= ALPHA:

@@ -19,7 +19,8 @@ _NOTES = (
     f"The claims are those of {SCH_PAPER} and {HTNN_PAPER}, in our words. Figures are differences "
     "in points of the dataset's metric unless the claim says otherwise; on NEL, SRC and COREF "
     "the metric is F1-const. Quoted is computed from the paper's tables. Ours has a 95% interval.",
-    f"Supported and contradicted need {MIN_SEEDS} seeds and a corrected p below {ALPHA}. A claim "
+    f"Supported and contradicted need {MIN_SEEDS} seeds and a p below {ALPHA}. Each claim is "
+    "declared beforehand and is a family of its own, so its corrected p is its plain p. A claim "
     "against several rivals needs all of them run and beaten; its row shows the one that decides.",
     "Replicates? asks about the paper's own data, at the settings in the settings table. "
     "Transfers? asks about other data, on which the quoted figure was not obtained.",
@@ -92,15 +93,15 @@ def _tested(
     question: str, study: Study, claim: Claim, reference: Quoted, name: str, evidence: Evidence
 ) -> Row:
     subject = Subject(study.systems_of(name), evidence, reference, question == _TRANSFERS)
-    judgement = judge(study, claim, subject)
+    judgement = judge(claim, subject)
     if judgement.finding and data_kind(study.selection.datasets[name]) == "cut-down":
-        judgement = replace(judgement, verdict="not run", reason="only cut down", p_corrected=None)
+        judgement = replace(judgement, verdict="not run", reason="only cut down", p=None)
     title = dataset_title(study.selection, name, evidence.split)
     return _row(question, claim, reference, title, judgement)
 
 
 def _row(question: str, claim: Claim, reference: Quoted, data: str, judgement: Judgement) -> Row:
-    quoted, finding, p = claim.measure.quoted(reference), judgement.finding, judgement.p_corrected
+    quoted, finding, p = claim.measure.quoted(reference), judgement.finding, judgement.p
     ours = finding.estimate if finding else None
     return {
         "Question": question,

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from itertools import cycle
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -23,7 +24,7 @@ _PLOT_WIDTH = 3.2
 _LABEL_SIZE = 7
 _LOOKS: dict[str, dict[str, Any]] = {
     kind: {"color": colour, "marker": marker}
-    for kind, colour, marker in zip(KINDS, canvas.COLOURS, "osD^v<", strict=False)
+    for kind, colour, marker in zip(KINDS, cycle(canvas.COLOURS), cycle(canvas.MARKERS))
 }
 
 
@@ -47,22 +48,26 @@ def _plot(study: Study, comparisons: list[Comparison]) -> Plot:
     margin = 0.2 + max(len(name) for panel in tests.values() for name in panel) * 0.054
     column_width = max(margin + _PLOT_WIDTH + 0.2, canvas.WIDTH)
     width = column_width * len(columns)
-    height = _LEGEND + max(sum(map(_height, column)) for column in columns)
+    kinds = {found.kind for panel in tests.values() for found in panel.values()}
+    legend = _LEGEND * max(math.ceil(len(kinds) / 3) / 2, 1)
+    height = legend + max(sum(map(_height, column)) for column in columns)
     figure = canvas.new_figure(height, width)
     # One invisible frame is laid out. Solving for hundreds of labels would take most of the job.
     frame = figure.add_subplot(frame_on=False, xticks=[], yticks=[])
     for number, column in enumerate(columns):
-        left, top = (number * column_width + margin) / width, height - _LEGEND
+        left, top = (number * column_width + margin) / width, height - legend
         for panel in column:
             top -= _height(panel)
             tall, wide = _height(panel) - _ABOVE - _BELOW, column_width - margin - 0.2
             axes = frame.inset_axes((left, (top + _BELOW) / height, wide / width, tall / height))
             axes.set_in_layout(False)
             _draw_panel(axes, panel, dataset_title(study.selection, *_test_set(panel[0])))
-    kinds = {found.kind for panel in tests.values() for found in panel.values()}
     keys = [Line2D([], [], label=KINDS[kind], **_LOOKS[kind]) for kind in KINDS if kind in kinds]
     frame.legend(handles=keys, loc="upper center", ncols=3, borderaxespad=0).set_in_layout(False)
     notes = [f"Intervals are at 95%. Filled: {MIN_SEEDS} seeds or more and corrected p < {ALPHA}."]
+    notes.append("* Decides an answer, and is tested on its own. The rest are exploratory.")
+    if not any(found.declared for found in comparisons):
+        notes[-1] = "All are exploratory."
     if any(found.gain.seeds == 1 for found in comparisons):
         notes.append("† One seed, so seed variance is not covered.")
     return Plot(figure, comparisons_frame(study.selection, comparisons), notes)
@@ -73,7 +78,7 @@ def _test_set(found: Comparison) -> tuple[str, str]:
 
 
 def _name(found: Comparison) -> str:
-    return " vs ".join(found.titles) + " †" * (found.gain.seeds == 1)
+    return " vs ".join(found.titles) + " *" * found.declared + " †" * (found.gain.seeds == 1)
 
 
 def _height(panel: list[Comparison]) -> float:

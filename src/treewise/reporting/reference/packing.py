@@ -48,8 +48,10 @@ def pack(run: SelectedRun, splits: Splits, target: Path) -> None:
         if "covered" in tables[run.averaging]:
             outcomes = _span_counts(tables, examples)
         else:
+            _check_order(tables[run.averaging], examples, source)
             outcomes = pd.DataFrame({name: table["predicted"] for name, table in tables.items()})
-            outcomes[f"{run.averaging}_margin"] = tables[run.averaging]["margin"].astype("float32")
+            margins = tables[run.averaging].reindex(columns=["margin"])["margin"]
+            outcomes[f"{run.averaging}_margin"] = margins.astype("float32")
         _write_small(target / f"{split}.parquet", outcomes)
     if run.analysis:
         words = RunAnalysis.load(Path(run.analysis)).words
@@ -58,6 +60,16 @@ def pack(run: SelectedRun, splits: Splits, target: Path) -> None:
             "saliency": (1000 * saliency_shares(words).fillna(0)).round(),
         }
         _write_small(target / _ARCS_FILE, pd.DataFrame(arcs).astype("int32"))
+
+
+def _check_order(decisions: pd.DataFrame, examples: list[Example], folder: Path) -> None:
+    """A published row is known only by its position."""
+    if decisions["example"].tolist() != [example.id for example in examples]:
+        raise TreewiseError(
+            "the run decided other examples than its corpus has here",
+            "Train the run again.",
+            file=folder,
+        )
 
 
 def _write_small(path: Path, table: pd.DataFrame) -> None:

@@ -9,9 +9,12 @@ from pathlib import Path
 
 from treewise.analysis.record import RunAnalysis, analysed_split
 from treewise.config.data import splits_for_testing
+from treewise.config.features import Partition
 from treewise.config.selection import SelectedRun, Selection
+from treewise.corpus.groups import with_documents
 from treewise.corpus.records import Example
-from treewise.corpus.storage import read_examples, read_summary
+from treewise.corpus.splitting import partitioned
+from treewise.corpus.storage import read_splits
 from treewise.features.store import Features
 from treewise.files import read_json, write_json
 from treewise.reporting.reference.packing import Splits, pack, restore
@@ -34,10 +37,18 @@ def place_of(run: SelectedRun) -> Path:
 
 
 def publishable(selection: Selection, reference: Path) -> list[SelectedRun]:
-    """The runs that are finished here, or published already."""
-    return [
-        run for run in selection.runs if is_finished(run) or (reference / place_of(run)).is_dir()
-    ]
+    """The runs that are finished here, or published already. Folds count only all together."""
+
+    def siblings(run: SelectedRun) -> object:
+        row = run.dataset, run.model, run.loss, run.variant, repr(run.searched)
+        return row if run.fold else run.folder
+
+    lacking = {
+        siblings(run)
+        for run in selection.runs
+        if not (is_finished(run) or (reference / place_of(run)).is_dir())
+    }
+    return [run for run in selection.runs if siblings(run) not in lacking]
 
 
 @dataclass(frozen=True)
@@ -45,7 +56,7 @@ class Store:
     selection: Selection
     earlier: Path  # the reference as it stands
     reference: Path  # the one that will replace it
-    _read: dict[str, Splits] = field(default_factory=dict, init=False)
+    _read: dict[tuple[str, int | None], Splits] = field(default_factory=dict, init=False)
 
     def fill(self) -> None:
         """With the earlier runs that still hold, and those that are finished here."""
@@ -59,7 +70,7 @@ class Store:
             if target.exists():
                 _compare(run, RunRecord.load(self.earlier / place_of(run)))
                 shutil.rmtree(target)
-            pack(run, self._splits(run.dataset), target)
+            pack(run, self._splits(run), target)
 
     def restored(
         self, runs: list[SelectedRun], features: Mapping[str, str], scratch: Path
@@ -77,21 +88,24 @@ class Store:
             restore(
                 run,
                 (self.reference if is_finished(run) else self.earlier) / place_of(run),
-                self._splits(run.dataset),
+                self._splits(run),
                 parsed(features.get(run.analysis or "")),
                 scratch / place_of(run),
             )
             for run in runs
         ]
 
-    def _splits(self, dataset: str) -> Splits:
-        if dataset not in self._read:
-            folder = Path(self.selection.datasets[dataset].examples)
-            names = splits_for_testing(read_summary(folder)["splits"]) or ["dev"]
-            self._read[dataset] = {
-                name: [*read_examples(folder / f"{name}.jsonl.gz")] for name in names
-            }
-        return self._read[dataset]
+    def _splits(self, run: SelectedRun) -> Splits:
+        """The examples of each test set that the run decided, in the order of its decisions."""
+        if (run.dataset, run.fold) not in self._read:
+            data = self.selection.datasets[run.dataset]
+            splits = read_splits(Path(data.examples))
+            if run.fold:
+                place = Partition(fold=run.fold, folds=data.folds)
+                splits = partitioned(with_documents(splits, data.settings.format), place)
+            names = splits_for_testing(splits) or ["dev"]
+            self._read[run.dataset, run.fold] = {name: splits[name] for name in names}
+        return self._read[run.dataset, run.fold]
 
     def _drop_outdated(self) -> None:
         planned = {self.reference / place_of(run) for run in self.selection.runs}

@@ -26,7 +26,7 @@ from treewise.reporting.tables import write_tables
 from treewise.reporting.tables.summaries import headline_table
 
 _FIGURES = ("curves", "margins", "path-saliency")  # none quotes a corpus, whose terms may forbid it
-_KEPT = ("*.md", "*.png", "comparisons.csv", "curves.csv", "claims.csv", "verdict.txt")
+_KEPT = ("*.md", "*.png", "comparisons.csv", "curves.csv", "claims.csv", "verdict.*")
 # The index links to formats that are not kept. The figure of all gains is too large for git.
 _LEFT_OUT = ("README.md", "gains.png")
 

@@ -15,6 +15,7 @@ from treewise.reporting.render import RENDERERS, markdown_text, to_markdown
 from treewise.reporting.results import Results
 from treewise.reporting.safe_csv import write_csv
 from treewise.reporting.table import Row, Table
+from treewise.reporting.tables.answers import answer_tables
 from treewise.reporting.tables.contrasts import ablation_tables, averaging_tables, control_tables
 from treewise.reporting.tables.datasets import dataset_tables
 from treewise.reporting.tables.fairness import fairness_tables
@@ -24,7 +25,7 @@ from treewise.reporting.tables.settings import settings_tables
 from treewise.reporting.tables.significance import comparisons_frame, significance_table
 from treewise.reporting.tables.spans import span_tables
 from treewise.reporting.tables.summaries import curves_frame, headline_metrics, headline_text
-from treewise.reporting.verdict import study_verdict
+from treewise.reporting.verdict import study_verdict, verdict_json
 
 __all__ = ["write_tables"]
 
@@ -43,6 +44,7 @@ def write_tables(selection: Selection, folder: Path) -> None:
     headline, verdict = headline_text(results), study_verdict(study)
     write_text(folder / "headline.txt", headline)
     write_text(folder / "verdict.txt", verdict)
+    write_text(folder / "verdict.json", verdict_json(study))
     summary = {"Does syntax help?": verdict, "Scores": headline}
     write_text(folder / "summary.html", text_page("Summary", summary))
     write_text(folder / "README.md", _index(selection, tables))
@@ -63,6 +65,7 @@ def _real_tables(results: Results) -> Iterator[Table]:
         n for n, d in selection.datasets.items() if not d.settings.synthetic and d.name not in gaps
     ]
     systems = [system for system in results.study.systems if system.dataset in names]
+    yield from answer_tables(results.study, names)
     for table in dataset_tables(selection, names):
         yield replace(table, notes=[*table.notes, *map(gap_note, selection.gaps)])
     for tables in (
@@ -82,7 +85,7 @@ def _control_tables(results: Results) -> Iterator[Table]:
     selection = results.selection
     names = [name for name, dataset in selection.datasets.items() if dataset.settings.synthetic]
     systems = [system for system in results.study.systems if system.dataset in names]
-    tables = list(dataset_tables(selection, names))
+    tables = [*answer_tables(results.study, names), *dataset_tables(selection, names)]
     for build in (
         settings_tables,
         control_tables,

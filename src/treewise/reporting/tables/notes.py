@@ -15,6 +15,7 @@ _AVERAGINGS = {
     "posteriors": "the posterior average of the best checkpoints on dev",
 }
 _SPREAD = "Scores are in percent: mean ± standard deviation over seeds. One seed has no spread."
+_POOLED = "A test score is of all the folds' decisions together; a spread needs two runs a fold"
 
 
 def score_notes(
@@ -25,6 +26,7 @@ def score_notes(
 
     return [
         _SPREAD,
+        *said(lambda system: [_POOLED] * bool(system.record.settings.get("folds"))),
         *said(lambda system: [f"Metric: {metrics.TITLES[system.metric]}"]),
         *said(lambda system: [f"Scored with {_AVERAGINGS[system.averaging]}"] * name_averaging),
         *data_notes(selection, (system.dataset for system in systems)),

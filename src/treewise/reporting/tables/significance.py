@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from treewise.analysis.comparisons import KINDS, Comparison, Study
-from treewise.analysis.significance import ALPHA, MIN_SEEDS, RESAMPLES
+from treewise.analysis.significance import ALPHA, MIN_SEEDS
 from treewise.config.selection import Selection
 from treewise.reporting.labels import SCORE_TITLES, data_kind, dataset_title
 from treewise.reporting.table import Number, Row, Table
@@ -14,23 +14,25 @@ from treewise.reporting.tables.notes import data_notes
 _NUMERIC_COLUMNS = [
     *("dataset", "data", "split", "metric", "comparison", "treatment", "control"),
     *("treatment_score", "control_score", "gain", "low", "high", "standard_error"),
-    *("p", "p_corrected", "family", "seeds", "examples"),
+    *("p", "p_corrected", "family", "seeds", "examples", "groups", "declared"),
 ]
 
 
 def significance_table(study: Study, datasets: Sequence[str]) -> Table:
-    comparisons = [found for found in study.comparisons if found.dataset in datasets]
+    comparisons = [c for c in study.comparisons if c.dataset in datasets and not c.declared]
     notes = [
-        f"A paired bootstrap over test examples ({RESAMPLES:,} resamples) and seeds. The gain is "
-        "the first system's score less the second's. Seeds is the smaller of their numbers.",
-        "Intervals are at 95%, each on its own. The p-values are two-sided and corrected by "
-        "Holm's method for all the comparisons of models on that dataset, or all those of "
-        "averagings (Tests).",
+        "These comparisons are exploratory, and change no answer. Those that decide are in the "
+        "tables of answers and of claims.",
+        "The gain is the first system's score less the second's. Its interval is at 95%, and "
+        "covers the choice of test groups and of seeds. Seeds is the smaller of their numbers.",
+        "The p-values are two-sided and corrected by Holm's method for all the exploratory "
+        "comparisons of models on that dataset, or all those of averagings (Tests). Intervals "
+        "are not corrected.",
         *data_notes(study.selection, (found.dataset for found in comparisons)),
     ]
     return Table(
         "significance",
-        "Significance",
+        "Significance of the exploratory comparisons",
         [_row(study, found) for found in comparisons],
         notes if comparisons else ["There is nothing to compare."],
     )
@@ -66,6 +68,7 @@ def comparisons_frame(selection: Selection, comparisons: Sequence[Comparison]) -
             *(found.metric, found.kind, *found.titles, found.treatment_score, found.control_score),
             *(found.gain.value, *found.gain.interval, found.gain.error, found.gain.p_value()),
             *(found.p_corrected, found.family, found.gain.seeds, found.gain.examples),
+            *(found.gain.groups, found.declared),
         )
         for found in comparisons
     ]

@@ -1,0 +1,50 @@
+"""How many more seeds, or how much more data, would decide an undecided answer."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from treewise.analysis.significance import ALPHA, MIN_SEEDS, Estimate
+
+MOST_SEEDS, MOST_DATA = 30, 100
+_SEEDS = (MIN_SEEDS, 5, 8, 10, 15, 20, MOST_SEEDS)
+_TIMES_THE_DATA = (1, 1.5, 2, 3, 5, 10, 20, 50, MOST_DATA)
+
+
+@dataclass(frozen=True)
+class Remedy:
+    seeds: int  # in all
+    data: float  # as a multiple of the examples that were tested on
+
+
+def remedy(
+    gains: Sequence[Estimate], decides: Callable[..., bool], folds: int = 1
+) -> Remedy | None:
+    """The least that `decides(*gains)` at 80% power, if the gains stay. Seeds come before data."""
+    now = min(gain.seeds for gain in gains)
+    seeds = [now, *(n + -n % folds for n in _SEEDS if n > now)]  # each fold gets as many
+    tried = (Remedy(count, times) for times in _TIMES_THE_DATA for count in seeds)
+    found = (r for r in tried if decides(*(_foreseen(gain, r) for gain in gains)))
+    if (first := next(found, None)) is None or first.data == 1:
+        return first
+    # Who needs more data anyway is spared further seeds, if twice as much data does as well.
+    alone = (r for r in found if r.seeds == max(now, MIN_SEEDS) and r.data <= 2 * first.data)
+    return next(alone, first) if first.seeds > now else first
+
+
+def _foreseen(gain: Estimate, more: Remedy) -> Estimate:
+    if not math.isfinite(gain.error):
+        return gain
+    data, runs, either = gain.variance
+    seeds, groups = max(more.seeds, gain.seeds), gain.groups * more.data
+    times = seeds / gain.seeds
+    by_data, by_runs = (data + either / times) / more.data, runs / times
+    total = by_data + by_runs
+    freedom = total**2 / (by_data**2 / (groups - 1) + by_runs**2 / max(seeds - 1, 1))
+    error = math.sqrt(total)
+    if more.data == 1:  # seeds add no groups
+        error = max(error, gain.error * (gain.least_p >= ALPHA))
+    expected = replace(gain, error=error, freedom=freedom, seeds=seeds, groups=groups)
+    # An interval that only just clears its bound does so in half of all studies.
+    widening = expected.detectable / (replace(expected, limit=math.inf).interval[1] - gain.value)
+    return replace(expected, error=error * widening)

@@ -1,0 +1,50 @@
+"""On runs that are really trained."""
+
+import pandas as pd
+import pytest
+from sklearn.metrics import f1_score
+from support.training import control_params, plan_in
+
+from treewise.analysis.comparisons import Study
+from treewise.reporting.reference.writing import write_reference
+from treewise.reporting.results import Results
+from treewise.training.record import read_decisions
+
+
+def test_one_system_under_other_seeds_is_not_called_different(tmp_path):
+    others = {
+        name: {"runs": ["depgcn-ex"], "settings": {"seeds": seeds}}
+        for name, seeds in {"second": [4, 5, 6], "third": [7, 8, 9]}.items()
+    }
+    params = control_params("relation", ["depgcn-ex"], variants=others, seeds=[1, 2, 3], epochs=2)
+    study = Study(plan_in(tmp_path, params).carry_out())
+    first, second, third = study.systems
+    assert len({score for system in study.systems for score in system.scores("test")}) > 5
+    for pair in [(first, second), (first, third), (second, third)]:
+        low, high = study.gain(*pair, "test").interval
+        assert low < 0 < high
+
+
+def test_folds_are_pooled_alike_in_the_answer_the_tables_and_the_reference(tmp_path, monkeypatch):
+    monkeypatch.setattr("treewise.reporting.reference.writing.write_figures", lambda *_: None)
+    params = control_params("relation", ["majority", "linear", "depgcn-ex"], folds=3, epochs=1)
+    params["suites"]["quick"]["control-relation"]["treatment"] = "depgcn-ex"
+    study = Study(plan_in(tmp_path, params).carry_out())
+    (answer,) = study.answers
+    assert (answer.seeds, answer.against_flat.examples) == (3, 192)
+    assert [floor.model for floor in answer.floors] == ["majority", "linear"]
+
+    def pooled(system):
+        rows = pd.concat(read_decisions(at, "test", "weights") for at in system.folders.values())
+        return 100 * f1_score(rows["gold"], rows["predicted"], average="macro")
+
+    ours = pooled(answer.treatment)
+    assert answer.against_flat.value == pytest.approx(ours - pooled(answer.flat))
+    assert study.score(answer.treatment, "test").value == pytest.approx(ours)
+    assert Results(study).score(answer.treatment, "test").value == pytest.approx(ours)
+
+    write_reference(study.selection, {}, tmp_path / "reference")
+    (published,) = pd.read_json(tmp_path / "reference/verdict.json").to_dict("records")
+    interval = [published["against_control"][end] for end in ("low", "high")]
+    assert interval == pytest.approx(answer.against_control.interval)
+    assert published["floors"]["linear"] == pytest.approx(pooled(answer.floors[1]))
