@@ -1,13 +1,24 @@
 """results/index.html: the one page to read. It works offline."""
 
-from html import escape
+from base64 import b64encode
+from hashlib import sha256
 from pathlib import Path
 
 from treewise.analysis.comparisons import Study
-from treewise.files import write_text
-from treewise.reporting.verdict import sentences
+from treewise.files import atomic_file
+from treewise.reporting.diagrams import templates
+from treewise.reporting.labels import gap_note
+from treewise.reporting.page.sections import sections
 
 
 def write_page(study: Study, path: Path) -> None:
-    lines = (line for answer in study.answers for line in sentences(study, answer))
-    write_text(path, "<!doctype html>" + "".join(f"<p>{escape(line)}</p>" for line in lines))
+    pages = templates(__name__)
+    script = pages.get_template("filters.js").render()
+    html = pages.get_template("index.html.jinja").render(
+        sections=sections(study),
+        gaps=[gap_note(gap) for gap in study.selection.gaps],
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),  # no other may run
+    )
+    with atomic_file(path) as partial:
+        partial.write_bytes(html.encode(errors="backslashreplace"))

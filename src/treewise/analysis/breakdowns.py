@@ -1,0 +1,96 @@
+"""On which examples does the tree help? The gain over the flat twin, on parts of the test set."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from treewise.analysis.answers import Answer
+from treewise.analysis.comparisons import Study
+from treewise.analysis.paired import paired_gain, protocol_tables
+from treewise.analysis.significance import Estimate
+from treewise.corpus.records import NO_LABEL
+
+FEWEST = 10  # gold labels in a part; with fewer, the interval would say nothing
+MOST_RANGES = 4
+MOST_CLASSES = 20
+_MICRO_F1 = "span-f1"  # of one class alone, that class's F1
+
+Measure = Callable[[str, str], int | None]  # of an example's id and a row's `spans`
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    size: int  # gold labels
+    gain: Estimate
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    parts: list[Part]
+    left_out: int  # gold labels that are in no part
+
+
+class Breakdowns:
+    def __init__(self, study: Study, answer: Answer) -> None:
+        assert answer.flat
+        self._study, self._answer = study, answer
+        self._arms = [protocol_tables(s, answer.split) for s in (answer.treatment, answer.flat)]
+        self._gold = self._arms[0][0].loc[lambda rows: rows["gold"] != NO_LABEL]
+
+    def by_measure(self, measure: Measure) -> Breakdown:
+        """In ranges of about equal size. A wrongly found span counts in the range that it has."""
+        known = cache(measure)
+
+        def values(rows: pd.DataFrame) -> np.ndarray:
+            return np.array([*map(known, rows["example"], rows["spans"])], dtype=float)
+
+        gold = values(self._gold)
+        gold = gold[~np.isnan(gold)]
+        tops = range_tops(gold.astype(int).tolist())
+        measured = [[(table, values(table)) for table in arm] for arm in self._arms]
+        parts = []
+        for low, high in zip([-np.inf, *tops], [*tops[:-1], np.inf] * bool(tops), strict=False):
+            arms = ([t[(low < own) & (own <= high)] for t, own in arm] for arm in measured)
+            inside = gold[(low < gold) & (gold <= high)]
+            name = " to ".join(dict.fromkeys(f"{end:,.0f}" for end in (min(inside), max(inside))))
+            parts.append(Part(name, len(inside), paired_gain(self._study, self._answer, *arms)))
+        return self._breakdown(parts)
+
+    def by_class(self) -> Breakdown:
+        """The gain in the F1 of each of the commonest classes, the largest gain first."""
+        counts = self._gold["gold"].value_counts().sort_index()
+        counts = counts[counts >= FEWEST].sort_values(ascending=False, kind="stable")
+        parts = []
+        for name, size in counts.head(MOST_CLASSES).items():
+            arms = ([_of_class(table, str(name)) for table in arm] for arm in self._arms)
+            gain = paired_gain(self._study, self._answer, *arms, metric=_MICRO_F1)
+            parts.append(Part(str(name), size, gain))
+        return self._breakdown(sorted(parts, key=lambda part: -part.gain.value))
+
+    def _breakdown(self, parts: list[Part]) -> Breakdown:
+        return Breakdown(parts, len(self._gold) - sum(part.size for part in parts))
+
+
+def range_tops(values: Sequence[int]) -> list[int]:
+    """The largest value of each range. Equal values stay together, so there may be few ranges."""
+    tops: list[int] = []
+    placed = 0
+    distinct, counts = np.unique(values, return_counts=True)
+    for value, reached in zip(distinct.tolist(), counts.cumsum().tolist(), strict=True):
+        wanted = max((len(values) - placed) / max(MOST_RANGES - len(tops), 1), FEWEST)
+        rest = len(values) - reached
+        if reached - placed >= (wanted if rest else FEWEST) and not 0 < rest < FEWEST:
+            tops.append(value)
+            placed = reached
+    return tops
+
+
+def _of_class(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    labels = {
+        side: table[side].where(table[side] == name, NO_LABEL) for side in ("gold", "predicted")
+    }
+    return table.assign(**labels)

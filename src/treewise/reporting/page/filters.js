@@ -1,0 +1,46 @@
+// Without this script every example is shown, and the filters are not.
+for (const gallery of document.querySelectorAll(".gallery")) {
+  const FIRST = 6, FURTHER = 24;
+  const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+  const filters = gallery.querySelector(".filters"), more = gallery.querySelector("button");
+  const [kind, gold, words] = filters.querySelectorAll("select, input");
+  const cards = [...gallery.querySelectorAll("article")].map((card) => {
+    const parts = [...card.querySelectorAll(".searched")].map((part) => part.textContent);
+    return { card, text: fold(parts.join(" ")) };
+  });
+
+  let most = FIRST;
+  const show = () => {
+    const wanted = fold(words.value).split(/\s+/);
+    let matches = 0;
+    for (const { card, text } of cards) {
+      const fits = ["", card.dataset.kind].includes(kind.value)
+        && ["", card.dataset.gold].includes(gold.value)
+        && wanted.every((word) => text.includes(word));
+      card.hidden = !fits || ++matches > most;
+      if (!card.hidden) revealMarks(card);
+    }
+    more.hidden = matches <= most;
+    filters.querySelector("output").textContent =
+      matches ? `Showing ${Math.min(matches, most)} of ${matches}` : "No example matches";
+  };
+  for (const change of ["input", "change"]) {
+    filters.addEventListener(change, () => { most = FIRST; show(); });
+  }
+  more.addEventListener("click", () => { most += FURTHER; show(); });
+  filters.hidden = false;
+  show();
+}
+
+// A tree that is wider than its card starts at the words in question.
+function revealMarks(card) {
+  requestAnimationFrame(() => {
+    for (const tree of card.querySelectorAll(".scroll")) {
+      const marks = [...tree.querySelectorAll("mark")].map((mark) => mark.getBoundingClientRect());
+      const frame = tree.getBoundingClientRect();
+      if (!tree.scrollLeft && marks.some((mark) => mark.right > frame.right)) {
+        tree.scrollLeft = marks[0].left - frame.left - 40;
+      }
+    }
+  });
+}

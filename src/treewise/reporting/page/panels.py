@@ -1,0 +1,171 @@
+"""A dataset's charts, each with the words that a reader needs for it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from treewise import metrics
+from treewise.analysis import shapes
+from treewise.analysis.answers import Answer
+from treewise.analysis.breakdowns import FEWEST, MOST_CLASSES, Breakdown, Breakdowns, Measure
+from treewise.analysis.comparisons import Study
+from treewise.analysis.systems import System
+from treewise.analysis.treatment import swap_effect
+from treewise.analysis.variations import attachment, by_train_size, train_size, varied
+from treewise.corpus.records import Example
+from treewise.reporting.page.charts import Chart, Mark
+from treewise.tasks import TASKS
+
+_FLOORS = {"majority": "A floor: always the commonest label", "linear": "A floor: counts of words"}
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    text: str
+    chart: Chart
+    footnote: str = ""
+    across: str = ""  # what the horizontal axis shows, if the chart is also drawn as a curve
+
+
+def deciding(study: Study, answer: Answer) -> Iterator[Panel]:
+    yield _scores(study, answer)
+    if not (answer.against_flat and answer.against_control):
+        return
+    marks = [
+        Mark.of_gain("Over the flat twin", "What the edges add", answer.against_flat),
+        Mark.of_gain("Over the control", "What the right edges add", answer.against_control),
+    ]
+    yield Panel(
+        "The two gains that decide",
+        "Syntax helps if both bars lie to the right of zero, and hurts if the first lies to the "
+        "left. Otherwise, a bar that ends before the margin rules out a gain that would matter.",
+        Chart(marks, zero=True, rule=answer.margin),
+        f"The solid line is zero. The dashed line is the margin, {answer.margin:g}.",
+    )
+
+
+def _scores(study: Study, answer: Answer) -> Panel:
+    def mark(system: System, name: str = "", note: str = "") -> Mark:
+        name = name or system.title
+        note = note or (_FLOORS.get(system.model, "A floor") if system.is_floor else "")
+        if not system.test_splits:
+            value = system.mean_score("dev")
+            return Mark(name, note, value, (value, value), f"{value:.1f}")
+        tone = "main" if system is answer.treatment and answer.against_flat else ""
+        return Mark.of_score(name, note, study.score(system, answer.split), tone)
+
+    text = f"The score is {metrics.TITLES[answer.treatment.metric]}, out of 100"
+    if not answer.treatment.test_splits:
+        text += ", on the dev set. That chose the models, so it flatters them, and has no interval"
+    if not answer.against_flat:
+        return Panel("Scores", f"{text}.", Chart([*map(mark, study.systems_of(answer.dataset))]))
+    arms = [
+        (answer.treatment, "With parsed trees", answer.treatment.title),
+        (answer.control, "Control", "Made-up trees that join nearby words"),
+        (answer.flat, "Flat twin", "The same model with no edges"),
+        (answer.untagged, "Flat twin, no tags", "Without the parser's tags either"),
+    ]
+    marks = [mark(system, name, note) for system, name, note in arms if system]
+    return Panel(
+        "Scores",
+        f"{text}. The models are tested on the same examples, so their bars can overlap where a "
+        "gain is clear.",
+        Chart([*marks, *map(mark, reversed(answer.floors))]),
+    )
+
+
+def tree_quality(study: Study, answer: Answer) -> Iterator[Panel]:
+    if swap := swap_effect(study, answer):
+        yield Panel(
+            "Does the trained model use its trees?",
+            "It is tested again with the control's trees in place of the parses. A loss shows that "
+            "it relies on them, though a model trained without them may do as well.",
+            Chart([Mark.of_gain("Trees swapped", "Change in score", swap)], zero=True),
+        )
+    yield from _corruption(study, answer)
+    if parsers := varied(study, answer.treatment, "parser"):
+        marks = [
+            Mark.of_score(s.record.settings["parser"], "", study.score(s, answer.split))
+            for s in (answer.treatment, *parsers)
+        ]
+        text = "The same model's score, trained and tested on each parser's trees."
+        yield Panel("Does the parser matter?", text, Chart(marks))
+
+
+def _corruption(study: Study, answer: Answer) -> Iterator[Panel]:
+    if not (noisy := varied(study, answer.treatment, "corruption")):
+        return
+    parts = "heads" if answer.treatment.kind.structure == "dependencies" else "brackets"
+    marks = []
+    for system in (answer.treatment, *noisy):
+        if (kept := attachment(system)) is not None:
+            name = f"{system.corruption:.0%} redrawn" if system.corruption else "As parsed"
+            score = study.score(system, answer.split)
+            mark = Mark.of_score(name, f"{kept:.0f}% of {parts} kept", score, "main")
+            marks.append(replace(mark, across=kept))
+    flat = answer.flat.mean_score(answer.split) if answer.flat else None
+    yield Panel(
+        "How good must the trees be?",
+        "The score of the same model, trained and tested on parses of which a share is redrawn.",
+        Chart(marks, rule=flat),
+        "" if flat is None else f"The dashed line is the flat twin, at {flat:.1f}.",
+        across=f"Attachment score: percent of the parses' {parts} that are kept",
+    )
+
+
+def training_sizes(study: Study, answer: Answer) -> Iterator[Panel]:
+    answers = by_train_size(study, answer)
+    for rival, gains in (
+        ("flat twin", [one.against_flat for one in answers]),
+        ("control", [one.against_control for one in answers]),
+    ):
+        marks = [
+            Mark.of_gain(
+                f"{size:,} examples" if (size := train_size(one)) else "All examples",
+                f"Scores {one.treatment.mean_score(one.split):.1f} with trees",
+                gain,
+            )
+            for one, gain in zip(answers, gains, strict=True)
+            if gain
+        ]
+        if marks:
+            text = f"The gain over the {rival}, by the size of the training set."
+            yield Panel(f"Over the {rival}", text, Chart(marks, zero=True))
+
+
+def breakdowns(
+    study: Study, answer: Answer, examples: Mapping[str, Example] | None
+) -> Iterator[Panel]:
+    found = Breakdowns(study, answer)
+    unit = "spans" if TASKS[answer.treatment.task].labels_spans else "examples"
+
+    def panels(title: str, text: str, parts: Breakdown, why: str) -> Iterator[Panel]:
+        marks = [
+            Mark.of_gain(part.name, f"{part.size:,} {unit}", part.gain) for part in parts.parts
+        ]
+        note = f"Left out: {parts.left_out:,} of the {unit}, {why}." * bool(parts.left_out)
+        if marks:
+            yield Panel(title, text, Chart(marks, zero=True), note)
+
+    for title, text, measure in _measures(answer.treatment, examples) if examples else ():
+        yield from panels(title, text, found.by_measure(measure), "with no path or no tree")
+    rare = f"in classes that have under {FEWEST} or are not among the {MOST_CLASSES} commonest"
+    yield from panels("By class", "The gain in each class's own F1.", found.by_class(), rare)
+
+
+def _measures(system: System, of: Mapping[str, Example]) -> Iterator[tuple[str, str, Measure]]:
+    structure = system.kind.structure
+    yield "By length", "The number of words in the example.", lambda id, _: shapes.length(of[id])
+    if sum(kind == "span" for kind, _ in TASKS[system.task].reads) == 2:
+        yield (
+            "By how much the tree shortens the way",
+            "The distance between the two spans in words, less the steps between them in the tree. "
+            "Where it is large, the tree brings far words together.",
+            lambda id, at: shapes.shortcut(of[id].texts[0], shapes.spans_of(at), structure),
+        )
+    elif structure == "dependencies":
+        text = "How many words apart the farthest two are that the parse joins."
+        yield "By the longest arc", text, lambda id, _: shapes.longest_arc(of[id])
+    else:
+        text = "The most phrases that lie above one word."
+        yield "By the tree's depth", text, lambda id, _: shapes.depth(of[id])
