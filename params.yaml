@@ -256,6 +256,7 @@ datasets:
     credit: Xu, Wen, Sun and Su (2017)
     terms: none stated
   semeval:
+    carving: examples  # here and below: the published runs were made on these splits
     title: SemEval-2010 Task 8
     task: relation
     metric: semeval
@@ -288,6 +289,7 @@ datasets:
     credit: Socher et al. (2013)
     terms: none stated
   movie-scale:
+    carving: examples
     title: Movie reviews (scale)
     task: document
     format: aligned
@@ -306,6 +308,7 @@ datasets:
     credit: Pang and Lee (2005)
     terms: none stated
   thucnews-10k:
+    carving: examples
     title: THUCNews titles (10k)
     task: document
     language: zh
@@ -326,6 +329,7 @@ datasets:
     credit: THUCNews, Tsinghua University NLP group
     terms: the repository is MIT
   qqp-10k:
+    carving: examples
     title: QQP (10k)
     task: pair
     format: delimited
@@ -358,6 +362,7 @@ datasets:
     credit: *quora-credit
     terms: Quora's terms
   atec-20k:
+    carving: examples
     title: ATEC (20k)
     task: pair
     language: zh

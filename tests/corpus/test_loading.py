@@ -10,7 +10,7 @@ OPTIONS = {"columns": ["id", "label", "text"]}
 
 @pytest.fixture
 def loaded(tmp_path):
-    (tmp_path / "a.tsv").write_text("".join(f"{n}\t{n % 2}\tword\n" for n in range(20)))
+    (tmp_path / "a.tsv").write_text("".join(f"{n}\t{n % 2}\tword {n}\n" for n in range(20)))
     (tmp_path / "again[1].txt").write_text("3\t1\tword\n4\t0\t\n")
     (tmp_path / "empty.txt").write_text("\n")
 

@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 from dataclasses import replace
 
@@ -5,15 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from treewise.config.features import Partition
 from treewise.corpus.records import Example, Instance, Text
-from treewise.corpus.splitting import carve, cut_down
+from treewise.corpus.splitting import carve, carve_by_examples, cut_down, partitioned
 from treewise.errors import TreewiseError
 
 LABELS = st.lists(st.sampled_from("aaaabbc"), min_size=10, max_size=200)
 
 
 def examples(labels):
-    return [Example(f"{n:03}", (Text("t"),), (Instance(label),)) for n, label in enumerate(labels)]
+    return [
+        Example(f"{n:03}", (Text(f"t {n}"),), (Instance(label),)) for n, label in enumerate(labels)
+    ]
 
 
 def ids(some):
@@ -27,7 +31,7 @@ def counts(some):
 @given(LABELS)
 def test_carving_is_a_stratified_partition_in_corpus_order(labels):
     whole = examples(labels)
-    splits = carve(whole, {"dev": 0.1, "test": 0.3})
+    splits = carve_by_examples(whole, {"dev": 0.1, "test": 0.3})
     assert sorted(key for split in splits.values() for key in ids(split)) == ids(whole)
     assert all(ids(split) == sorted(ids(split)) for split in splits.values())
     assert len(splits["test"]) == round(0.3 * len(whole))
@@ -59,3 +63,72 @@ def test_sentences_with_any_number_of_instances_are_sampled_from_all_over():
 def test_something_must_be_left_to_train_on():
     with pytest.raises(TreewiseError, match="none to train on"):
         carve(examples("ab"), {"dev": 0.1, "test": 0.1})
+
+
+SHARES = {"dev": 0.1, "test": 0.2}
+
+
+def by_authors(seed, authors=60):
+    """Synthetic: each author writes 1 to 20 examples, and leans to some of the classes."""
+    rng, labels, groups = random.Random(seed), [], []
+    for author in range(authors):
+        own = rng.choices("abc", [6 * rng.random(), 3 * rng.random(), 1], k=rng.randint(1, 20))
+        labels += own
+        groups += [f"author {author}"] * len(own)
+    return [replace(e, group=group) for e, group in zip(examples(labels), groups, strict=True)]
+
+
+def folds_of(whole, count):
+    splits = {"train": whole[:-20], "dev": whole[-20:-10], "test": whole[-10:]}
+    return [partitioned(splits, Partition(fold=n + 1, folds=count)) for n in range(count)]
+
+
+def assert_apart_and_in_proportion(splits, whole, shares):
+    assert sorted(key for split in splits.values() for key in ids(split)) == ids(whole)
+    authors = [{example.group for example in split} for split in splits.values()]
+    assert sum(map(len, authors)) == len(set().union(*authors))
+    for name, share in shares.items():
+        for label, count in counts(whole).items():
+            assert counts(splits[name])[label] == pytest.approx(share * count, abs=3)
+
+
+@given(LABELS)
+def test_unrelated_examples_are_carved_as_before_unless_a_frequent_class_was_missing(labels):
+    whole = examples(labels)
+    now, before = carve(whole, SHARES), carve_by_examples(whole, SHARES)
+    frequent = {label for label, count in counts(whole).items() if count >= 5}
+    assert all(frequent <= counts(split).keys() for split in now.values())
+    assert (now == before) == all(frequent <= counts(split).keys() for split in before.values())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_groups_stay_whole_and_the_classes_in_proportion_in_any_order_of_rows(seed):
+    whole = by_authors(seed)
+    splits = carve(whole, SHARES)
+    assert_apart_and_in_proportion(splits, whole, SHARES)
+    shuffled = carve(random.Random(seed).sample(whole, len(whole)), SHARES)
+    assert all(sorted(ids(shuffled[name])) == ids(splits[name]) for name in splits)
+
+
+def test_folds_and_their_dev_sets_keep_groups_whole():
+    whole = by_authors(0)
+    folds = folds_of(whole, 4)
+    assert sorted(key for fold in folds for key in ids(fold["test"])) == ids(whole)
+    for fold, backwards in zip(folds, folds_of(whole[::-1], 4), strict=True):
+        assert_apart_and_in_proportion(fold, whole, {"test": 0.25, "dev": 0.075})
+        assert all(ids(backwards[name])[::-1] == ids(fold[name]) for name in fold)
+
+
+def test_groups_that_are_too_large_are_refused():
+    whole = [replace(e, group="x" * (n > 3)) for n, e in enumerate(examples("ab" * 50))]
+    with pytest.raises(TreewiseError, match=r"only 5 group\(s\), and that of example 004 holds 96"):
+        carve(whole, SHARES)
+    with pytest.raises(TreewiseError, match="fold 2 of 3 would get 2 example"):
+        folds_of(whole, 3)
+
+
+def test_a_fold_or_its_dev_set_of_one_class_is_refused():
+    with pytest.raises(TreewiseError, match="of 3 has only the class 'a'"):
+        folds_of(examples("a" * 40 + "bb"), 3)
+    with pytest.raises(TreewiseError, match="dev set of fold 1 has only the class 'a'"):
+        folds_of(examples("a" * 40 + "bbb"), 3)

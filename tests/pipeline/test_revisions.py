@@ -56,8 +56,10 @@ def test_read(tmp_path):
     for name, dataset in project_datasets().items():
         folder = tmp_path / "data" / ("conll2012" if dataset.format == "conll2012" else name)
         if dataset.synthetic or folder.exists():
-            splits = load(dataset.model_copy(update={"counts": {}}), folder).splits
-            output[name] = digest(repr([splits, cut_down(splits["train"], 5)]))
+            as_released = dataset.model_copy(update={"counts": {}, "carving": "examples"})
+            splits = load(as_released, folder).splits
+            shown = repr([splits, cut_down(splits["train"], 5)])
+            output[name] = digest(shown.replace(", group=''", ""))  # release 1 had no such field
     check("read", output)
 
 

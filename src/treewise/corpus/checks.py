@@ -1,8 +1,10 @@
 """What a user's examples hold, and what looks wrong in them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
+from treewise.corpus.duplicates import grouping
 from treewise.corpus.records import Example
 from treewise.tasks import TASKS
 
@@ -37,8 +39,8 @@ def warnings(examples: Sequence[Example], task: str) -> Iterator[str]:
     duplicates, conflicts = repeats(examples, task)
     if duplicates:
         yield (
-            f"Examples that repeat an earlier one: {duplicates:,}. They flatter the score of a "
-            "dev or test set that is carved from this file."
+            f"Examples that repeat an earlier one: {duplicates:,}. They count more than once, "
+            "and carving by groups keeps them in one split."
         )
     if conflicts:
         yield f"Texts that are labelled in more than one way: {conflicts:,}."
@@ -47,3 +49,43 @@ def warnings(examples: Sequence[Example], task: str) -> Iterator[str]:
     if single := [label for label, count in labels.items() if count == 1]:
         doubt = " Is this the label column?" if len(single) > labels.total() / 2 else ""
         yield f"Labels that occur only once: {len(single):,}, such as {single[0][:40]!r}.{doubt}"
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """The positions of a split's examples that an earlier split gives away, by what they share."""
+
+    split: str
+    earlier: str
+    by_text: list[int]  # equal or near-duplicate
+    by_group: list[int]
+
+
+def overlaps(splits: Mapping[str, Sequence[Example]]) -> Iterator[Overlap]:
+    """Of dev with train, and of each test set with both."""
+    if len(splits) < 2:
+        return
+    numbers = iter(grouping([e for examples in splits.values() for e in examples]).numbers)
+    texts = {name: [next(numbers) for _ in examples] for name, examples in splits.items()}
+    for earlier in filter(splits.__contains__, ("train", "dev")):
+        seen, groups = set(texts[earlier]), {e.group.casefold() for e in splits[earlier]} - {""}
+        for name in (name for name in splits if name not in ("train", earlier)):
+            by_text = [i for i, number in enumerate(texts[name]) if number in seen]
+            by_group = [i for i, e in enumerate(splits[name]) if e.group.casefold() in groups]
+            yield Overlap(name, earlier, by_text, by_group)
+
+
+def overlap_warnings(splits: Mapping[str, Sequence[Example]]) -> Iterator[str]:
+    """Each begins with its split's name."""
+    for overlap in overlaps(splits):
+        examples = splits[overlap.split]
+        for shared, positions in (
+            ("an equal or near-duplicate text", overlap.by_text),
+            ("their group or document", overlap.by_group),
+        ):
+            if positions:
+                yield (
+                    f"{overlap.split}: {len(positions):,} of {len(examples):,} examples have "
+                    f"{shared} in {overlap.earlier}, such as example {examples[positions[0]].id}; "
+                    "they may flatter the score."
+                )

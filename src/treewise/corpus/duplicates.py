@@ -37,7 +37,8 @@ def grouping(examples: Sequence[Example], *names: Sequence[str]) -> Grouping:
         key if not any(own) or len(wording.split()) >= LONG_ENOUGH else ""
         for key, wording, *own in zip(letters, wordings, *names, strict=True)
     )
-    numbers = _joined(np.arange(len(examples)), np.hstack([*map(_alike, [certain, *names])]))
+    keys = [certain, *(map(str.casefold, own) for own in names)]
+    numbers = _joined(np.arange(len(examples)), np.hstack([*map(_alike, keys)]))
     position = {wording: index for index, wording in enumerate(wordings)}
     distinct = sorted(position)  # so that the order of the rows does not matter
     near = np.array([position[wording] for wording in distinct], int)[similar_pairs(distinct)]

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from treewise.config.data import Dataset
+from treewise.corpus.checks import label_counts, overlap_warnings
+from treewise.corpus.duplicates import grouping
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.request import Request
+from treewise.corpus.groups import document_of, with_documents
 from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
-from treewise.corpus.splitting import DEV_SHARE, carve
+from treewise.corpus.splitting import DEV_SHARE, carve, carve_by_examples
 from treewise.errors import TreewiseError
 
 
@@ -28,10 +31,39 @@ def load(dataset: Dataset, root: Path) -> Corpus:
     notes: list[str] = []
     splits = {name: _read_split(dataset, root, name, notes) for name in dataset.splits}
     shares = ({} if "dev" in splits else {"dev": DEV_SHARE}) | dataset.carve
-    if shares:
-        splits |= carve(splits["train"], shares)
-        notes += [f"{name}: {len(splits[name]):,} examples sampled from train" for name in shares]
+    if shares and dataset.carving == "examples":
+        splits |= carve_by_examples(splits["train"], shares)
+    notes += overlap_warnings(with_documents(splits, dataset.format))
+    if shares and dataset.carving != "examples":
+        splits |= _carved_by_groups(splits["train"], shares, dataset.format, notes)
+    notes += [f"{name}: {len(splits[name]):,} examples sampled from train" for name in shares]
     return Corpus({name: splits[name] for name in ("train", "dev", *splits)}, notes)
+
+
+def _carved_by_groups(
+    train: list[Example], shares: dict[str, float], format: str, notes: list[str]
+) -> dict[str, list[Example]]:
+    found = grouping(train, [example.group or document_of(example, format) for example in train])
+    sizes = Counter(found.numbers).values()
+    if len(sizes) < len(train):
+        notes.append(
+            f"train: carved in whole groups: {len(train):,} examples form {len(sizes):,}, "
+            f"the largest of {max(sizes):,}"
+        )
+    if found.left_apart:
+        notes.append(
+            f"train: {found.left_apart:,} examples resemble too many others to be kept together, "
+            "as texts from a template do; carved splits may share their wording"
+        )
+    splits = carve(train, shares, found.numbers)
+    classes = label_counts(train).keys()
+    for name, examples in splits.items():
+        if lacking := classes - label_counts(examples).keys():
+            notes.append(
+                f"{name}: lacks {len(lacking):,} class(es) that are in too few groups, "
+                f"such as {min(lacking)[:40]!r}"
+            )
+    return splits
 
 
 def _check_split_names(dataset: Dataset) -> None:

@@ -15,13 +15,16 @@ SHARED = 0.8  # of the larger text's bigrams
 _BANDS, _ROWS = 24, 4
 _NEIGHBOURS = 3  # how far along a bucket to look, so that a full one costs no more than its size
 _AGREEING = 0.45  # of two signatures; 0.67 is expected at the threshold
-_BATCH = 1_000_000  # bigrams compared at once
+_TEXTS_AT_ONCE, _BIGRAMS_AT_ONCE = 5_000, 1_000_000
 _HALF = np.uint64(32)
 
 
 def similar_pairs(texts: Sequence[str]) -> np.ndarray:
     """Positions, of shape (2, pairs). Spaces part the words; no bigram crosses a line break."""
-    keys = _bigrams(texts)
+    if len(texts) < 2:
+        return np.zeros((2, 0), np.int64)
+    batches = range(0, len(texts), _TEXTS_AT_ONCE)
+    keys = np.concatenate([_bigrams(texts[i : i + _TEXTS_AT_ONCE], i) for i in batches])
     sizes = np.bincount((keys >> _HALF).astype(np.int64), minlength=len(texts))
     is_long = sizes >= LONG_ENOUGH - 1
     if is_long.sum() < 2:
@@ -44,11 +47,11 @@ def _distinct(values: np.ndarray) -> np.ndarray:
     return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
-def _bigrams(texts: Sequence[str]) -> np.ndarray:
+def _bigrams(texts: Sequence[str], first: int) -> np.ndarray:
     """Sorted and distinct: the text's position in the high half, the bigram's hash in the low."""
     lines = [
         (position, line)
-        for position, text in enumerate(texts)
+        for position, text in enumerate(texts, first)
         for line in text.encode().split(b"\n")
     ]
     words = np.fromiter((zlib.crc32(w) for _, line in lines for w in line.split(b" ")), np.uint64)
@@ -82,7 +85,9 @@ def _candidates(bigrams: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 def _in_common(keys: np.ndarray, sizes: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """How many bigrams each pair shares."""
     starts, counts = np.cumsum(sizes) - sizes, []
-    for first, second in np.array_split(pairs, sizes[pairs[0]].sum() // _BATCH + 1, axis=1):
+    for first, second in np.array_split(
+        pairs, sizes[pairs[0]].sum() // _BIGRAMS_AT_ONCE + 1, axis=1
+    ):
         lengths = sizes[first]
         pair = np.repeat(np.arange(len(first)), lengths)
         own = keys[np.arange(len(pair)) + (starts[first] - np.cumsum(lengths) + lengths)[pair]]

@@ -9,9 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from treewise.corpus.records import Example, Instance, Text, Tree
-from treewise.files import atomic_file, damaged, read_json, write_json
+from treewise.files import atomic_file, damaged, read_json, write_json, write_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 2: examples may have a group
+
+# Written before the splits. Snakemake deletes corpus.json to read a corpus again, so that file's
+# version cannot say who made the corpus first.
+_CARVING = "carving.txt"
+
+
+def write_carving(folder: Path, carving: str) -> None:
+    write_text(folder / _CARVING, f"{carving}\n")
+
+
+def is_of_release_1(folder: Path) -> bool:
+    return (folder / "train.jsonl.gz").exists() and not (folder / _CARVING).exists()
 
 
 def write_summary(folder: Path, counts: dict[str, int], notes: list[str], sha256: str) -> None:

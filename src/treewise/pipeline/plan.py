@@ -28,6 +28,7 @@ from treewise.config.selection import (
     SelectedRun,
     Selection,
 )
+from treewise.corpus.storage import is_of_release_1
 from treewise.files import files_sha256
 from treewise.pipeline.fetching import is_outdated
 from treewise.pipeline.jobs import Files, Job, make
@@ -178,10 +179,17 @@ class Plan:
     def _examples(self, one: Wanted) -> Job:
         dataset, limit = self._dataset(one), one.run.inputs.limit
         source = self._download(dataset.source).output if dataset.source else None
+        if dataset.carving is None:
+            stored = Path(self._path("examples", one.dataset, "[0-9a-f]" * 12))
+            is_kept = any(map(is_of_release_1, stored.parent.glob(stored.name)))
+            dataset = dataset.model_copy(update={"carving": "examples" if is_kept else "groups"})
+        settings = dataset.model_dump(include=_READ_SETTINGS, exclude_defaults=True)
+        if dataset.carves and dataset.carving == "groups":
+            settings["carving"] = dataset.carving
         key = identity(
             "read",
             [format_code(dataset.format)],
-            settings=dataset.model_dump(include=_READ_SETTINGS, exclude_defaults=True),
+            settings=settings,
             files=self._receipt(source).sha256 if source else "",
             limit=limit,
         )

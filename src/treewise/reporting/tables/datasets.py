@@ -8,7 +8,9 @@ from pathlib import Path
 from treewise import metrics
 from treewise.config.data import Dataset, splits_for_testing
 from treewise.config.selection import Selection
-from treewise.corpus.records import Text
+from treewise.corpus.checks import overlaps
+from treewise.corpus.groups import with_documents
+from treewise.corpus.records import Example, Text
 from treewise.corpus.storage import read_examples, read_summary
 from treewise.reporting.labels import SCORE_TITLES, data_kind, dataset_title, plain_title
 from treewise.reporting.quoted import OVERVIEW, SCH_PAPER
@@ -23,7 +25,8 @@ _NOTES = (
     "corpus's tokens or, if it has none, by white space.",
     "Majority is the test score of always giving the commonest training label that the metric "
     "scores. SRL, which must also find its spans, has none.",
-    "Shared is the number of distinct test texts that also occur in train.",
+    "Shared is the number of test examples that have an equal or near-duplicate text in train, or "
+    "their group or document. A pair counts as a whole.",
 )
 
 
@@ -31,7 +34,7 @@ _NOTES = (
 class _Split:
     labels: Counter[str] = field(default_factory=Counter)
     lengths: Counter[int] = field(default_factory=Counter)
-    texts: set[int] = field(default_factory=set)  # hashes: a corpus need not fit in memory
+    examples: list[Example] = field(default_factory=list)  # bare: parses would fill the memory
 
 
 def dataset_tables(selection: Selection, names: Sequence[str]) -> Iterator[Table]:
@@ -56,6 +59,10 @@ def dataset_tables(selection: Selection, names: Sequence[str]) -> Iterator[Table
 def _rows(settings: Dataset, folder: Path, counts: dict[str, int]) -> Iterator[tuple[str, Row]]:
     in_characters = settings.language.startswith("zh")
     splits = {name: _read(folder / f"{name}.jsonl.gz", in_characters) for name in counts}
+    bare = with_documents({name: split.examples for name, split in splits.items()}, settings.format)
+    shared = {
+        o.split: len({*o.by_text, *o.by_group}) for o in overlaps(bare) if o.earlier == "train"
+    }
     lengths = sum((split.lengths for split in splits.values()), Counter[int]())
     total = sum(length * count for length, count in lengths.items())
     train = splits.get("train", _Split())
@@ -72,7 +79,7 @@ def _rows(settings: Dataset, folder: Path, counts: dict[str, int]) -> Iterator[t
             "Longest": max(lengths, default=0),
             "Metric": SCORE_TITLES[metrics.headline(settings.metric)],
             "Majority": _majority(settings, train, test) if test else None,
-            "Shared": len(train.texts & test.texts) if test else None,
+            "Shared": shared.get(name),
         }
         yield name, row
 
@@ -82,7 +89,8 @@ def _read(path: Path, in_characters: bool) -> _Split:
     for example in read_examples(path):
         split.labels.update(item.label for item in example.instances if item.label)
         split.lengths.update(_length(text, in_characters) for text in example.texts)
-        split.texts.update(hash(text.raw) for text in example.texts)
+        texts = tuple(Text(text.raw) for text in example.texts)
+        split.examples.append(Example(example.id, texts, (), group=example.group))
     return split
 
 

@@ -31,6 +31,8 @@ def read(request: Request) -> Iterator[Example]:
     examples = _examples(request, job)
     if job.options.labelled and TASKS[job.task].labels_spans:
         examples = _merged(examples, job)
+    if job.options.labelled and job.options.group_column:
+        examples = _noting_blank_groups(examples, job)
     return _with_unique_ids(examples, job) if job.options.labelled else examples
 
 
@@ -149,14 +151,41 @@ def _check_spelling(
 
 def _merged(examples: Iterable[Example], job: Job) -> Iterator[Example]:
     """Adjacent rows about one text become one example."""
-    for _, group in groupby(examples, key=lambda example: example.texts):
-        rows = list(group)
+    for rows in _runs(examples):
         instances = [instance for row in rows for instance in row.instances]
         distinct = tuple(dict.fromkeys(instances))
         if repeats := len(instances) - len(distinct):
             job.note(f"example {rows[0].id}: {repeats} repeated row(s) counted once")
         predicates = tuple(dict.fromkeys(span for row in rows for span in row.predicates))
-        yield replace(rows[0], instances=distinct, predicates=predicates)
+        group = max(row.group for row in rows)
+        yield replace(rows[0], instances=distinct, predicates=predicates, group=group)
+
+
+def _runs(examples: Iterable[Example]) -> Iterator[list[Example]]:
+    """Another group begins another example, but one of an example's rows may name it for all."""
+    for _, adjacent in groupby(examples, key=lambda example: example.texts):
+        rows: list[Example] = []
+        group = ""
+        for row in adjacent:
+            if group and row.group not in ("", group):
+                yield rows
+                rows = []
+            rows.append(row)
+            group = row.group or group
+        yield rows
+
+
+def _noting_blank_groups(examples: Iterable[Example], job: Job) -> Iterator[Example]:
+    blank = []
+    for example in examples:
+        if not example.group:
+            blank.append(example.id)
+        yield example
+    if blank:
+        job.note(
+            f"{len(blank):,} example(s) have a blank group and are grouped by their text alone, "
+            f"the first being {blank[0]!r}"
+        )
 
 
 def _with_unique_ids(examples: Iterable[Example], job: Job) -> Iterator[Example]:

@@ -17,6 +17,10 @@ def needed_fields(job: Job) -> list[str]:
     return ["text", *["text_b"] * (job.task == "pair"), *["label"] * job.options.labelled]
 
 
+def _group_field(job: Job) -> list[str]:
+    return ["group"] if job.options.group_column and job.options.labelled else []
+
+
 def has_spans(task: str) -> bool:
     return any(kind == "span" for kind, _ in TASKS[task].reads)
 
@@ -36,7 +40,12 @@ def _key(name: object) -> str:
 def _candidates(names: Sequence[object], job: Job) -> dict[str, list[int]]:
     keys = [_key(name) for name in names]
     found = {}
-    for field in (*needed_fields(job), "id", *_SPAN_FIELDS * has_spans(job.task)):
+    for field in (
+        *needed_fields(job),
+        "id",
+        *_group_field(job),
+        *_SPAN_FIELDS * has_spans(job.task),
+    ):
         chosen = _chosen(job, field)
         wanted = [_key(chosen)] if chosen else _DEFAULT_NAMES.get(field, [field])
         exact = [i for i, name in enumerate(names) if chosen and name == chosen]
@@ -65,12 +74,14 @@ def named_columns(names: Sequence[object], job: Job) -> dict[str, int]:
 def numbered_columns(width: int, job: Job) -> dict[str, int]:
     """The position of each field that was chosen by its number."""
     numbers = {str(position + 1): position for position in range(width)}
-    choices = {field: _chosen(job, field) for field in (*needed_fields(job), "id")}
+    choices = {
+        field: _chosen(job, field) for field in (*needed_fields(job), "id", *_group_field(job))
+    }
     return {field: numbers[chosen] for field, chosen in choices.items() if chosen in numbers}
 
 
 def check_columns(found: dict[str, int], names: Sequence[object], job: Job, more: str = "") -> None:
-    for field in (*needed_fields(job), *["id"] * bool(job.options.id_column)):
+    for field in (*needed_fields(job), *["id"] * bool(job.options.id_column), *_group_field(job)):
         if field not in found:
             default = "text_a" if (field, job.task) == ("text", "pair") else field
             raise TreewiseError(
@@ -82,6 +93,11 @@ def check_columns(found: dict[str, int], names: Sequence[object], job: Job, more
         raise TreewiseError(
             "one column is chosen for two things",
             f"Check {' and '.join(map(flag, needed_fields(job)))}.",
+        )
+    if "group" in found and found["group"] == found["label"]:
+        raise TreewiseError(
+            "the label column is also the group column, so no class could be in two splits",
+            "Check --group-column.",
         )
 
 

@@ -36,11 +36,13 @@ def example_of(values: Mapping[str, object], job: Job, id: str) -> Example:
     texts = [Text(normalized(stored).strip())]
     if job.task == "pair":
         texts.append(Text(normalized(string_of(values.get("text_b"), "second text")).strip()))
+    group = "" if is_blank(values.get("group")) else name_of(values["group"], "group")
     if only_predicate:
-        return Example(id, tuple(texts), (), found)
+        return Example(id, tuple(texts), (), found, group=group)
     label = name_of(values.get("label"), "label") if labelled else None
     instance = Instance(label, found, _types(values, names))
-    return Example(id, tuple(texts), (instance,), found[:1] if job.task == "srl" else ())
+    predicates = found[:1] if job.task == "srl" else ()
+    return Example(id, tuple(texts), (instance,), predicates, group=group)
 
 
 def _unmarked(marked: str) -> tuple[str, dict[str, Span]]:

@@ -35,6 +35,8 @@ def visible(folder: Path, paths: Iterable[Path]) -> list[Path]:
 def folder_table(folder: Path, paths: Iterable[Path], job: Job) -> Table:
     if job.task == "pair":
         raise TreewiseError("a folder cannot give pairs of texts", "Use a table with two columns.")
+    if job.options.group_column and job.options.labelled:
+        raise TreewiseError("a folder has no columns", "Leave out --group-column, or use a table.")
     files = visible(folder, paths)
     if job.options.labelled:
         loose = [path.name for path in files if path.parent == folder]

@@ -19,6 +19,7 @@ class TableOptions(Options):
     text_b_column: str | None = None
     label_column: str | None = None
     id_column: str | None = None
+    group_column: str | None = None  # such as the author; read only if named, and only with labels
     separator: str | None = None
     header: bool | None = None
     quoting: bool | None = None  # False: quotation marks are ordinary characters
