@@ -42,7 +42,12 @@ class Breakdowns:
         self._gold = self._arms[0][0].loc[lambda rows: rows["gold"] != NO_LABEL]
 
     def by_measure(self, measure: Measure) -> Breakdown:
-        """In ranges of about equal size. A wrongly found span counts in the range that it has."""
+        """In ranges of about equal size. A wrongly found span counts in the range that it has.
+
+        The gain is in accuracy or, for spans, micro-F1. A mean over classes would be over other
+        classes in each range, and every range could then gain less than the whole.
+        """
+        metric = _MICRO_F1 if self._answer.treatment.metric == _MICRO_F1 else "accuracy"
         known = cache(measure)
 
         def values(rows: pd.DataFrame) -> np.ndarray:
@@ -57,7 +62,8 @@ class Breakdowns:
             arms = ([t[(low < own) & (own <= high)] for t, own in arm] for arm in measured)
             inside = gold[(low < gold) & (gold <= high)]
             name = " to ".join(dict.fromkeys(f"{end:,.0f}" for end in (min(inside), max(inside))))
-            parts.append(Part(name, len(inside), paired_gain(self._study, self._answer, *arms)))
+            gain = paired_gain(self._study, self._answer, *arms, metric=metric)
+            parts.append(Part(name, len(inside), gain))
         return self._breakdown(parts)
 
     def by_class(self) -> Breakdown:

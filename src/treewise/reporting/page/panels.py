@@ -38,9 +38,10 @@ def deciding(study: Study, answer: Answer) -> Iterator[Panel]:
     yield Panel(
         "The two gains that decide",
         "Syntax helps if both bars lie to the right of zero, and hurts if the first lies to the "
-        "left. Otherwise, a bar that ends before the margin rules out a gain that would matter.",
+        "left. Otherwise, if either ends before the margin, it has no meaningful effect.",
         Chart(marks, zero=True, rule=answer.margin),
-        f"The solid line is zero. The dashed line is the margin, {answer.margin:g}.",
+        f"The solid line is zero. The dashed line is the margin, at {answer.margin:+g}: the "
+        "smallest gain that would matter.",
     )
 
 
@@ -137,7 +138,8 @@ def breakdowns(
     study: Study, answer: Answer, examples: Mapping[str, Example] | None
 ) -> Iterator[Panel]:
     found = Breakdowns(study, answer)
-    unit = "spans" if TASKS[answer.treatment.task].labels_spans else "examples"
+    labels_spans = TASKS[answer.treatment.task].labels_spans
+    unit, score = ("spans", "F1") if labels_spans else ("examples", "accuracy")
 
     def panels(title: str, text: str, parts: Breakdown, why: str) -> Iterator[Panel]:
         marks = [
@@ -148,24 +150,25 @@ def breakdowns(
             yield Panel(title, text, Chart(marks, zero=True), note)
 
     for title, text, measure in _measures(answer.treatment, examples) if examples else ():
-        yield from panels(title, text, found.by_measure(measure), "with no path or no tree")
+        parts = found.by_measure(measure)
+        yield from panels(title, f"The gain in {score}, {text}", parts, "with no path or no tree")
     rare = f"in classes that have under {FEWEST} or are not among the {MOST_CLASSES} commonest"
     yield from panels("By class", "The gain in each class's own F1.", found.by_class(), rare)
 
 
 def _measures(system: System, of: Mapping[str, Example]) -> Iterator[tuple[str, str, Measure]]:
     structure = system.kind.structure
-    yield "By length", "The number of words in the example.", lambda id, _: shapes.length(of[id])
+    yield "By length", "by the number of words.", lambda id, _: shapes.length(of[id])
     if sum(kind == "span" for kind, _ in TASKS[system.task].reads) == 2:
         yield (
             "By how much the tree shortens the way",
-            "The distance between the two spans in words, less the steps between them in the tree. "
-            "Where it is large, the tree brings far words together.",
+            "by the two spans' distance in words less the steps between them in the tree. Where "
+            "that is large, the tree brings far words together.",
             lambda id, at: shapes.shortcut(of[id].texts[0], shapes.spans_of(at), structure),
         )
     elif structure == "dependencies":
-        text = "How many words apart the farthest two are that the parse joins."
+        text = "by the greatest distance between two words that the parse joins."
         yield "By the longest arc", text, lambda id, _: shapes.longest_arc(of[id])
     else:
-        text = "The most phrases that lie above one word."
+        text = "by the most phrases that lie above one word."
         yield "By the tree's depth", text, lambda id, _: shapes.depth(of[id])

@@ -1,0 +1,186 @@
+import pickle
+import re
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import pytest
+from support.browser import chromium, programs, set_width
+from support.experiments import Experiment
+from support.paged import relation, with_parses
+from support.training import control_params, plan_in
+
+from treewise.analysis.comparisons import Study
+from treewise.reporting.page import cards, sections, write_page
+from treewise.reporting.verdict import sentences
+
+TEXT = "</p><img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>"
+LABEL = '"><b id=planted>{{ 1 + 1 }}</option>'
+TITLE = "</title><i id=planted>mine & yours"
+FIXED, BROKE = range(20), range(20, 25)
+
+
+def is_right(arm, seed, number):
+    return number not in (BROKE if arm == "default" else FIXED)
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    def example(n):
+        middle = {3: [TEXT], 4: ["Café"], 21: ["long"] * 60}.get(n, ["saw"])
+        return relation(n, [f"first{n}", *middle, f"last{n}"], LABEL if n % 2 else "even")
+
+    examples = [*map(example, range(60))]
+    return with_parses(tmp_path_factory.mktemp("study"), examples, is_right, title=TITLE)
+
+
+def page_of(selection, path):
+    write_page(Study(selection), path)
+    return path.read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def browser(require, tmp_path_factory):
+    require(all(programs()) and find_spec("selenium"), "needs chromium, its driver and selenium")
+    with chromium(tmp_path_factory.mktemp("profile")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(browser, made, tmp_path):
+    page_of(made.selection(), tmp_path / "index.html")
+    set_width(browser, 1280)
+    browser.get((tmp_path / "index.html").as_uri())
+    yield browser
+    assert not browser.get_log("browser")
+
+
+def find(page, selector):
+    return page.find_element("css selector", selector)
+
+
+def visible(page):
+    script = """return [...document.querySelectorAll("article")].filter((card) => card.offsetHeight)
+        .map((card) => Number(card.querySelector(".id span").textContent))"""
+    return set(page.execute_script(script))
+
+
+def choose(page, name, text):
+    options = page.find_elements("css selector", f"[name={name}] option")
+    next(option for option in options if option.text == text).click()
+
+
+def test_the_filters_and_the_search_work_together(page):
+    assert len(visible(page)) == 6
+    assert find(page, "output").text == "Showing 6 of 25"
+    find(page, "button").click()
+    assert visible(page) == {*FIXED, *BROKE}
+    assert not find(page, "button").is_displayed()
+    choose(page, "kind", "Broke")
+    assert visible(page) == {*BROKE}
+    choose(page, "gold", LABEL)
+    assert visible(page) == {21, 23}
+    find(page, "input").send_keys("LONG first")
+    assert visible(page) == {21}
+    find(page, "input").clear()
+    find(page, "input").send_keys("cafe")
+    assert (visible(page), find(page, "output").text) == (set(), "No example matches")
+    choose(page, "kind", "Fixed")
+    choose(page, "gold", "Any")
+    assert visible(page) == {4}
+
+
+def test_markup_in_a_text_a_label_and_a_title_stays_text(page):
+    find(page, "input").send_keys("<img")
+    card = find(page, "article:not([hidden])").text
+    assert f"first3 {TEXT} last3" in card
+    assert LABEL in card
+    assert find(page, "h2").text == TITLE
+    assert page.title == f"Does syntax help? {TITLE}"
+    assert not page.find_elements("css selector", "img, #planted, main script")
+    assert not page.execute_script("return performance.getEntriesByType('resource')")
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_wide_tree_scrolls_inside_its_card(page, width):
+    set_width(page, width)
+    find(page, "input").send_keys("long")
+    tree = find(page, "article:not([hidden]) .scroll")
+    assert tree.get_property("scrollWidth") > width > tree.get_property("clientWidth")
+    assert page.execute_script("return document.documentElement.scrollWidth") <= width
+
+
+def test_a_card_has_the_marked_spans_the_tree_and_what_each_arm_said(page):
+    find(page, "input").send_keys("first20")
+    card = find(page, "article:not([hidden])")
+
+    def texts(selector):
+        return [found.text for found in card.find_elements("css selector", selector)]
+
+    assert texts(".text mark") == texts(".tree mark") == ["first20", "last20"]
+    assert len(texts(".arc")) == 2
+    assert texts("dd") == ["even", "other", "even", "even"]
+    assert texts("dt")[1:3] == ["Parsed trees, right in 0 of 3", "Flat twin, right in 3 of 3"]
+
+
+def test_another_process_writes_the_same_bytes_without_torch(made, tmp_path):
+    script = (
+        "import pathlib, pickle, sys\n"
+        "from treewise.analysis.comparisons import Study\n"
+        "from treewise.reporting.page import write_page\n"
+        "write_page(Study(pickle.load(sys.stdin.buffer)), pathlib.Path(sys.argv[1]))\n"
+        "assert 'torch' not in sys.modules"
+    )
+    command = [sys.executable, "-c", script, tmp_path / "theirs.html"]
+    subprocess.run(command, input=pickle.dumps(made.selection()), check=True)
+    ours = page_of(made.selection(), tmp_path / "ours.html")
+    assert (tmp_path / "theirs.html").read_text(encoding="utf-8") == ours
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "value"), [(cards, "MOST_CARDS", 2), (sections, "PAGE_WORDS", 40)]
+)
+def test_it_says_how_many_examples_it_leaves_out(made, tmp_path, monkeypatch, module, name, value):
+    monkeypatch.setattr(module, name, value)
+    html = page_of(made.selection(), tmp_path / "index.html")
+    assert 2 <= html.count("<article") <= 4
+    assert f"has {html.count('<article')} of the 25" in html
+
+
+def test_an_overview_puts_real_data_first_and_nothing_needs_arms_or_parses(tmp_path):
+    made = Experiment(tmp_path, 60)
+    made.dataset("invented", format="control", treatment="depgcn-ex")
+    made.arms("invented", "depgcn-ex", 0.9, 0.5, 0.5, curve=[10.0, 30.0, 60.0])
+    made.dataset("armless", task="entity", limit={"train": 50})
+    made.system("armless", "pooling", "ce", 0.7)
+    made.dataset("untested", tests=())
+    made.system("untested", "bilstm", "ce", 0.7)
+    made.gap("licensed")
+    html = page_of(made.selection(), tmp_path / "index.html")
+    titles = ["armless (cut down)", "untested, dev", "invented (synthetic)"]
+    assert re.findall(r'<a href="#dataset-\d">(.*?)</a>', html) == titles
+    assert re.findall("<h2>(.*?)</h2>", html) == titles
+    assert "Not run: licensed" in html
+    study = Study(made.selection())
+    caution, conclusion, *_ = sentences(study, study.answers[0])
+    last = html.rpartition("<h2>")[2]
+    assert last.index(f'"caution">{caution}') < last.index(f'"conclusion">{conclusion}')
+    assert "By class" in last
+    assert "<article" not in html
+    assert "Nothing was run" in page_of(Experiment(tmp_path).selection(), tmp_path / "index.html")
+
+
+@pytest.mark.parametrize(
+    ("task", "model", "measure", "settings"),
+    [
+        ("srl", "htnn", "shortens the way", {"seeds": [1]}),
+        ("entity", "htnn", "s depth", {"seeds": [1]}),
+        ("pair", "depgcn-ex", "longest arc", {"seeds": [1, 2], "folds": 2}),
+    ],
+)
+def test_real_runs_get_every_part(tmp_path, task, model, measure, settings):
+    params = control_params(task, [model], 32, epochs=1, **settings)
+    params["suites"]["quick"][f"control-{task}"]["treatment"] = model
+    html = page_of(plan_in(tmp_path, params).carry_out(analyse=True), tmp_path / "index.html")
+    for part in ("Trees swapped", "By length", measure, "By class", "second opinion"):
+        assert part in html

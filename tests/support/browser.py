@@ -1,0 +1,36 @@
+"""Chromium without a window, driven by Selenium."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+FLAGS = (
+    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+)
+
+
+def programs():
+    """The browser and its driver, or None for one that is not on PATH."""
+    browsers = map(shutil.which, ("chromium", "chromium-browser"))
+    return next(filter(None, browsers), None), shutil.which("chromedriver")
+
+
+@contextmanager
+def chromium(profile):
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    options.binary_location, driver = programs()
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # root cannot start it otherwise
+    for flag in (*FLAGS, f"--user-data-dir={profile}", *["--no-sandbox"] * is_root):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    # With the driver's path given, Selenium looks for no download.
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+        yield browser
+
+
+def set_width(browser, width, height=900):
+    size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
