@@ -129,7 +129,7 @@ def simulate(design: Design, trials: int, block: int = 50) -> dict[str, float]:
     }
 
 
-def main(trials: int = 2000) -> None:
+def main(trials: int = 1500) -> None:
     designs = [
         Design(seeds, clustered, spread, folds)
         for folds, seeds, clustered, spread in product(

@@ -11,6 +11,8 @@ from scipy import stats
 
 from treewise import metrics
 from treewise.analysis.jackknife import Scored, contrast
+from treewise.analysis.settling import remedy
+from treewise.analysis.significance import Estimate, Variance
 
 
 def scored(right, group_size=1, **columns):
@@ -112,3 +114,13 @@ def test_intervals_cover_the_truth_and_a_null_is_rarely_said_to_help(simulation,
     rates = simulation.simulate(simulation.Design(*design, examples=600), trials=600)
     assert 93 <= (rates["covers gain"] + rates["covers null"]) / 2 < 99
     assert rates["false helps"] <= 5
+
+
+@pytest.mark.parametrize(
+    ("variance", "expected"), [(Variance(data=9), (5, 10)), (Variance(0.01, runs=1.5), (10, 1))]
+)
+def test_the_remedy_is_that_of_a_textbook_power_calculation(variance, expected):
+    # A gain of 2.8 needs an error of about 1: nine times the data, or by Student's t ten seeds.
+    found = Estimate(2.8, sum(variance) ** 0.5, 4, 5, 1000, groups=1000, variance=variance)
+    more = remedy([found], lambda gain: gain.interval[0] > 0)
+    assert (more.seeds, more.data) == expected

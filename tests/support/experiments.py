@@ -28,7 +28,11 @@ class Experiment:
     def dataset(self, name, task="relation", tests=("test",), limit=None, rows=None, **settings):
         """`rows` gives each split's (text, label) pairs; `group_size` joins adjacent examples."""
         declared = {key: settings.pop(key) for key in ("treatment", "margin") if key in settings}
-        group_size = settings.pop("group_size", 1)
+        group_size = settings.pop("group_size", None)
+
+        def group(split, number):
+            return f"{split}/{number // group_size}" if group_size else ""
+
         spans = task in ("entity", "role", "coref", "srl")
         metric = "span-f1" if spans else "macro-f1" if task == "relation" else "accuracy"
         folder = self.root / "examples" / name
@@ -41,7 +45,7 @@ class Experiment:
             write_records(
                 folder / f"{split}.jsonl.gz",
                 (
-                    Example(str(n), (Text(text),), (Instance(label),), group=str(n // group_size))
+                    Example(str(n), (Text(text),), (Instance(label),), group=group(split, n))
                     for n, (text, label) in enumerate(pairs)
                 ),
             )

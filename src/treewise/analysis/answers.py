@@ -114,7 +114,7 @@ def _measured(answer: Answer, data: SelectedDataset, gain: Gain) -> Answer:
     def decides(flat: Estimate, control: Estimate) -> bool:
         return outcome(flat, control, answer.margin) != "undecided"
 
-    needed = None if decides(flat, control) else remedy([flat, control], decides, data.folds or 1)
+    is_open = math.isfinite(detectable) and not decides(flat, control)
     return replace(
         answer,
         against_flat=flat,
@@ -122,5 +122,5 @@ def _measured(answer: Answer, data: SelectedDataset, gain: Gain) -> Answer:
         answer=outcome(flat, control, answer.margin),
         detectable=detectable if math.isfinite(detectable) else None,
         tags=gain(answer.flat, answer.untagged, split) if answer.untagged else None,
-        remedy=needed,
+        remedy=remedy([flat, control], decides, data.folds or 1) if is_open else None,
     )

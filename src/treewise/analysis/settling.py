@@ -4,7 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from treewise.analysis.significance import ALPHA, MIN_SEEDS, Estimate
+from scipy.special import stdtrit
+
+from treewise.analysis.significance import ALPHA, MIN_SEEDS, POWER, Estimate
 
 MOST_SEEDS, MOST_DATA = 30, 100
 _SEEDS = (MIN_SEEDS, 5, 8, 10, 15, 20, MOST_SEEDS)
@@ -33,18 +35,12 @@ def remedy(
 
 
 def _foreseen(gain: Estimate, more: Remedy) -> Estimate:
-    if not math.isfinite(gain.error):
-        return gain
     data, runs, either = gain.variance
     seeds, groups = max(more.seeds, gain.seeds), gain.groups * more.data
     times = seeds / gain.seeds
     by_data, by_runs = (data + either / times) / more.data, runs / times
     total = by_data + by_runs
     freedom = total**2 / (by_data**2 / (groups - 1) + by_runs**2 / max(seeds - 1, 1))
-    error = math.sqrt(total)
-    if more.data == 1:  # seeds add no groups
-        error = max(error, gain.error * (gain.least_p >= ALPHA))
-    expected = replace(gain, error=error, freedom=freedom, seeds=seeds, groups=groups)
     # An interval that only just clears its bound does so in half of all studies.
-    widening = expected.detectable / (replace(expected, limit=math.inf).interval[1] - gain.value)
-    return replace(expected, error=error * widening)
+    widening = 1 + float(stdtrit(freedom, POWER) / stdtrit(freedom, 1 - ALPHA / 2))
+    return replace(gain, error=widening * math.sqrt(total), freedom=freedom, seeds=seeds)

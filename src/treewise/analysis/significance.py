@@ -59,8 +59,9 @@ class Estimate:
 
     @property
     def detectable(self) -> float:
-        """The smallest true value that the test would tell from zero at 80% power."""
-        return float(stdtrit(self.freedom, [1 - ALPHA / 2, POWER]).sum()) * self.error
+        """The smallest true value that the test would tell from zero at 80% power, or infinity."""
+        size = float(stdtrit(self.freedom, [1 - ALPHA / 2, POWER]).sum()) * self.error
+        return size if size <= self.limit and self.least_p < ALPHA else math.inf
 
     @property
     def least_p(self) -> float:

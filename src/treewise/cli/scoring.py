@@ -77,17 +77,18 @@ def compare(
     second = Scored.of(metric, found.tables[len(ours) :], groups)
     gain = contrast((1, first), (-1, second))
     scores = {"score": first.scores.mean(), "against": second.scores.mean()}
+    detectable = gain.detectable if math.isfinite(gain.detectable) else None
     if as_json:
-        detectable = gain.detectable if math.isfinite(gain.detectable) else None
         sizes = {"seeds": gain.seeds, "examples": gain.examples, "groups": gain.groups}
         more = {"detectable": detectable, "metric": metric, **scores, **sizes}
         print(json.dumps({**(gain_object(gain) or {}), **more}))
         return
     print(f"{metrics.TITLES[metric]}: {scores['score']:.2f} against {scores['against']:.2f}")
     print(f"Gain: {shown(gain, '95% interval ')}, p = {gain.p_value():.2g}")
+    reach = f"{detectable:.2f}" if detectable else "nothing"
     print(
         f"Files: {len(ours)} against {len(theirs)}. Examples: {gain.examples:,}. "
-        f"Groups: {gain.groups:,}. Detectable at 80% power: {gain.detectable:.2f}."
+        f"Groups: {gain.groups:,}. Detectable at 80% power: {reach}."
     )
     if gain.seeds == 1:
         print("With one file on a side, this leaves out how much its seeds differ.")

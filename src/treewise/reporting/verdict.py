@@ -203,7 +203,7 @@ def _reach(study: Study, answer: Answer, gain: Estimate) -> str:
 
 def _remedy(answer: Answer, gain: Estimate) -> str:
     if answer.detectable is None:
-        return "It needs examples from more groups."
+        return f"It needs more examples, from six groups or more, and at least {MIN_SEEDS} seeds."
     if (more := answer.remedy) is None:
         return f"Even {MOST_SEEDS} seeds and {MOST_DATA} times the data would hardly settle it."
     examples = f"about {float(f'{gain.examples * more.data:.2g}'):,.0f} examples to test on"
