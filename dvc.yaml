@@ -34,6 +34,7 @@ stages:
     params: [suite, only]
     deps: [results/plan/report.json, results/runs]
     outs:
+      - results/index.html: *kept
       - results/tables: *kept
       - results/figures: *kept
 

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 _IDENTITY = "treewise.identity"
 _SQLITE = "sqlite:///"
 _BATCH = 900  # MLflow takes 1,000 values a call
-_DEFAULTS = {
+MLFLOW_DEFAULTS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_LOGGING_LEVEL": "WARNING",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
@@ -60,7 +60,7 @@ class Tracker:
 
     def _ready(self) -> bool:
         if self.uri and not self.failed and self._client is None:
-            for name, value in _DEFAULTS.items():
+            for name, value in MLFLOW_DEFAULTS.items():
                 os.environ.setdefault(name, value)
             from mlflow import MlflowClient
 

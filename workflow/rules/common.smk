@@ -3,9 +3,11 @@ from functools import cache
 
 from treewise.pipeline.fetching import is_outdated
 from treewise.pipeline.jobs import listed
-from treewise.pipeline.suite import FIGURES, TABLES, Suite, machine_memory_mb
+from treewise.pipeline.suite import FIGURES, PAGE, TABLES, Suite, machine_memory_mb
+from treewise.pipeline.warm import prepare, warm
 
 suite = Suite(config)
+prepare(suite.params)
 renewed = set()  # the outputs that `renew` has forced
 
 if workflow.is_main_process:

@@ -92,8 +92,8 @@ rule features:
         vectors=given(FEATURES, "vectors"),
         extra_words=given(FEATURES, "extra_words"),
         components=suite.params.components,
-    script:
-        "../scripts/features.py"
+    run:
+        warm("treewise.pipeline.featurizing:features", output, input, params, log)
 
 
 rule states:

@@ -1,5 +1,5 @@
 rule tables:
-    """Write results.csv and every table, and log to MLflow the runs that it lacks."""
+    """Write every table and the page, and log to MLflow the runs that it lacks."""
     input:
         all_of(suite.runs, suite.analyses, suite.corpora, shown_in=TABLES),
     output:
@@ -10,6 +10,7 @@ rule tables:
             category="Tables",
             labels={"table": "{table}"},
         ),
+        PAGE,
     log:
         "logs/tables.log",
     localrule: True

@@ -24,8 +24,8 @@ rule train:
         components=suite.params.components,
         device=suite.params.device,
         tracking_uri=suite.params.tracking.uri,
-    script:
-        "../scripts/train.py"
+    run:
+        warm("treewise.pipeline.training:train", output, input, params, log)
 
 
 rule analyse:
@@ -45,8 +45,8 @@ rule analyse:
         label=label(ANALYSIS),
         transformer=given(ANALYSIS, "transformer"),
         components=suite.params.components,
-    script:
-        "../scripts/analyse.py"
+    run:
+        warm("treewise.pipeline.analysing:analyse", output, input, params, log)
 
 
 rule swap_trees:
@@ -66,8 +66,8 @@ rule swap_trees:
         label=label(SWAPPED),
         transformer=given(SWAPPED, "transformer"),
         components=suite.params.components,
-    script:
-        "../scripts/swap_trees.py"
+    run:
+        warm("treewise.pipeline.swapping:swap_trees", output, input, params, log)
 
 
 rule trained:

@@ -33,12 +33,21 @@ class Job:
         return str(Path(self.output).parent)
 
     @property
+    def name(self) -> str:
+        """Its folder's, which ends in its identity."""
+        return Path(self.output).parent.name
+
+    @property
     def needs(self) -> list[str]:
         return [path for files in self.inputs.values() for path in listed(files)]
 
     def run(self) -> None:
         module = import_module(f"treewise.pipeline.{self.step.partition('.')[0]}")
         getattr(module, self.rule)(Path(self.output), **_paths(self.inputs), **self.params)
+
+
+def output_of(job: Job | None) -> Files:
+    return job.output if job else []
 
 
 def listed(files: Files) -> list[str]:

@@ -3,12 +3,14 @@
 import shutil
 from pathlib import Path
 
+from treewise.analysis.comparisons import Study
 from treewise.config.selection import Selection
 from treewise.errors import TreewiseError
 from treewise.files import atomic_folder, write_text
-from treewise.pipeline.suite import REFERENCE, stamp
+from treewise.pipeline.suite import PAGE, REFERENCE, stamp
 from treewise.pipeline.tracked import track_figures, track_missing
 from treewise.reporting.figures import write_figures
+from treewise.reporting.page import write_page
 from treewise.reporting.reference.excerpts import with_excerpts
 from treewise.reporting.reference.writing import write_reference
 from treewise.reporting.tables import write_tables
@@ -20,6 +22,7 @@ PAGES = (Path("README.md"), Path("docs/results.md"))
 def tables(output: Path, selection: Selection, tracking_uri: str | None) -> None:
     with atomic_folder(output) as folder:
         write_tables(selection, folder)
+        write_page(Study(selection), output.with_name(Path(PAGE).name))
         stamp(folder, output.name, selection)
     track_missing(Tracker(tracking_uri), selection)
 

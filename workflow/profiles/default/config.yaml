@@ -9,6 +9,8 @@ ignore-incomplete: true
 rerun-incomplete: true
 # treewise holds its own lock, which a killed process does not leave behind.
 nolock: true
+# The rules that come with every run fork one warm process, which this one must hold.
+force-use-threads: true
 scheduler: greedy
 # The jobs report their own progress.
 quiet: [rules, host]
