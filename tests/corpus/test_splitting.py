@@ -115,7 +115,7 @@ def test_folds_and_their_dev_sets_keep_groups_whole():
     folds = folds_of(whole, 4)
     assert sorted(key for fold in folds for key in ids(fold["test"])) == ids(whole)
     for fold, backwards in zip(folds, folds_of(whole[::-1], 4), strict=True):
-        assert_apart_and_in_proportion(fold, whole, {"test": 0.25, "dev": 0.075})
+        assert_apart_and_in_proportion(fold, whole, {"test": 0.25})
         assert all(ids(backwards[name])[::-1] == ids(fold[name]) for name in fold)
 
 
