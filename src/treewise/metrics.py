@@ -1,6 +1,6 @@
 """Each dataset's official score, in percent.
 
-Every score is a function of per-label counts, and counts add up over examples, so a bootstrap can
+Every score is a function of per-label counts, and counts add up over examples, so resampling can
 resample them. A *decision table* has the columns `gold` and `predicted`, with "" for no label.
 Those of the span tasks add `constituent` (all the row's spans are tree nodes) and `covered` (the
 model decides this row under the paper's protocol).

@@ -24,8 +24,8 @@ _NOTES = (
     "against several rivals needs all of them run and beaten; its row shows the one that decides.",
     "Replicates? asks about the paper's own data, at the settings in the settings table. "
     "Transfers? asks about other data, on which the quoted figure was not obtained.",
-    "Claims about the paper's Figs. 3 to 8 resample single examples, or classes, so their intervals "
-    "may be too narrow where examples share a document.",
+    "Claims about the paper's Figs. 3 to 8 resample single examples, or classes, so their "
+    "intervals may be too narrow where examples share a document.",
     "Synthetic data is never used here. A cut-down run shows its figure and gives no verdict.",
     "The margin is taken at the gold label, so it favours right predictions by its definition. "
     "It also fits its own run best, so SCH and CE are compared on the margins of another seed. "

@@ -63,7 +63,8 @@ def _plot(study: Study, comparisons: list[Comparison]) -> Plot:
             axes.set_in_layout(False)
             _draw_panel(axes, panel, dataset_title(study.selection, *_test_set(panel[0])))
     keys = [Line2D([], [], label=KINDS[kind], **_LOOKS[kind]) for kind in KINDS if kind in kinds]
-    frame.legend(handles=keys, loc="upper center", ncols=3, borderaxespad=0).set_in_layout(False)
+    place: dict[str, Any] = {"loc": "upper center", "ncols": 3, "borderaxespad": 0}
+    frame.legend(handles=keys, fontsize=_LABEL_SIZE, **place).set_in_layout(False)
     notes = [f"Intervals are at 95%. Filled: {MIN_SEEDS} seeds or more and corrected p < {ALPHA}."]
     notes.append("* Decides an answer, and is tested on its own. The rest are exploratory.")
     if not any(found.declared for found in comparisons):
