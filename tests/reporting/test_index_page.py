@@ -40,9 +40,9 @@ def page_of(selection, path):
 
 
 @pytest.fixture(scope="module")
-def browser(require, tmp_path_factory):
+def browser(require):
     require(all(programs()) and find_spec("selenium"), "needs chromium, its driver and selenium")
-    with chromium(tmp_path_factory.mktemp("profile")) as opened:
+    with chromium() as opened:
         yield opened
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 FLAGS = (
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
+    "--host-resolver-rules=MAP * ~NOTFOUND",  # offline
 )
 
 
@@ -17,13 +18,14 @@ def programs():
 
 
 @contextmanager
-def chromium(profile):
+def chromium():
+    """The driver makes a new profile, and opens no start page, which would wait for a network."""
     from selenium import webdriver
 
     options = webdriver.ChromeOptions()
     options.binary_location, driver = programs()
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # root cannot start it otherwise
-    for flag in (*FLAGS, f"--user-data-dir={profile}", *["--no-sandbox"] * is_root):
+    for flag in (*FLAGS, *["--no-sandbox"] * is_root):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     # With the driver's path given, Selenium looks for no download.

@@ -8,14 +8,14 @@ from treewise.analysis.comparisons import Study
 from treewise.files import atomic_file
 from treewise.reporting.diagrams import templates
 from treewise.reporting.labels import gap_note
-from treewise.reporting.page.sections import sections
+from treewise.reporting.page.sections import sections_of
 
 
 def write_page(study: Study, path: Path) -> None:
     pages = templates(__name__)
     script = pages.get_template("filters.js").render()
     html = pages.get_template("index.html.jinja").render(
-        sections=sections(study),
+        sections=sections_of(study),
         gaps=[gap_note(gap) for gap in study.selection.gaps],
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),  # no other may run

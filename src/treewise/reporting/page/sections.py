@@ -48,7 +48,7 @@ class Section:
     others: list[Summary]  # of further treatments
 
 
-def sections(study: Study) -> list[Section]:
+def sections_of(study: Study) -> list[Section]:
     """One for each primary answer, real data first."""
     primary = [answer for answer in study.answers if answer.primary]
     words = PAGE_WORDS // max(sum(bool(answer.against_flat) for answer in primary), 1)
