@@ -80,8 +80,8 @@ def words_of(text: str) -> str:
 def _alike(keys: Iterable[Hashable]) -> np.ndarray:
     """Links, of shape (2, links), from each position to the first with its key, unless empty."""
     first: dict[Hashable, int] = {}
-    targets = np.array([first.setdefault(key, i) if key else i for i, key in enumerate(keys)], int)
-    return np.stack([np.arange(len(targets)), targets])
+    targets = [first.setdefault(key, i) if key else i for i, key in enumerate(keys)]
+    return np.stack([np.arange(len(targets)), np.array(targets, np.int64)])
 
 
 def _joined(numbers: np.ndarray, links: np.ndarray) -> np.ndarray:
