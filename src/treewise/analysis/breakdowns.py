@@ -59,10 +59,10 @@ class Breakdowns:
         measured = [[(table, values(table)) for table in arm] for arm in self._arms]
         parts = []
         for low, high in zip([-np.inf, *tops], [*tops[:-1], np.inf] * bool(tops), strict=False):
-            arms = ([t[(low < own) & (own <= high)] for t, own in arm] for arm in measured)
+            ours, twin = ([t[(low < own) & (own <= high)] for t, own in arm] for arm in measured)
             inside = gold[(low < gold) & (gold <= high)]
             name = " to ".join(dict.fromkeys(f"{end:,.0f}" for end in (min(inside), max(inside))))
-            gain = paired_gain(self._study, self._answer, *arms, metric=metric)
+            gain = paired_gain(self._study, self._answer, ours, twin, metric=metric)
             parts.append(Part(name, len(inside), gain))
         return self._breakdown(parts)
 
@@ -72,8 +72,8 @@ class Breakdowns:
         counts = counts[counts >= FEWEST].sort_values(ascending=False, kind="stable")
         parts = []
         for name, size in counts.head(MOST_CLASSES).items():
-            arms = ([_of_class(table, str(name)) for table in arm] for arm in self._arms)
-            gain = paired_gain(self._study, self._answer, *arms, metric=_MICRO_F1)
+            ours, twin = ([_of_class(table, str(name)) for table in arm] for arm in self._arms)
+            gain = paired_gain(self._study, self._answer, ours, twin, metric=_MICRO_F1)
             parts.append(Part(str(name), size, gain))
         return self._breakdown(sorted(parts, key=lambda part: -part.gain.value))
 

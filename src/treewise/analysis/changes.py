@@ -49,13 +49,13 @@ def changes(treatment: Tables, flat: Tables, control: Tables) -> list[Change]:
     arms = [[_labels(t, "predicted") for t in arm] for arm in (treatment, flat, control)]
     gold, found = _labels(treatment[0], "gold"), []
     for place in set(gold).union(*arms[0], *arms[1]):
-        truth = gold.get(place, ())
+        (example, spans), truth = place, gold.get(place, ())
         ours, twin, local = (_votes([run.get(place, ()) for run in arm], truth) for arm in arms)
         rivals = [twin.share, *[local.share] * needs_control(treatment, flat)]
         if max(rivals) < 0.5 < ours.share:
-            found.append(Change("fixed", *place, truth, ours, twin, local))
+            found.append(Change("fixed", example, spans, truth, ours, twin, local))
         elif ours.share < 0.5 < min(rivals):
-            found.append(Change("broke", *place, truth, ours, twin, local))
+            found.append(Change("broke", example, spans, truth, ours, twin, local))
     return sorted(found, key=_clearest_first)
 
 

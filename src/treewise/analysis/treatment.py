@@ -25,8 +25,8 @@ def swap_effect(study: Study, answer: Answer) -> Estimate | None:
         return None
     parsed = replace(answer.treatment, averaging="weights")
     swapped = replace(parsed, folders=folders)
-    tables = (protocol_tables(system, answer.split) for system in (swapped, parsed))
-    return paired_gain(study, answer, *tables, same_runs=True)
+    after, before = (protocol_tables(system, answer.split) for system in (swapped, parsed))
+    return paired_gain(study, answer, after, before, same_runs=True)
 
 
 def _folders(study: Study, answer: Answer, kind: str) -> dict[int, Path] | None:
