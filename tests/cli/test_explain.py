@@ -2,7 +2,7 @@ import re
 from html.parser import HTMLParser
 
 import pytest
-from support.commands import json_lines, treewise, write_rows
+from support.commands import SMALL, json_lines, treewise, write_rows
 
 from treewise.tasks import TASKS
 
@@ -126,3 +126,12 @@ def test_the_spans_marked_right_are_those_that_score_counts(trained, task, tmp_p
     hits = sum(gold in found.split(", ") for gold, _, found in labelled)
     assert hits == round(scored["recall"] * scored["gold"] / 100)
     assert all((mark == "right") == (gold == found) for gold, mark, found in cells)
+
+
+@pytest.mark.parametrize("setting", ["trees=none", "trees=local", "corruption=0.5"])
+def test_a_control_is_not_shown_with_the_parse_that_it_never_saw(trained, tmp_path, setting):
+    file, model = trained("document")[1], tmp_path / "model"
+    flags = "--train", file, "--out", model, "--epochs", 1, "--set", setting
+    treewise("train", "--task", "document", *flags, *SMALL)
+    treewise("explain", model, file, "--out", tmp_path / "page.html")
+    assert "nsubj" not in Page(tmp_path / "page.html").text

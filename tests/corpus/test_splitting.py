@@ -132,3 +132,9 @@ def test_a_fold_or_its_dev_set_of_one_class_is_refused():
         folds_of(examples("a" * 40 + "bb"), 3)
     with pytest.raises(TreewiseError, match="dev set of fold 1 has only the class 'a'"):
         folds_of(examples("a" * 40 + "bbb"), 3)
+
+
+def test_a_tiny_file_still_gets_a_dev_set_of_two_classes():
+    rows = [Example(str(n), (Text(f"text {n}"),), (Instance("ab"[n % 2]),)) for n in range(7)]
+    for split in carve(rows, {"dev": 0.1}).values():
+        assert {example.instances[0].label for example in split} == {"a", "b"}

@@ -1,3 +1,4 @@
+import json
 import shutil
 import sys
 
@@ -12,7 +13,7 @@ def test_the_tutorial_goes_from_a_csv_to_a_verdict(tmp_path, require):
     shutil.copy(REPOSITORY / "docs/synthetic-reviews.csv", tmp_path)
     runners = {"sh": ("bash", "-ec"), "python": (sys.executable, "-c")}
     blocks = MarkdownIt().parse((REPOSITORY / "docs/own-data.md").read_text())
-    checked, trained, in_python, compared = (
+    checked, asked, trained, in_python = (
         project.run(*runners[block.info], block.content)
         for block in blocks
         if block.info in runners
@@ -20,6 +21,6 @@ def test_the_tutorial_goes_from_a_csv_to_a_verdict(tmp_path, require):
     assert "300" in checked
     assert float(trained.partition("\naccuracy: ")[2].split()[0]) > 90
     assert in_python.startswith("praise")
-    assert "Parsed against random trees" in compared
-    assert "Over 3 seeds" in compared
-    assert len(Project(tmp_path / "study").records()) == 9 + 2
+    [verdict] = json.loads((tmp_path / "study/results/tables/verdict.json").read_text())
+    assert verdict["seeds"] == 3
+    assert " ".join(asked.split()).endswith(" ".join(verdict["sentences"]))

@@ -5,7 +5,7 @@ import pytest
 import torch
 from support.components import MODELS
 from support.tiny_transformers import saved, tiny_bert
-from support.training import folders, outcome, train_control
+from support.training import control_params, folders, outcome, plan_in, train_control
 
 import treewise
 from treewise.corpus.control import flat_ceiling
@@ -32,6 +32,18 @@ def test_the_tree_is_learnt_and_the_run_can_be_analysed(tmp_path):
     (folder,) = folders(train_control(tmp_path, "relation", runs, analyse=True, size=480, epochs=8))
     rows = read_decisions(folder, "test", "weights").query("part == 'attachment'")
     assert 100 * (rows["gold"] == rows["predicted"]).mean() > 90 > flat_ceiling("relation")
+
+
+@pytest.mark.parametrize("task", ["relation", "srl"])
+def test_every_arm_of_a_treatment_trains_and_its_trees_can_be_swapped(tmp_path, task):
+    runs = [name for name, model in MODELS.items() if model.reads_trees()]
+    params = control_params(task, runs, 48, epochs=2, lr=0.005, controls=["none", "local"])
+    params["suites"]["quick"][f"control-{task}"]["treatment"] = "htnn"
+    selection = plan_in(tmp_path, params).carry_out(analyse=True)
+    assert sum(run.swapped is not None for run in selection.runs) == 1
+    for record in map(RunRecord.load, folders(selection)):
+        assert record.hardware.startswith(torch.cuda.get_device_name())
+        assert record.curve[1]["train_loss"] < record.curve[0]["train_loss"], record.settings
 
 
 @pytest.mark.parametrize("optimizer", ["adam", "sgd", "adadelta"])

@@ -52,7 +52,9 @@ def test_a_variant_that_changes_more_than_the_trees_is_no_control(tmp_path):
 
 def test_of_a_search_only_the_winner_sees_test_and_all_that_is_varied_does(tmp_path):
     axes = {"search": {"lr": [1e-6, 0.02]}, "vary": {"gcn_layers": [1, 2]}}
-    selection = train_control(tmp_path, "document", ["bilstm", "depgcn-ex", "majority"], 240, **axes)
+    selection = train_control(
+        tmp_path, "document", ["bilstm", "depgcn-ex", "majority"], 240, **axes
+    )
     assert len(selection.runs) == 2 + 4 + 1
     tested = tabulated(selection, tmp_path).query("split == 'test'")
     assert set(zip(tested["model"], tested["variant"], strict=True)) == {

@@ -33,5 +33,5 @@ def test_the_report_is_one_whole_page_and_figures_follow_their_code(tmp_path):
     code.write_text(code.read_text().replace('"Training loss"', '"Loss in training"'))
     assert "Nothing to be done" in project.tables()
     output = project.run("snakemake", "--cores", "1", "results/figures")
-    assert re.findall(r"Rule: (\w+)", output) == ["trained", "figures"]
+    assert re.findall(r"Rule: (\w+)", output) == ["figures"]
     assert embedded[curves] != (project / curves).read_bytes()

@@ -118,7 +118,7 @@ def test_synthetic_data_is_tabled_apart(folder):
 def test_the_dataset_table_matches_a_worked_case(folder):
     shown = table(folder, "datasets", "Dataset")
     columns = ["Classes", "Train", "Dev", "Test", "Mean length", "Longest", "Majority", "Shared"]
-    assert [*shown.loc["imdb (cut down)", columns]] == [3, 3, 1, 4, 2, 5, 25, 1]
+    assert [*shown.loc["imdb (cut down)", columns]] == [3, 3, 1, 4, 2, 5, 25, 2]
     assert shown.loc["zh-literature", "Majority"] == pytest.approx(40 / 3, rel=1e-5)
 
 

@@ -87,6 +87,7 @@ rule features:
         label=label(FEATURES),
         partition=given(FEATURES, "partition"),
         settings=given(FEATURES, "settings"),
+        format=given(FEATURES, "format"),
         language=given(FEATURES, "language"),
         parser=given(FEATURES, "parser"),
         vectors=given(FEATURES, "vectors"),

@@ -26,6 +26,7 @@ _SKEW = 3  # the commonest label over the rarest, beyond which accuracy misleads
 # An epoch of a small file is a handful of updates, so it needs more of them.
 _FEWEST_UPDATES = 600
 _UPDATES_OF_PATIENCE = 250
+_EXAMPLES_FOR_FULL_SIZE = 10_000  # on 1,440, the smaller BiLSTM did as well
 
 
 def language(examples: Sequence[Example]) -> str:
@@ -104,17 +105,27 @@ def sizes(task: str, pretrained: bool) -> dict[str, Any]:
     }
 
 
-def schedule(examples: int, epochs: int | None) -> dict[str, Any]:
-    """With no number of epochs, training stops once the dev score stalls."""
+def schedule(examples: int, epochs: int | None, as_release_1: bool) -> dict[str, Any]:
+    """With no number of epochs, the rate falls as the dev score stalls, until it stays flat."""
     batch_size = min(32, max(8, examples // 20))
     updates = ceil(examples / batch_size)
-    patience = None if epochs else max(5, ceil(_UPDATES_OF_PATIENCE / updates))
-    epochs = epochs or max(20, ceil(_FEWEST_UPDATES / updates))
-    # A short run's first checkpoints would drag its average down.
-    keep_best = min(5, ceil(epochs / 4))
-    return {
+    patience = max(5, ceil(_UPDATES_OF_PATIENCE / updates))
+    most = epochs or max(20, ceil(_FEWEST_UPDATES / updates))
+    settings = {
         "batch_size": batch_size,
-        "epochs": epochs,
-        "patience": patience,
-        "keep_best": keep_best,
+        "epochs": most,
+        "patience": None if epochs else patience,
+        "keep_best": min(5, ceil(most / 4)),  # a short run's first ones would drag its average down
     }
+    return (
+        settings
+        if as_release_1
+        else settings
+        | {
+            "epochs": epochs or 3 * most,
+            "hidden_size": 64 if examples < _EXAMPLES_FOR_FULL_SIZE else 100,
+            "lr": 0.004,
+            "lr_decay": 0.5,
+            "decay_patience": max(2, patience // 3),
+        }
+    )

@@ -21,7 +21,7 @@ from treewise.config.data import Dataset, Parser, Source, Vectors
 from treewise.config.layers import Axes, checked, known_settings
 from treewise.config.params import Params
 from treewise.config.run import GIVEN
-from treewise.corpus.checks import label_counts, question, warnings
+from treewise.corpus.checks import label_counts, overlap_warnings, warnings
 from treewise.corpus.groups import document_of
 from treewise.corpus.records import Example
 from treewise.corpus.storage import write_records
@@ -85,7 +85,9 @@ class OwnData:
         vectors = _vectors(chosen.get("vectors", defaults.vectors(dataset.language)))
         settings = {
             **defaults.sizes(options.task, pretrained=vectors is not None),
-            **defaults.schedule(len(self.splits["train"]), chosen.get("epochs")),
+            **defaults.schedule(
+                len(self.splits["train"]), chosen.get("epochs"), self.is_from_release_1
+            ),
             "vector_scale": defaults.vector_scale(vectors),
             **experiment["settings"],
             **chosen,
@@ -150,13 +152,12 @@ def _check(splits: Mapping[str, Sequence[Example]], task: str, title: str) -> No
         raise TreewiseError(f"every example has the label {min(labels)!r}", remedy, file=title)
     for warning in warnings(splits["train"], task):
         log.warning("train: %s", warning)
-    trained = {question(example, task) for example in splits["train"]}
     for name in sorted(splits.keys() - {"train"}):
         if unseen := label_counts(splits[name]).keys() - labels.keys():
             count, first = len(unseen), min(unseen)
             log.warning("%s: Labels that train lacks: %d, such as %r.", name, count, first)
-        if shared := sum(question(example, task) in trained for example in splits[name]):
-            log.warning("%s: Examples that are also in train: %d.", name, shared)
+    for warning in overlap_warnings(splits):
+        log.warning(warning)
 
 
 def _place(component: type) -> str:

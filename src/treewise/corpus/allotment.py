@@ -86,3 +86,13 @@ def spread_classes(splits: Sequence[list[Group]]) -> None:
                 split.append(splits[donor].pop(place))
                 held[donor].subtract(split[-1].classes.keys())
                 own.update(split[-1].classes.keys())
+
+
+def add_second_class(split: list[Group], train: list[Group]) -> None:
+    """In a tiny file no class is frequent, and a split of one class could not be scored."""
+    own = {name for group in split for name in group.classes}
+    held = Counter(name for group in train for name in group.classes)
+    spare = [g for g in train if g.classes.keys() - own and all(held[n] > 1 for n in g.classes)]
+    if len(own) == 1 and spare:
+        split.append(min(spare, key=lambda group: len(group.members)))
+        train.remove(split[-1])

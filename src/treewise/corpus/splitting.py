@@ -8,7 +8,14 @@ from fractions import Fraction
 from itertools import product
 
 from treewise.config.features import Partition
-from treewise.corpus.allotment import FREQUENT, Group, even_out, size_of, spread_classes
+from treewise.corpus.allotment import (
+    FREQUENT,
+    Group,
+    add_second_class,
+    even_out,
+    size_of,
+    spread_classes,
+)
 from treewise.corpus.duplicates import grouping
 from treewise.corpus.records import Example
 from treewise.errors import TreewiseError
@@ -33,6 +40,8 @@ def carve(
             even_out(carved[name], rest, Fraction(min(size, total), total))
     splits = {"train": rest, **carved}
     spread_classes([*splits.values()])
+    for split in carved.values():
+        add_second_class(split, splits["train"])
     for name, due in ({"train": len(train) - sum(sizes.values())} | sizes).items():
         _check_size(name, splits[name], due, groups)
     return {name: _in_order(train, own) for name, own in splits.items()}

@@ -10,6 +10,7 @@ from treewise import packs
 from treewise.config.data import Parser, Transformer, Vectors
 from treewise.config.features import FeatureSettings, Partition
 from treewise.config.run import PARSED
+from treewise.corpus.groups import with_documents
 from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
 from treewise.corpus.splitting import partitioned
@@ -36,6 +37,7 @@ def features(
     vector_file: Path | None,
     partition: Partition,
     settings: FeatureSettings,
+    format: str,
     language: str,
     parser: Parser | None,
     vectors: Vectors | None,
@@ -48,7 +50,7 @@ def features(
         splits = {
             n: [replace(e, texts=(*map(plain, e.texts),)) for e in s] for n, s in splits.items()
         }
-    splits, notes = partitioned(splits, partition), []
+    splits, notes = partitioned(with_documents(splits, format), partition), []
     if partition.train_size:
         notes.append(f"The training set is cut down to {len(splits['train']):,} examples.")
     if rejected := parsed and rejected_texts(parsed):

@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-from treewise.analysis.comparisons import Study
 from treewise.config.selection import Selection
 from treewise.errors import TreewiseError
 from treewise.files import atomic_folder, write_text
@@ -21,8 +20,7 @@ PAGES = (Path("README.md"), Path("docs/results.md"))
 
 def tables(output: Path, selection: Selection, tracking_uri: str | None) -> None:
     with atomic_folder(output) as folder:
-        write_tables(selection, folder)
-        write_page(Study(selection), output.with_name(Path(PAGE).name))
+        write_page(write_tables(selection, folder), output.with_name(Path(PAGE).name))
         stamp(folder, output.name, selection)
     track_missing(Tracker(tracking_uri), selection)
 

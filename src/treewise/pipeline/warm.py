@@ -7,12 +7,13 @@ jobs before or beside it.
 import multiprocessing
 import os
 import pkgutil
-import subprocess
 import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+
+from snakemake.exceptions import WorkflowError
 
 from treewise.config.params import Params
 from treewise.pipeline.jobs import as_rule
@@ -46,7 +47,7 @@ def warm(
     process.start()
     process.join()
     if process.exitcode:
-        raise subprocess.CalledProcessError(process.exitcode, step)
+        raise WorkflowError(f"{step} ended with status {process.exitcode}; see {log[0]}")
 
 
 def _call(step: str, output: Path, rule: SimpleNamespace) -> None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from treewise.analysis.arcs import WordArc
 from treewise.analysis.saliency import arc_saliency
-from treewise.config.run import PARSED, Run
+from treewise.config.features import FeatureSettings
+from treewise.config.run import Run
 from treewise.corpus.records import Example, Text
 from treewise.reporting.diagrams import layout, templates
 from treewise.serving import ANCHORS
@@ -53,7 +54,8 @@ def render(
 
 
 def _has_saliency(run: Run) -> bool:
-    return run.kind.has_saliency and not TASKS[run.task].labels_spans
+    has_arcs = run.kind.has_saliency and FeatureSettings.of(run).source.has_edges
+    return has_arcs and not TASKS[run.task].labels_spans
 
 
 def cards(predictor: Predictor, examples: Iterable[Example], has_gold: bool) -> Iterator[Card]:
@@ -78,7 +80,7 @@ def cards(predictor: Predictor, examples: Iterable[Example], has_gold: bool) -> 
 
 
 def _salient(text: Text, arcs: Sequence[WordArc], run: Run) -> list[layout.Link]:
-    is_parse = run.kind.structure == "dependencies" and run.inputs.trees == PARSED
+    is_parse = run.kind.structure == "dependencies" and not FeatureSettings.of(run).alters_trees
     labels = text.deprels if is_parse else None
     return [
         layout.arc(arc.head, arc.dependent, labels[arc.dependent] if labels else "", arc.saliency)
@@ -88,6 +90,6 @@ def _salient(text: Text, arcs: Sequence[WordArc], run: Run) -> list[layout.Link]
 
 def _plain(text: Text, run: Run) -> list[layout.Link]:
     structure = run.kind.structure
-    if run.inputs.trees != PARSED or structure in ("none", "induced"):
+    if FeatureSettings.of(run).alters_trees or structure in ("none", "induced"):
         return []
     return layout.parse_of(text, structure)

@@ -144,6 +144,7 @@ class DataPlan(SourcePlan):
         given = {
             "partition": Partition.of(one.run),
             "settings": settings,
+            "format": self._dataset(one).format,
             "language": self._dataset(one).language,
             "parser": self._parser(one),
             "vectors": self._vectors(one),

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import system_title
 from treewise.config.selection import SelectedRun, Selection
 from treewise.errors import TreewiseError
@@ -49,11 +48,10 @@ def write_reference(selection: Selection, features: Mapping[str, str], reference
 
 
 def _present(selection: Selection, scratch: Path, folder: Path) -> None:
-    study, datasets = Study(selection), list(selection.datasets)
+    study, datasets = write_tables(selection, scratch / "tables"), list(selection.datasets)
     write_figures(selection, scratch / "figures", _FIGURES)
     with canvas.house_style(), suppress(NotDrawn):
         canvas.save(headline_gains(study), "Gains over several seeds", scratch / "figures/headline")
-    write_tables(selection, scratch / "tables")
     for path in (path for kept in _KEPT for path in scratch.glob(f"*/{kept}")):
         if path.name not in _LEFT_OUT:
             shutil.copy(path, folder)

@@ -30,7 +30,8 @@ from treewise.reporting.verdict import study_verdict, verdict_json
 __all__ = ["write_tables"]
 
 
-def write_tables(selection: Selection, folder: Path) -> None:
+def write_tables(selection: Selection, folder: Path) -> Study:
+    """Returns what they were made of, so that nothing need be computed twice."""
     study = Study(selection)
     results = Results(study)
     tables = [*_gap_tables(selection), *_real_tables(results), *_control_tables(results)]
@@ -48,6 +49,7 @@ def write_tables(selection: Selection, folder: Path) -> None:
     summary = {"Does syntax help?": verdict, "Scores": headline}
     write_text(folder / "summary.html", text_page("Summary", summary))
     write_text(folder / "README.md", _index(selection, tables))
+    return study
 
 
 def _gap_tables(selection: Selection) -> Iterator[Table]:
