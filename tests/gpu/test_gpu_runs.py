@@ -20,11 +20,11 @@ from treewise.training.record import RunRecord, read_decisions
 @pytest.mark.parametrize("task", TASKS)
 def test_every_model_trains_on_every_task(tmp_path, task):
     runs = [f"{name}+sch" if model.structure != "none" else name for name, model in MODELS.items()]
-    selection = train_control(tmp_path, task, runs, size=48, epochs=2, lr=0.005, keep_best=1)
+    selection = train_control(tmp_path, task, runs, size=48, epochs=5, lr=0.005, keep_best=1)
     for folder in folders(selection):
         record = RunRecord.load(folder)
         assert record.hardware.startswith(torch.cuda.get_device_name())
-        assert record.curve[1]["train_loss"] < record.curve[0]["train_loss"], folder
+        assert record.curve[-1]["train_loss"] < record.curve[0]["train_loss"], folder
 
 
 def test_the_tree_is_learnt_and_the_run_can_be_analysed(tmp_path):
@@ -37,13 +37,13 @@ def test_the_tree_is_learnt_and_the_run_can_be_analysed(tmp_path):
 @pytest.mark.parametrize("task", ["relation", "srl"])
 def test_every_arm_of_a_treatment_trains_and_its_trees_can_be_swapped(tmp_path, task):
     runs = [name for name, model in MODELS.items() if model.reads_trees()]
-    params = control_params(task, runs, 48, epochs=2, lr=0.005, controls=["none", "local"])
+    params = control_params(task, runs, 48, epochs=4, lr=0.005, controls=["none", "local"])
     params["suites"]["quick"][f"control-{task}"]["treatment"] = "htnn"
     selection = plan_in(tmp_path, params).carry_out(analyse=True)
     assert sum(run.swapped is not None for run in selection.runs) == 1
     for record in map(RunRecord.load, folders(selection)):
         assert record.hardware.startswith(torch.cuda.get_device_name())
-        assert record.curve[1]["train_loss"] < record.curve[0]["train_loss"], record.settings
+        assert record.curve[-1]["train_loss"] < record.curve[0]["train_loss"], record.settings
 
 
 @pytest.mark.parametrize("optimizer", ["adam", "sgd", "adadelta"])

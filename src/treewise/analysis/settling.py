@@ -8,8 +8,8 @@ from scipy.special import stdtrit
 
 from treewise.analysis.significance import ALPHA, MIN_SEEDS, POWER, Estimate
 
-MOST_SEEDS, MOST_DATA = 30, 100
-_SEEDS = (MIN_SEEDS, 5, 8, 10, 15, 20, MOST_SEEDS)
+MOST_SEEDS, MOST_DATA = 100, 100
+_SEEDS = (MIN_SEEDS, 5, 8, 10, 15, 20, 30, 50, MOST_SEEDS)
 _TIMES_THE_DATA = (1, 1.5, 2, 3, 5, 10, 20, 50, MOST_DATA)
 
 
@@ -27,11 +27,7 @@ def remedy(
     seeds = [now, *(n + -n % folds for n in _SEEDS if n > now)]  # each fold gets as many
     tried = (Remedy(count, times) for times in _TIMES_THE_DATA for count in seeds)
     found = (r for r in tried if decides(*(_foreseen(gain, r) for gain in gains)))
-    if (first := next(found, None)) is None or first.data == 1:
-        return first
-    # Who needs more data anyway is spared further seeds, if twice as much data does as well.
-    alone = (r for r in found if r.seeds == max(now, MIN_SEEDS) and r.data <= 2 * first.data)
-    return next(alone, first) if first.seeds > now else first
+    return min(found, key=lambda more: (more.data > 1, more.seeds * more.data), default=None)
 
 
 def _foreseen(gain: Estimate, more: Remedy) -> Estimate:

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from treewise.pipeline.suite import PAGE, TABLES
-from treewise.reporting.render import wrapped
 
 
 class Verdict(dict[str, Any]):
@@ -20,7 +19,7 @@ class Verdict(dict[str, Any]):
         self.folder, self.page = folder, folder / PAGE
 
     def __str__(self) -> str:
-        return "".join(map(wrapped, self["sentences"])).rstrip()
+        return "\n".join(self["sentences"])
 
 
 @dataclass(frozen=True)

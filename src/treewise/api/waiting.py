@@ -13,10 +13,9 @@ from treewise.config.params import Params
 from treewise.errors import TreewiseError
 from treewise.pipeline.jobs import Job
 from treewise.pipeline.plan import Plan
-from treewise.reporting.render import wrapped
 
 # Rough costs on one core, at the default sizes; docs/performance.md has the measured times.
-_SECONDS_TO_START = {"train": 8, "parse": 10, "features": 4, "swap_trees": 4, "analyse": 5}
+_SECONDS_TO_START = {"train": 2, "parse": 10, "features": 2, "analyse": 3}
 _WORDS_A_SECOND = {"parse": 3_000, "states": 1_500, "features": 40_000}
 _WORDS_TRAINED_A_SECOND = {"constituents": 5_000, "dependencies": 18_000}
 _USUAL_EPOCHS = 20
@@ -38,7 +37,7 @@ def run_with_progress(folder: Path, params: Params, words: int, cores: int | Non
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     said = [_design(plan), *[f"{finished} of them are finished, and are kept."] * bool(finished)]
     said.append(f"On {cores} cores, that should take about {_duration(minutes)}.")
-    console.print(wrapped(" ".join(said)), end="")
+    console.print(" ".join(said))
 
     log = folder / "logs" / "workflow.log"
     log.parent.mkdir(exist_ok=True)

@@ -85,7 +85,7 @@ def _without_tags(one: Wanted) -> Iterator[Wanted]:
     if not run.kind.reads_trees():
         raise TreewiseError(f"the treatment {run.name} reads no parsed tree", "Name another.")
     if run.inputs.trees == FLAT_TWIN and run.settings.get("tag_size"):
-        bare = Run(**run.model_dump() | {"settings": run.settings | {"tag_size": 0}})
+        bare = run.model_copy(update={"settings": run.settings | {"tag_size": 0}})
         yield replace(one, variant=f"{one.variant},no-tags", run=bare)
 
 

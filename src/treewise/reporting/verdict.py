@@ -153,7 +153,7 @@ def _gains(answer: Answer, flat: Estimate, control: Estimate) -> Iterator[str]:
     ours, twin, local = (arm.mean_score(answer.split) for arm in answer.arms)
     metric = metrics.TITLES[answer.treatment.metric]
     yield (
-        f"{answer.treatment.title} scores {ours:.1f} ({metric}). Its gain is "
+        f"{answer.treatment.title} scores {ours:.1f} by {metric}. Its gain is "
         f"{shown(flat, '95% interval ')} over its flat twin, which has no edges and scores "
         f"{twin:.1f}, and {shown(control)} over the control, whose trees ignore the words and "
         f"which scores {local:.1f}."

@@ -46,7 +46,7 @@ def loss_named(name: str, delta: float = 1.0) -> Loss:
 
 def build_encoder(kind: type[Encoder] | str, input_size: int, **changes: Any) -> Any:
     component = find(Encoder, kind) if isinstance(kind, str) else kind
-    own = {key: v for key, v in (OPTIONS | changes).items() if key in component.model_fields}
+    own: Any = {key: v for key, v in (OPTIONS | changes).items() if key in component.model_fields}
     return component.model_construct(**own).build(input_size, TAGS)  # tests go past the limits
 
 

@@ -59,7 +59,7 @@ class DataPlan(SourcePlan):
         key = identity("parser", parser=by_content, language=dataset.language)
         return {"parser": key, "one_sentence": dataset.one_sentence}
 
-    def _parsed_key(self, one: Wanted, examples: Job, **more: int) -> str:
+    def _parsed_key(self, one: Wanted, examples: Job, **more: Any) -> str:
         if (parser := self._parser(one)) is None:
             return examples.name
         return identity("parse", examples=examples.name, **self._parsing(one, parser), **more)
