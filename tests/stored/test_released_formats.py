@@ -1,7 +1,7 @@
 """What each release stored still opens whole. The folders here are never regenerated.
 
-`version-1` has runs on the synthetic control corpus for relations, with the test set that they were
-scored on. `published-1` has two published runs, each beside its test set.
+Each `version-*` has runs on the synthetic control corpus for relations, with the test set that they
+were scored on. `published-1` has two published runs, each beside its test set.
 """
 
 from pathlib import Path
@@ -28,8 +28,9 @@ def test_a_stored_run_gives_the_answers_that_it_gave(run):
     assert [answer["label"] for answer in found] == list(decisions["predicted"])
     probabilities = [max(answer["probabilities"].values()) for answer in found]
     assert probabilities == pytest.approx(list(decisions["probability"]), abs=1e-4)
-    (analysis,) = run.glob("analysis-*")
-    assert list(RunAnalysis.load(analysis).examples["predicted"]) == list(decisions["predicted"])
+    if run.parent.name == "version-1":
+        (analysis,) = map(RunAnalysis.load, run.glob("analysis-*"))
+        assert list(analysis.examples["predicted"]) == list(decisions["predicted"])
 
 
 @pytest.mark.parametrize(

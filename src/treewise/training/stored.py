@@ -22,7 +22,7 @@ from treewise.training.checkpoints import read_tensors, write_tensors
 from treewise.training.decisions import Split
 from treewise.training.inference import Posteriors, infer
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 2
 MODEL_FILE = "model.json"
 _WEIGHTS_FILE = "weights.safetensors"
 _MLMODEL = "flavors:\n  python_function:\n    loader_module: treewise.serving.pyfunc\n"
