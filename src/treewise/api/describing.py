@@ -4,7 +4,7 @@ import inspect
 import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,7 +22,7 @@ from treewise.config.layers import Axes, checked, known_settings
 from treewise.config.params import Params
 from treewise.config.run import GIVEN
 from treewise.corpus.checks import label_counts, overlap_warnings, warnings
-from treewise.corpus.groups import document_of
+from treewise.corpus.groups import can_carve_documents, with_documents
 from treewise.corpus.records import Example
 from treewise.corpus.storage import write_records
 from treewise.corpus.userfiles import opened, title_of
@@ -49,14 +49,15 @@ class OwnData:
 
     @classmethod
     def read(cls, data: Data, options: Options, command: str) -> "OwnData":
-        splits, is_old = {}, is_from_release_1(options, command)
+        splits, is_old, by_document = {}, is_from_release_1(options, command), False
         for name, given in {"train": data, "dev": options.dev, "test": options.test}.items():
             if given is not None:
                 with opened(given, options.reading) as source:
-                    splits[name] = [
-                        e if is_old else replace(e, group=e.group or document_of(e, source.format))
-                        for e in source.labelled(options.task)
-                    ]
+                    splits[name] = source.labelled(options.task)
+                    if name == "train" and not is_old:
+                        by_document = can_carve_documents(splits[name], source.format, log.warning)
+                    if by_document:
+                        splits |= with_documents({name: splits[name]}, source.format)
         _check(splits, options.task, title_of(data))
         own = cls(options, title_of(data), splits, is_old)
         for component in options.components:

@@ -9,7 +9,7 @@ from treewise.corpus.checks import label_counts, overlap_warnings
 from treewise.corpus.duplicates import grouping
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.request import Request
-from treewise.corpus.groups import document_of, with_documents
+from treewise.corpus.groups import can_carve_documents, document_of, with_documents
 from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
 from treewise.corpus.splitting import DEV_SHARE, carve, carve_by_examples
@@ -43,6 +43,7 @@ def load(dataset: Dataset, root: Path) -> Corpus:
 def _carved_by_groups(
     train: list[Example], shares: dict[str, float], format: str, notes: list[str]
 ) -> dict[str, list[Example]]:
+    format = format if can_carve_documents(train, format, notes.append) else ""
     found = grouping(train, [example.group or document_of(example, format) for example in train])
     sizes = Counter(found.numbers).values()
     if len(sizes) < len(train):
