@@ -92,7 +92,7 @@ def test_controls_follow_the_parses_that_the_corpus_has(tmp_path, monkeypatch):
 )
 def test_corruption_is_idle_without_parsed_trees(model, trees, used):
     run = Run.of("document", model, "ce", 1, {"trees": trees, "corruption": 0.5})
-    assert ("corruption" in run.settings) == used
+    assert bool(run.settings.get("corruption")) == used
 
 
 def test_the_hinge_is_noted_and_changes_nothing(tmp_path, monkeypatch):

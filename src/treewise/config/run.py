@@ -54,6 +54,8 @@ class Run(Schema):
 
     @classmethod
     def of(cls, task: str, model: str, loss: str, seed: int, given: Mapping[str, Any]) -> "Run":
+        if given.get("trees", PARSED) != PARSED:  # there is no parse to corrupt
+            given = {**given, "corruption": 0.0}
         whole = cls(task=task, model=model, loss=loss, seed=seed, settings=dict(given))
         values = {key: v for part in whole._owners for key, v in part.of(given)}
         used = {key: values[key] for key in sorted(values.keys() - whole._idle())}
@@ -116,8 +118,7 @@ class Run(Schema):
             ("units",): self.is_neural,
             ("entities", "feature_size", "pooled_l2"): self.is_neural and self.task == "relation",
             ("head_size",): task.head not in ("linear", "pair"),  # these have no hidden layer
-            ("trees",): self.kind.reads_trees(),
-            ("corruption",): self.kind.reads_trees() and self.inputs.trees == PARSED,
+            ("trees", "corruption"): self.kind.reads_trees(),
             ("binarize",): nodes or task.finds_spans,
             ("train_on_tiles",): nodes and task.head == "probe",
         }
