@@ -99,7 +99,9 @@ def _along_axes(
         # A control is its treatment with other trees, and so differs from it in nothing else.
         for control in [{}, *({"trees": name} for name in axes.controls if is_treatment)]:
             run = Run.of(task, model, loss or "ce", 0, settings | control)
-            shown = dict(item for item in (varied | control).items() if item in run.settings.items())
+            shown = dict(
+                item for item in (varied | control).items() if item in run.settings.items()
+            )
             rivalry = {k: searched[k] for k in run.settings if len(axes.search.get(k, ())) > 1}
             for seed, fold in _seeds_and_folds(run, axes.seeds):
                 placed = run.model_copy(update={"seed": seed, "fold": fold})
