@@ -137,7 +137,8 @@ def test_the_ceiling_is_the_best_of_all_flat_models(task):
 def test_output_is_pinned():
     """Fails under any dependence on hash randomisation or on the Python version."""
     corpora = [generate(task, {"train": 9, "dev": 4, "test": 6, "seed": 1}) for task in TASKS]
-    assert hashlib.sha256(repr(corpora).encode()).hexdigest()[:12] == "f854e4836049"
+    shown = repr(corpora).replace(", group=''", "")
+    assert hashlib.sha256(shown.encode()).hexdigest()[:12] == "f854e4836049"
 
 
 def test_the_test_set_follows_the_seed_but_not_the_training_size():

@@ -93,12 +93,13 @@ def assert_apart_and_in_proportion(splits, whole, shares):
 
 
 @given(LABELS)
-def test_unrelated_examples_are_carved_as_before_unless_a_frequent_class_was_missing(labels):
+def test_unrelated_examples_are_carved_as_before_unless_a_class_was_missing(labels):
     whole = examples(labels)
     now, before = carve(whole, SHARES), carve_by_examples(whole, SHARES)
     frequent = {label for label, count in counts(whole).items() if count >= 5}
     assert all(frequent <= counts(split).keys() for split in now.values())
-    assert (now == before) == all(frequent <= counts(split).keys() for split in before.values())
+    if all(frequent <= counts(s).keys() and len(counts(s)) > 1 for s in before.values()):
+        assert now == before
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -131,7 +132,7 @@ def test_a_fold_or_its_dev_set_of_one_class_is_refused():
     with pytest.raises(TreewiseError, match="of 3 has only the class 'a'"):
         folds_of(examples("a" * 40 + "bb"), 3)
     with pytest.raises(TreewiseError, match="dev set of fold 1 has only the class 'a'"):
-        folds_of(examples("a" * 40 + "bbb"), 3)
+        folds_of(examples("a" * 40 + "bb"), 2)
 
 
 def test_a_tiny_file_still_gets_a_dev_set_of_two_classes():

@@ -61,7 +61,10 @@ def test_a_corpus_of_release_1_keeps_its_splits_even_when_it_is_read_again(read,
     assert read(TWICE, carving="groups") != read(TWICE)
 
 
-@pytest.mark.parametrize(("rows", "dev"), [(LOPSIDED, None), (TWICE, ["a,1", "b,1"])])
+@pytest.mark.parametrize(
+    ("rows", "dev"),
+    [([*LOPSIDED[:1], *(f"row {n},z" for n in range(20))], None), (TWICE, ["a,1", "b,1"])],
+)
 def test_a_split_of_one_class_is_refused_each_time(read, rows, dev):
     for _ in range(2):
         with pytest.raises(TreewiseError, match="the split 'dev' has only the class"):

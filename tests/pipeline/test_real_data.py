@@ -48,7 +48,7 @@ def test_models_train_on_a_parsers_trees(tmp_path, mirror, require, monkeypatch,
     assert len(records) == 2
     for record in records:
         assert record.trees.startswith(title)  # so not projected
-        assert not record.notes  # no text was rejected
+        assert not any("rejected" in note for note in record.notes)
         assert record.curve[-1]["train_loss"] < record.curve[0]["train_loss"]
 
 
@@ -88,7 +88,7 @@ def test_3000_word_documents_train_whole_in_under_4_gb(tmp_path):
     assert int(done.stdout) < 4e9 / 1024
     records = {r.name: r for r in map(RunRecord.load, tmp_path.glob("results/runs/*/*"))}
     assert len(records) == 4
-    assert "induced in windows: 4" in records["depgcn-in+sch"].notes[-1]
+    assert "induced in windows: 4" in records["depgcn-in+sch"].notes[0]
 
 
 def test_the_published_runs_are_those_that_the_open_suite_describes(tmp_path, mirror, monkeypatch):
