@@ -9,6 +9,7 @@ import os
 import pkgutil
 import threading
 from collections.abc import Mapping, Sequence
+from multiprocessing.connection import wait
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -20,6 +21,9 @@ from treewise.pipeline.jobs import as_rule
 from treewise.tracking import MLFLOW_DEFAULTS
 
 _FORKS = multiprocessing.get_context("forkserver")
+# Starting a process polls all the others. Of two threads that poll one at once, the second finds
+# its exit status gone, and takes that for a failure.
+_POLLING = threading.Lock()
 # A fork imports its parent's main module, and torch its compiler at an optimiser's first step.
 _ALWAYS = ["snakemake.cli", "torch._dynamo", "treewise.pipeline.training", __name__]
 
@@ -44,8 +48,11 @@ def warm(
     files = {k: str(v) if isinstance(v, str) else [*map(str, v)] for k, v in input.items()}
     rule = SimpleNamespace(rule=step, input=files, params=dict(params.items()), log=[str(log[0])])
     process = _FORKS.Process(target=_call, args=(step, Path(output[0]), rule))
-    process.start()
-    process.join()
+    with _POLLING:
+        process.start()
+    wait([process.sentinel])
+    with _POLLING:
+        process.join()
     if process.exitcode:
         raise WorkflowError(f"{step} ended with status {process.exitcode}; see {log[0]}")
 
