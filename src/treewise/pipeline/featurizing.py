@@ -131,7 +131,7 @@ def cached_states(examples: Path, transformer: Transformer, device: str) -> Stor
 
     def write(pack: Path, keys: list[int]) -> None:
         from treewise.features.transformer import FrozenTransformer
-        from treewise.training.assembly import choose_device
+        from treewise.training.devices import choose_device
 
         name, revision = transformer.name, transformer.revision
         model = FrozenTransformer(name, revision, choose_device(device).type, transformer.bfloat16)

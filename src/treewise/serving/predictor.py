@@ -27,8 +27,8 @@ from treewise.serving.annotation import Annotator
 from treewise.serving.answers import Prediction, predictions
 from treewise.serving.parser_names import parser_named
 from treewise.tasks import TASKS
-from treewise.training.assembly import choose_device
 from treewise.training.decisions import Split
+from treewise.training.devices import choose_device
 from treewise.training.record import RECORD_FILE, RunRecord
 from treewise.training.stored import MODEL_FILE, NeuralModel, StoredModel, load_model
 

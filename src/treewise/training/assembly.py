@@ -6,16 +6,13 @@ from typing import Any
 import torch
 from torch import nn
 
-from treewise import provenance
 from treewise.components.kinds import Encoder, InputSizes
 from treewise.config.run import Run
-from treewise.errors import TreewiseError
 from treewise.features.symbols import PRETRAINED
 from treewise.features.vocabulary import Vocabulary
 from treewise.nn.heads import HEADS
 from treewise.nn.model import SpanModel
 from treewise.tasks import TASKS
-from treewise.training.mixed_precision import uses_bfloat16
 
 
 def build_model(run: Run, vocabulary: Vocabulary, sizes: InputSizes) -> SpanModel:
@@ -46,18 +43,3 @@ def load_vectors(
         weight = model.get_parameter(f"words.embeddings.{kind}.weight").copy_(table)
         if scale and table.any():
             weight.mul_(scale / table.square().mean().sqrt())
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise TreewiseError("device is cuda, but torch finds no GPU", "Set it to auto or cpu.")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
-
-
-def hardware(device: torch.device, run: Run) -> str:
-    """All of the machine that the bits of a run depend on."""
-    if device.type == "cuda":
-        name = torch.cuda.get_device_name()
-    else:
-        name = f"{provenance.processor()}, {torch.backends.cpu.get_cpu_capability()}"
-    return f"{name}, bfloat16" if uses_bfloat16(device, run) else name

@@ -11,10 +11,11 @@ from treewise.features.attachment import attachment_score
 from treewise.features.states import StoredStates
 from treewise.features.store import Features
 from treewise.nn.model import SpanModel
-from treewise.training.assembly import build_model, choose_device, hardware, load_vectors
+from treewise.training.assembly import build_model, load_vectors
 from treewise.training.averaging import score_averages
 from treewise.training.checkpoints import Checkpoints, trained_weights
 from treewise.training.decisions import Split
+from treewise.training.devices import choose_device, hardware
 from treewise.training.hinge import hinge_notes
 from treewise.training.inference import infer
 from treewise.training.loop import fit
