@@ -432,6 +432,60 @@ datasets:
     credit: GUM (Zeldes, 2017) and its annotators; OntoGUM (Zhu, Pradhan and Zeldes, 2021)
     terms: annotations CC BY 4.0; some texts are non-commercial
   gum-coref: {<<: *gum, title: GUM COREF, task: coref, stands_in_for: CoNLL-2012 COREF}
+  mams:
+    title: MAMS
+    task: entity
+    metric: accuracy
+    format: aspects
+    source:
+      repository: siat-nlp/MAMS-for-ABSA
+      commit: cddcdb0f423b3fdb2c76b70744737abed3a00d17
+      paths: [data/MAMS-ATSA/raw/train.xml, data/MAMS-ATSA/raw/val.xml, data/MAMS-ATSA/raw/test.xml]
+      sha256: b61686284eaf52c0239b83f7668a755c60210c71e1ef7f8480ef7988097152ab
+    splits: {train: "**/train.xml", dev: "**/val.xml", test: "**/test.xml"}
+    counts: {train: 4297, dev: 500, test: 500}  # sentences, with 11,186, 1,332 and 1,336 aspects
+    credit: Jiang, Chen, Xu, Ao and Yang (2019)
+    terms: Apache-2.0
+  ddi:
+    title: DDI 2013
+    task: relation
+    metric: tacred
+    format: ddi
+    options:
+      members:
+        train: DDICorpus/Train/*
+        test: DDICorpus/Test/Test for DDI Extraction task/*
+    source:
+      repository: isegura/DDICorpus
+      commit: 819b0fa538ed83ab2a8b4f5417bba3c03249b7f3
+      paths: DDICorpus-2013.zip
+      sha256: f01b464f5cdf426547b5d7004a30aaa58086bf2320d9927f82af45fffe9020b9
+    splits: {train: DDICorpus-2013.zip, test: DDICorpus-2013.zip}
+    counts: {train: 27792, test: 5716}
+    one_sentence: true
+    credit: Herrero-Zazo, Segura-Bedmar, Martínez and Declerck (2013)
+    terms: CC BY-NC 4.0
+  cola:
+    title: CoLA
+    task: document
+    metric: matthews
+    format: delimited
+    # The third column is the author's own mark, such as *, which gives the label away.
+    options: {columns: [skip, label, skip, text], labels: {"0": unacceptable, "1": acceptable}}
+    source:
+      repository: nyu-mll/CoLA-baselines
+      commit: dd095d3646ed05a315280aaa8ed4ec84ba435b3e
+      paths:
+        - acceptability_corpus/cola_public/raw/in_domain_train.tsv
+        - acceptability_corpus/cola_public/raw/in_domain_dev.tsv
+        - acceptability_corpus/cola_public/raw/out_of_domain_dev.tsv
+      sha256: 46bbf8546f0d2a70d34cd7c551b2624bad0b31ea296acdace9862059666b2a69
+    splits:  # the real test labels are withheld
+      {train: "**/in_domain_train.tsv", dev: "**/in_domain_dev.tsv", test: "**/out_of_domain_dev.tsv"}
+    counts: {train: 8551, dev: 527, test: 516}
+    one_sentence: true
+    credit: Warstadt, Singh and Bowman (2019); tested on their out-of-domain dev set
+    terms: its makers expect research use to be fair use
 
   # Supplied: you put the files in data/<name>; docs/datasets.md says how.
   tacred:

@@ -1,9 +1,10 @@
-"""Each dataset's official score, in percent.
+"""Each dataset's official score, in percent. A correlation is given times 100.
 
 Every score is a function of per-label counts, and counts add up over examples, so resampling can
 resample them. A *decision table* has the columns `gold` and `predicted`, with "" for no label.
 Those of the span tasks add `constituent` (all the row's spans are tree nodes) and `covered` (the
-model decides this row under the paper's protocol).
+model decides this row under the paper's protocol). There a span with a wrong label is two rows,
+the missed gold label and the predicted one, so accuracy is the share of gold labels that are hit.
 """
 
 from collections.abc import Sequence
@@ -25,6 +26,7 @@ TITLES = {
     "macro-f1": "macro-F1 (mean of the classes' F1)",
     "positive-f1": "F1 of the positive class",
     "accuracy": "accuracy",
+    "matthews": "Matthews correlation (times 100)",
     "span-f1": "micro-F1 over labelled spans",
 }
 
@@ -39,7 +41,7 @@ class Tally:
 
 def headline(metric: str) -> str:
     """The name of the score that ranks models and checkpoints."""
-    return {"accuracy": "accuracy", "span-f1": "f1_all"}.get(metric, "f1")
+    return {"accuracy": "accuracy", "matthews": "matthews", "span-f1": "f1_all"}.get(metric, "f1")
 
 
 def tally(
@@ -67,16 +69,28 @@ def _scored_class(metric: str, label: str) -> str:
         )
     if metric == "semeval":  # both directions count to one class, but only the right one is a hit
         return label.partition("(")[0]
-    return label if metric == "macro-f1" else "all"
+    return label if metric in ("macro-f1", "matthews") else "all"
 
 
 def _percent(part: Floats, whole: Floats) -> Floats:
     return np.divide(100 * part, whole, out=np.zeros(np.shape(part)), where=whole > 0)
 
 
+def _matthews(correct: Floats, predicted: Floats, gold: Floats) -> Floats:
+    """For any number of classes (Gorodkin, 2004); 0 if either side has only one."""
+    total = gold.sum(-1)
+    undecided = total - predicted.sum(-1)  # a class of its own, which is never right
+    covariance = correct.sum(-1) * total - (predicted * gold).sum(-1)
+    of_predicted = total**2 - (predicted**2).sum(-1) - undecided**2
+    of_gold = total**2 - (gold**2).sum(-1)
+    return _percent(covariance, np.sqrt(np.maximum(of_predicted * of_gold, 0)))
+
+
 def scores_from_counts(metric: str, counts: Floats) -> dict[str, Floats]:
     """Precision, recall and the headline score, from counts of shape [..., labels, 3]."""
     correct, predicted, gold = np.moveaxis(counts, -1, 0)
+    if metric == "matthews":
+        return {"matthews": _matthews(correct, predicted, gold)}
     present = gold > 0  # as in the SemEval scorer, the mean is over the classes of the gold data
 
     def mean(per_class: Floats) -> Floats:
@@ -114,10 +128,10 @@ def score(metric: str, decisions: pd.DataFrame) -> dict[str, float]:
     if metric == "span-f1":
         scores["f1_const"] = of(metric, decisions[decisions["constituent"]])["f1_all"]
         scores["f1_tiled"] = of(metric, decisions)["f1_all"]
-    elif metric == "accuracy" and set(decisions["gold"]) == {"0", "1"}:
+    elif metric == "accuracy" and set(decisions["gold"]) - {NO_LABEL} == {"0", "1"}:
         # Accuracy flatters a model of skewed two-way data, so add the F1 of the positive class.
-        positives = decisions[["gold", "predicted"]].replace("0", NO_LABEL)
+        positives = under_protocol(decisions)[["gold", "predicted"]].replace("0", NO_LABEL)
         scores["f1"] = of("tacred", positives)["f1"]
-    elif metric == "positive-f1":
+    elif metric in ("positive-f1", "matthews"):
         scores |= of("accuracy", decisions)
     return scores

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 TaskName = Literal["relation", "document", "pair", "entity", "role", "coref", "srl"]
-MetricName = Literal["semeval", "tacred", "macro-f1", "positive-f1", "accuracy", "span-f1"]
+MetricName = Literal[
+    "semeval", "tacred", "macro-f1", "positive-f1", "accuracy", "matthews", "span-f1"
+]
 HeadName = Literal["linear", "mlp", "pair", "probe", "biaffine"]
 
 

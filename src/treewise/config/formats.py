@@ -2,11 +2,13 @@
 
 FORMATS: dict[str, str] = {
     "aligned": "aligned:read",
+    "aspects": "aspects:read",
     "brackets": "bracketed:read",
     "brat": "brat:read",
     "conll2005": "conll2005:read",
     "conll2012": "conll2012:read",
     "conllu": "universal:read",
+    "ddi": "ddi:read",
     "delimited": "delimited:read",
     "examples": "examples:read",
     "ewt": "ewt:read",

@@ -11,7 +11,7 @@ from treewise.corpus.splitting import pooled
 from treewise.corpus.storage import read_examples, read_splits
 
 # For the formats whose ids begin with the document: how many fields follow it.
-_AFTER_DOCUMENT = {"brat": 1, "ewt": 1, "gum": 1, "conll2012": 2}
+_AFTER_DOCUMENT = {"brat": 1, "ddi": 1, "ewt": 1, "gum": 1, "conll2012": 2}
 _FEWEST_DOCUMENTS = 10
 
 

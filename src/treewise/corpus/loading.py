@@ -1,5 +1,6 @@
 """From a dataset's settings and files to its checked splits."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,10 @@ from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
 from treewise.corpus.splitting import DEV_SHARE, carve, carve_by_examples
 from treewise.errors import TreewiseError
+
+# Pairs grow as the square of a list of drugs, and one such sentence would be half of DDI's dev set.
+_OF_A_CARVED_SPLIT = 0.1  # the most that one group may be
+_MANY_PAIRS = 10_000  # in a smaller corpus, an ordinary document is more than that
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,12 @@ def _carved_by_groups(
             f"train: {found.left_apart:,} examples resemble too many others to be kept together, "
             "as texts from a template do; carved splits may share their wording"
         )
-    splits = carve(train, shares, found.numbers)
+    largest = math.inf
+    if format == "ddi" and len(train) >= _MANY_PAIRS:
+        largest = int(_OF_A_CARVED_SPLIT * min(shares.values()) * len(train))
+        if kept := sum(size > largest for size in sizes):
+            notes.append(f"train: keeps the {kept:,} group(s) of over {largest:,} examples")
+    splits = carve(train, shares, found.numbers, largest)
     classes = label_counts(train).keys()
     for name, examples in splits.items():
         if lacking := classes - label_counts(examples).keys():

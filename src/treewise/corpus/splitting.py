@@ -1,6 +1,7 @@
 """Fixed, stratified samples. They depend on the examples' ids, not on a random generator."""
 
 import hashlib
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -26,19 +27,23 @@ _NEXT_FOLDS = 4  # that a fold exchanges groups with
 
 
 def carve(
-    train: Sequence[Example], shares: Mapping[str, float], numbers: Sequence[int] | None = None
+    train: Sequence[Example],
+    shares: Mapping[str, float],
+    numbers: Sequence[int] | None = None,
+    largest: float = math.inf,
 ) -> dict[str, list[Example]]:
     """Split off each share of `train` in whole groups, and return them with the rest, all in
-    corpus order. `numbers` are the examples' groups, where they are known already."""
+    corpus order. `numbers` are the examples' groups, where they are known already.
+    Groups of more than `largest` examples stay in train."""
     sizes = _sizes(len(train), shares)
     groups = _groups(train, numbers)
-    rest, carved = groups, {}
+    rest, carved = [group for group in groups if len(group.members) <= largest], {}
     for name, size in sizes.items():
         carved[name], rest = _sample(rest, size, seed=name, rounding=0.5)
         if len(groups) < len(train) and rest:
             total = size_of(rest) + size_of(carved[name])
             even_out(carved[name], rest, Fraction(min(size, total), total))
-    splits = {"train": rest, **carved}
+    splits = {"train": rest + [g for g in groups if len(g.members) > largest], **carved}
     spread_classes([*splits.values()])
     for split in carved.values():
         add_second_class(split, splits["train"])

@@ -11,6 +11,7 @@ SCORE_TITLES = {
     "precision": "Precision",
     "recall": "Recall",
     "accuracy": "Accuracy",
+    "matthews": "Matthews",
     "f1": "F1",
     "f1_const": "F1-const",
     "f1_all": "F1-all",

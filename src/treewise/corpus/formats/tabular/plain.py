@@ -1,7 +1,7 @@
 """Texts without columns: one a line, or one a file in a folder for each class."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TextIO
 
 from treewise.corpus.decoding import open_text
@@ -21,15 +21,11 @@ def lines_table(stream: TextIO) -> Table:
 
 def visible(folder: Path, paths: Iterable[Path]) -> list[Path]:
     """The files, in order, without those that operating systems leave behind."""
-    return [
-        path
-        for path in sorted(paths)
-        if path.is_file()
-        and not any(
-            part.startswith(".") or part.lower() in _SYSTEM_FILES
-            for part in path.relative_to(folder).parts
-        )
-    ]
+    return [p for p in sorted(paths) if p.is_file() and not is_hidden(p.relative_to(folder))]
+
+
+def is_hidden(name: PurePath) -> bool:
+    return any(part.startswith(".") or part.lower() in _SYSTEM_FILES for part in name.parts)
 
 
 def folder_table(folder: Path, paths: Iterable[Path], job: Job) -> Table:

@@ -1,0 +1,78 @@
+"""The XML of SemEval-2014 Task 4 and MAMS: sentences, and the sentiment towards their aspects."""
+
+from collections.abc import Iterator
+
+from treewise.corpus.formats.markup import Element, roots
+from treewise.corpus.formats.mentions import mention_span
+from treewise.corpus.formats.request import Count, Options, Request
+from treewise.corpus.records import Example, Instance, Text
+
+
+class AspectOptions(Options):
+    drop_labels: tuple[str, ...] = ()  # most papers drop `conflict`
+
+
+def read(request: Request) -> Iterator[Example]:
+    options = request.accept(AspectOptions, "entity")
+    files, keys = list(roots(request, options.encoding)), set()
+    with request.tally() as count:
+        for name, root in files:
+            if not any(root.every("aspectTerm")):
+                raise root.error(
+                    "the file has no <aspectTerm>",
+                    "Mark each aspect as in "
+                    '<aspectTerm term="soup" from="4" to="8" polarity="positive"/>.',
+                )
+            for number, sentence in enumerate(root.every("sentence"), 1):
+                key = sentence.attributes.get("id") or str(number)
+                key = f"{name}:{key}" if len(files) > 1 else key
+                if key in keys:
+                    raise sentence.error(f"two sentences have the id {key!r}", "Change one.")
+                keys.add(key)
+                text = _text(sentence)
+                found = _aspects(sentence, text, key, request.labelled, options, count)
+                if instances := _distinct(list(found), key, count):
+                    yield Example(key, (Text(text),), instances)
+                else:
+                    count("skipped sentences without an aspect", key)
+
+
+def _text(sentence: Element) -> str:
+    texts = list(sentence.every("text"))
+    if len(texts) != 1 or texts[0].children:
+        raise sentence.error("a <sentence> needs one <text>, with no tags inside", "Correct it.")
+    return "".join(texts[0].characters)
+
+
+def _aspects(
+    sentence: Element, text: str, key: str, labelled: bool, options: AspectOptions, count: Count
+) -> Iterator[Instance]:
+    for aspect in sentence.every("aspectTerm"):
+        label = aspect.required("polarity").strip() if labelled else None
+        if label in options.drop_labels:
+            count(f"dropped aspects labelled {label}", key)
+            continue
+        if label == "conflict":
+            count("aspects labelled conflict, kept as a class though most papers drop them", key)
+        offsets = _offset(aspect, "from"), _offset(aspect, "to")
+        span = mention_span(text, [offsets], aspect.required("term"), aspect, key, count)
+        yield Instance(label, (span,))
+
+
+def _offset(aspect: Element, attribute: str) -> int:
+    value = aspect.required(attribute).strip()
+    if not value.isdecimal() or len(value) > 9:
+        raise aspect.error(f"`{attribute}` is {value[:40]!r}", "Give a whole number from 0.")
+    return int(value)
+
+
+def _distinct(instances: list[Instance], key: str, count: Count) -> tuple[Instance, ...]:
+    kept: list[Instance] = []
+    for instance in instances:
+        if instance in kept:
+            count("aspects listed twice, taken once", key)
+            continue
+        if any(other.spans == instance.spans for other in kept):
+            count("aspects with a second polarity, of which a model can give only one", key)
+        kept.append(instance)
+    return tuple(kept)
