@@ -570,7 +570,9 @@ datasets:
     splits:
       train: "**/train/data/english/**/*gold_conll"
       dev: "**/development/data/english/**/*gold_conll"
-      test: "**/test/data/english/**/*gold_conll"
+      # The shared task's test set. In release v12, `test` is a larger one.
+      test: "**/conll-2012-test/data/english/**/*gold_conll || **/test/data/english/**/*gold_conll"
+    counts: {test: 9479}
     one_sentence: true
     shards: 6
     paper: true

@@ -44,6 +44,11 @@ def headline(metric: str) -> str:
     return {"accuracy": "accuracy", "matthews": "matthews", "span-f1": "f1_all"}.get(metric, "f1")
 
 
+def lowest(metric: str) -> float:
+    """The worst score there can be. The best is always 100."""
+    return -100.0 if metric == "matthews" else 0.0
+
+
 def tally(
     metric: str, gold: Sequence[str], predicted: Sequence[str], rows: Sequence[int] | None = None
 ) -> Tally:
@@ -134,4 +139,6 @@ def score(metric: str, decisions: pd.DataFrame) -> dict[str, float]:
         scores["f1"] = of("tacred", positives)["f1"]
     elif metric in ("positive-f1", "matthews"):
         scores |= of("accuracy", decisions)
+    if metric == "accuracy" and "covered" in decisions and not decisions["covered"].all():
+        scores["accuracy_tiled"] = of(metric, decisions)["accuracy"]
     return scores

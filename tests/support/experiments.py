@@ -13,6 +13,7 @@ from treewise.config.selection import Gap, SelectedDataset, SelectedRun, Selecti
 from treewise.corpus.records import Example, Instance, Text
 from treewise.corpus.storage import write_records
 from treewise.files import write_json
+from treewise.tasks import TASKS
 from treewise.training.record import RunRecord, write_decisions
 
 AVERAGINGS = ("best", "weights", "posteriors")
@@ -139,7 +140,7 @@ class Experiment:
             "predicted": LABELS[(rows + ~right) % 3],
             "part": np.where(rows < self.size / 2, "lexical", "attachment"),
         }
-        if settings.metric == "span-f1":
+        if TASKS[settings.task].labels_spans:
             node = rows % 10 > 0
             covered = node | (model == "pooling")
             columns |= {"example": (rows // 2).astype(str), "constituent": node, "covered": covered}

@@ -44,8 +44,8 @@ class Breakdowns:
     def by_measure(self, measure: Measure) -> Breakdown:
         """In ranges of about equal size. A wrongly found span counts in the range that it has.
 
-        The gain is in accuracy or, for spans, micro-F1. A mean over classes would be over other
-        classes in each range, and every range could then gain less than the whole.
+        The gain is in accuracy unless the metric is span-f1. A mean over classes would be over
+        other classes in each range, and every range could then gain less than the whole.
         """
         metric = _MICRO_F1 if self._answer.treatment.metric == _MICRO_F1 else "accuracy"
         known = cache(measure)

@@ -73,7 +73,7 @@ class Study:
     def score(self, system: System, split: str) -> Estimate:
         """The headline score; with folds, of the pooled out-of-fold decisions."""
         found = self._on(system.dataset, split).contrast((1, Side.headline(system)))
-        return replace(found, least=0.0)
+        return replace(found, least=metrics.lowest(system.metric))
 
     def gain(
         self,

@@ -12,6 +12,7 @@ from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System
 from treewise.config.selection import DEFAULT_VARIANT
 from treewise.metrics import Floats
+from treewise.tasks import TASKS
 
 MARGIN, DROP = "margin", "random-tree drop"
 
@@ -32,7 +33,11 @@ class Separation:
 def separations(systems: Sequence[System], split: str) -> Iterator[Separation]:
     """Of each measure that each system has. The span tasks store neither."""
     for system in systems:
-        if system.variant != DEFAULT_VARIANT or system.is_control or system.metric == "span-f1":
+        if (
+            system.variant != DEFAULT_VARIANT
+            or system.is_control
+            or TASKS[system.task].labels_spans
+        ):
             continue
         tables = system.decisions(split)
         measured = {MARGIN: np.array([table["margin"] for table in tables], dtype=float)}

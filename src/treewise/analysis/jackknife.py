@@ -20,7 +20,7 @@ from treewise.analysis.significance import (
     error_and_freedom,
     split_variance,
 )
-from treewise.metrics import Floats, headline, scores_from_counts, tally
+from treewise.metrics import Floats, headline, lowest, scores_from_counts, tally
 
 # An example that is tested in one fold is trained on in the others, which no spread within one
 # study shows (Bengio and Grandvalet, 2004). benchmarks/coverage.py checks this factor.
@@ -42,6 +42,7 @@ class Scored:
     folds: NDArray[np.int64] | None = None  # [groups], from 1: where each was tested
     is_random: bool = True  # false if other seeds would give the same
     runs: Hashable = field(default_factory=object)  # two readings of the same runs share it
+    lowest: float = 0.0  # score that there can be
 
     @classmethod
     def of(
@@ -68,7 +69,8 @@ class Scored:
             folds = np.zeros(len(groups), dtype=np.int64)
             folds[codes] = rows["fold"]
         arrays = np.array(scores), np.array(changes), gold.sum(axis=1)
-        return cls(groups, *arrays, _step(gold.sum(axis=0)), len(examples), len(tables), folds)
+        step = _step(metric, gold.sum(axis=0))
+        return cls(groups, *arrays, step, len(examples), len(tables), folds, lowest=lowest(metric))
 
     def over(self, groups: pd.Index) -> "Scored":
         """With further groups, on which it has no decisions."""
@@ -93,10 +95,14 @@ def left_out(metric: str, counts: Floats) -> tuple[Floats, Floats]:
     return whole[..., 0], rest - whole
 
 
-def _step(gold: Floats) -> float:
+def _step(metric: str, gold: Floats) -> float:
     """The root mean square over decisions; one of a rare class is worth more in a macro-average."""
     gold = gold[gold > 0]
-    return 100 * math.sqrt((1 / gold).sum() / gold.sum()) / len(gold) if len(gold) else 100.0
+    if not len(gold):
+        return 100.0
+    # A correlation is about the mean recall, stretched so that chance is 0.
+    classes = max(len(gold) - 1, 1) if metric == "matthews" else len(gold)
+    return 100 * math.sqrt((1 / gold).sum() / gold.sum()) / classes
 
 
 def contrast(*terms: tuple[float, Scored]) -> Estimate:
@@ -117,7 +123,7 @@ def contrast(*terms: tuple[float, Scored]) -> Estimate:
         freedom=1.0,
         seeds=min([side.seeds for side in sides if side.is_random] or [sides[0].seeds]),
         examples=max(side.examples for side in sides),
-        limit=100.0 * sum(weight for weight in weights if weight > 0),
+        limit=sum(weight * (100.0 if weight > 0 else side.lowest) for weight, side in terms),
         groups=size,
     )
     if size < 2:

@@ -55,7 +55,9 @@ def folds(examples: int, seeds: int, margin: float) -> int | None:
     return next((count for count in (5, 4, 3) if seeds % count == 0), seeds)
 
 
-def metric(task: str, examples: Sequence[Example]) -> MetricName:
+def metric(task: str, examples: Sequence[Example], format: str = "") -> MetricName:
+    if format == "aspects":  # each has exactly one polarity
+        return "accuracy"
     if TASKS[task].labels_spans:
         return "span-f1"
     labels = label_counts(examples)

@@ -45,21 +45,23 @@ class OwnData:
     title: str
     splits: dict[str, list[Example]]
     is_from_release_1: bool  # its folder is, and its runs must stay valid
+    format: str  # of the training file
     components: list[str] = field(default_factory=list)  # as `params.yaml` names them
 
     @classmethod
     def read(cls, data: Data, options: Options, command: str) -> "OwnData":
         splits, is_old, by_document = {}, is_from_release_1(options, command), False
+        formats = {}
         for name, given in {"train": data, "dev": options.dev, "test": options.test}.items():
             if given is not None:
                 with opened(given, options.reading) as source:
-                    splits[name] = source.labelled(options.task)
+                    splits[name], formats[name] = source.labelled(options.task), source.format
                     if name == "train" and not is_old:
                         by_document = can_carve_documents(splits[name], source.format, log.warning)
                     if by_document:
                         splits |= with_documents({name: splits[name]}, source.format)
         _check(splits, options.task, title_of(data))
-        own = cls(options, title_of(data), splits, is_old)
+        own = cls(options, title_of(data), splits, is_old, formats["train"])
         for component in options.components:
             own.name_of(component)
         return own
@@ -136,7 +138,7 @@ class OwnData:
             title=self.title,
             task=options.task,
             language=options.lang.lower() if options.lang else defaults.language(train),
-            metric=options.metric or defaults.metric(options.task, train),
+            metric=options.metric or defaults.metric(options.task, train, self.format),
             format="examples",
             source=[Source(folder=folder, paths=[file for [file] in files.values()])],
             splits=files,

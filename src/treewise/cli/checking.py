@@ -15,6 +15,7 @@ from treewise.corpus.checks import given_trees, label_counts, repeats, warnings
 from treewise.corpus.formats.tabular import describe
 from treewise.corpus.recognising import TABLE
 from treewise.corpus.userfiles import opened
+from treewise.tasks import TASKS
 
 _LABELS_SHOWN = 30
 
@@ -33,6 +34,7 @@ def check(file: Path, task: str, reading: Reading, as_json: bool) -> None:
         "format": source.format,
         "layout": layout,
         "examples": len(examples),
+        "instances": sum(len(example.instances) for example in examples),
         "labels": dict(label_counts(examples).most_common()),
         "characters": {"min": min(lengths), "median": median_low(lengths), "max": max(lengths)},
         "trees": given_trees(examples),
@@ -52,6 +54,7 @@ def _show(report: dict[str, Any]) -> None:
         "File": report["file"],
         **(_layout_facts(report["layout"]) if report["layout"] else {"Format": report["format"]}),
         "Examples": f"{report['examples']:,}",
+        **({"Spans": f"{report['instances']:,}"} if TASKS[report["task"]].labels_spans else {}),
         "Characters": f"{lengths['min']:,} to {lengths['max']:,}, median {lengths['median']:,}",
         "Trees": " and ".join(report["trees"]) or "none; the texts will be parsed",
         "Duplicates": f"{report['duplicates']:,}",

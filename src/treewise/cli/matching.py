@@ -25,7 +25,7 @@ from treewise.serving import ANCHORS
 from treewise.tasks import TASKS
 
 log = logging.getLogger(__name__)
-_RELATIONS = ("semeval", "tacred", "brat")
+_RELATIONS = ("semeval", "tacred", "brat", "ddi")
 _NOT_OURS = "this line is not one that `treewise predict` writes for this task"
 _COLUMNS = ["example", "gold", "predicted"]
 
@@ -38,10 +38,12 @@ class Matched:
     groups: Callable[[], dict[str, int]]  # by example; only a comparison needs them
 
 
-def matched(gold: Path, files: Sequence[Path], task: str | None, reading: Reading) -> Matched:
+def matched(
+    gold: Path, files: Sequence[Path], task: str | None, reading: Reading, metric: str
+) -> Matched:
     with opened(gold, reading.options) as source:
         if task and TASKS[task].labels_spans:
-            return _spans(source, files, task)
+            return _spans(source, files, task, one_label=metric == "accuracy")
         return _labels_by_id(source, files, task, reading)
 
 
@@ -127,7 +129,7 @@ def _labels(source: Input, tasks: list[str]) -> Key:
     return Key({e.id: str(e.instances[0].label) for e in examples}, examples=examples)
 
 
-def _spans(source: Input, files: Sequence[Path], task: str) -> Matched:
+def _spans(source: Input, files: Sequence[Path], task: str, one_label: bool) -> Matched:
     examples = source.labelled(task)
     gold = _by_text(
         (example.texts[0].raw, [(i.spans, i.label) for i in example.instances if i.label])
@@ -136,7 +138,7 @@ def _spans(source: Input, files: Sequence[Path], task: str) -> Matched:
     tables = []
     for file in files:
         with on_disk(file) as (path, _):
-            proposed = _by_text(_predicted_spans(path, task))
+            proposed = _by_text(_predicted_spans(path, task, one_label))
         rows = [(text, label, label) for text, _, label in (gold & proposed).elements()]
         rows += [(text, label, NO_LABEL) for text, _, label in (gold - proposed).elements()]
         rows += [(text, NO_LABEL, label) for text, _, label in (proposed - gold).elements()]
@@ -159,7 +161,9 @@ def _records(path: Path) -> Iterator[tuple[int, Any]]:
             raise TreewiseError("this is not JSON", "Correct it.", file=path, line=number) from None
 
 
-def _predicted_spans(path: Path, task: str) -> Iterator[tuple[str, list[Labelled]]]:
+def _predicted_spans(
+    path: Path, task: str, one_label: bool
+) -> Iterator[tuple[str, list[Labelled]]]:
     def offsets(span: dict[str, Any]) -> tuple[Span, ...]:
         parts = [span[ANCHORS[task]], span] if task in ANCHORS else [span]
         return tuple((int(part["start"]), int(part["end"])) for part in parts)
@@ -167,6 +171,9 @@ def _predicted_spans(path: Path, task: str) -> Iterator[tuple[str, list[Labelled
     for number, record in _records(path):
         try:
             spans = [(offsets(s), str(label)) for s in record["spans"] for label in s["labels"]]
+            if one_label and any(len(span["labels"]) > 1 for span in record["spans"]):
+                cause = "a span has several labels, and accuracy would not count the wrong ones"
+                raise TreewiseError(cause, "Use --metric span-f1.", file=path, line=number)
             yield str(record["text"]), spans
         except (KeyError, TypeError, ValueError):
             raise TreewiseError(_NOT_OURS, "Check --task.", file=path, line=number) from None

@@ -47,7 +47,7 @@ def score(
     gold: Path, predicted: Path, metric: str, task: str | None, reading: Reading, as_json: bool
 ) -> None:
     _check_metric(metric, task)
-    (table,) = matched(gold, [predicted], task, reading).tables
+    (table,) = matched(gold, [predicted], task, reading, metric).tables
     truth, guesses = table["gold"].tolist(), table["predicted"].tolist()
     scores = metrics.score_labels(metric, truth, guesses)
     headline = scores.pop(metrics.headline(metric))
@@ -71,7 +71,7 @@ def compare(
 ) -> None:
     """The test behind every verdict. Each file is one seed of its system."""
     _check_metric(metric, task)
-    found = matched(gold, [*ours, *theirs], task, reading)
+    found = matched(gold, [*ours, *theirs], task, reading, metric)
     groups = found.groups()
     first = Scored.of(metric, found.tables[: len(ours)], groups)
     second = Scored.of(metric, found.tables[len(ours) :], groups)
@@ -97,8 +97,11 @@ def compare(
 
 
 def _check_metric(metric: str, task: str | None) -> None:
+    if task is not None and TASKS[task].head == "probe" and metric == "accuracy":
+        return
     if (task is not None and TASKS[task].labels_spans) != (metric == "span-f1"):
         raise TreewiseError(
             "span-f1 is the metric of the span tasks, and only of them",
-            "Pass it together with --task entity, role, coref or srl.",
+            "Pass it together with --task entity, role, coref or srl. The first three may also be "
+            "scored by accuracy.",
         )

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from treewise.corpus.sources import matching_files
 from treewise.corpus.splitting import DEV_SHARE, carve, carve_by_examples
 from treewise.errors import TreewiseError
 
+_OTHERWISE = " || "  # in a split's pattern, before the files to take if there are no others
 # Pairs grow as the square of a list of drugs, and one such sentence would be half of DDI's dev set.
 _OF_A_CARVED_SPLIT = 0.1  # the most that one group may be
 _MANY_PAIRS = 10_000  # in a smaller corpus, an ordinary document is more than that
@@ -95,7 +97,7 @@ def _read_split(dataset: Dataset, root: Path, split: str, notes: list[str]) -> l
     def note(message: str) -> None:
         notes.append(f"{split}: {message}")
 
-    files = _files(root, split, dataset.splits[split])
+    files = _files(root, split, dataset.splits[split], note)
     request = Request(root, files, split, dataset.task, dataset.options, note)
     examples = list(reader(dataset.format)(request))
     place = files[0] if len(files) == 1 else root
@@ -126,10 +128,14 @@ def _read_split(dataset: Dataset, root: Path, split: str, notes: list[str]) -> l
     return examples
 
 
-def _files(root: Path, split: str, patterns: list[str]) -> list[Path]:
+def _files(root: Path, split: str, patterns: list[str], note: Callable[[str], None]) -> list[Path]:
     files = []
     for pattern in patterns:
-        if not (found := matching_files(root, pattern)):
+        wanted, _, substitute = pattern.partition(_OTHERWISE)
+        found = matching_files(root, wanted)
+        if not found and substitute and (found := matching_files(root, substitute)):
+            note(f"no file matches {wanted}, so {substitute} was read, which may be another set")
+        if not found:
             raise TreewiseError(
                 f"no file matches {pattern}, which the split {split!r} needs",
                 "Add the files, or correct `splits`.",

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from treewise.corpus.decoding import open_text
+from treewise.corpus.formats.markup import beginnings
 from treewise.corpus.formats.tabular.plain import visible
 from treewise.errors import TreewiseError
 
@@ -21,6 +22,12 @@ _BEGINNINGS = {
     "sst": r"(\(\d\s+){2,}[^\s()]",
     "brackets": r"(\([^\s()]*\s*){2}[^\n]*\n?\s*\(",
 }
+# What each XML format has near its beginning.
+_MARKUP = {
+    "ddi": r"<sentence\s[^>]*\btext\s*=",
+    "aspects": r"<aspectTerm|<sentence\b[^>]*>\s*<text\b",
+}
+_SAMPLE_FILES = 5
 
 
 def recognise(path: Path, encoding: str | None) -> str:
@@ -28,18 +35,30 @@ def recognise(path: Path, encoding: str | None) -> str:
     for name, ending in _ENDINGS.items():
         if any(found.endswith(ending) for found in names):
             return name
+    if path.suffix.lower() not in _TABLE_ENDINGS and (markup := _markup_format(path)):
+        return markup
     if path.is_dir() or path.suffix.lower() in _TABLE_ENDINGS:
         return TABLE
     start = beginning(path, encoding)
     return next((name for name, first in _BEGINNINGS.items() if re.match(first, start)), TABLE)
 
 
+def _markup_format(path: Path) -> str | None:
+    files = [f for f in _contents(path) if f == path or f.suffix.lower() == ".xml"]
+    starts = (start for file in files[:_SAMPLE_FILES] for start in beginnings(file, _SAMPLE_FILES))
+    for start in filter(lambda start: start.lstrip().startswith("<"), starts):
+        for name, tags in _MARKUP.items():
+            if re.search(tags, start):
+                return name
+    return None
+
+
 def files_of(path: Path, format: str) -> list[Path]:
     """What the format's reader is given. A table's reader takes a folder as it is."""
     if format == TABLE or not path.is_dir():
         return [path]
-    files = _contents(path)
-    return [file for file in files if file.name.lower().endswith(_ENDINGS.get(format, ""))] or files
+    files, ending = _contents(path), ".xml" if format in _MARKUP else _ENDINGS.get(format, "")
+    return [file for file in files if file.name.lower().endswith(ending)] or files
 
 
 def beginning(path: Path, encoding: str | None) -> str:

@@ -11,6 +11,7 @@ SCORE_TITLES = {
     "precision": "Precision",
     "recall": "Recall",
     "accuracy": "Accuracy",
+    "accuracy_tiled": "Accuracy-tiled",
     "matthews": "Matthews",
     "f1": "F1",
     "f1_const": "F1-const",

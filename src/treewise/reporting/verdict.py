@@ -171,6 +171,13 @@ def _tags_and_spans(study: Study, answer: Answer) -> Iterator[str]:
         f"All three take their candidate spans from the {source} tree. That is syntax too, and is "
         "not in these gains."
     )
+    if treatment.metric == "accuracy":
+        if tiled := treatment.scores(split, "accuracy_tiled"):
+            yield (
+                "Spans that are not constituents count as misses; with them built from the nodes "
+                f"that tile them, {treatment.title} scores {sum(tiled) / len(tiled):.1f}."
+            )
+        return
     on_nodes = treatment.mean_score(split, "f1_const")
     if on_nodes - treatment.mean_score(split) >= _NOTICEABLE:
         yield (

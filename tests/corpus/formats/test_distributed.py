@@ -1,5 +1,7 @@
 """params.yaml's supplied datasets, on small invented files in their distributed form."""
 
+import shutil
+
 import pytest
 from support.distributed import SIZE, project_datasets, write_supplied_datasets
 from support.reading import shown
@@ -102,3 +104,18 @@ def test_span_tasks(corpus, name, expected):
 def test_conll2005_has_two_test_sets_with_and_without_senses(corpus):
     splits = corpus("conll2005").splits
     assert [len(splits[name][0].instances) for name in ("wsj", "brown")] == [5, 5]
+
+
+def test_conll2012_is_tested_on_the_shared_tasks_set_or_says_that_it_is_not(corpus, tmp_path):
+    def tested():
+        loaded = corpus("conll2012-srl")
+        documents = {example.id.split(":")[0] for example in loaded.splits["test"]}
+        return documents, any("may be another set" in note for note in loaded.notes)
+
+    data = tmp_path / "data/conll2012/conll-2012/v4/data"
+    assert tested() == ({"nw/made/00/test_0001"}, True)
+    [file] = shutil.copytree(data / "test", data / "conll-2012-test").rglob("*gold_conll")
+    file.write_text(file.read_text().replace("test_0001", "shared_0001"))
+    assert tested() == ({"nw/made/00/shared_0001"}, False)
+    shutil.rmtree(data / "test")
+    assert tested() == ({"nw/made/00/shared_0001"}, False)

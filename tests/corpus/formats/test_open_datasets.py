@@ -131,3 +131,32 @@ def test_the_public_sample_of_tacred(mirror):
         [text], [(_, subject, object_)] = example.texts, shown(example)
         assert len(text.heads) == len(text.pos) == len(text.ner) == len(text.tokens)
         assert subject and object_ and "-LRB-" not in text.words
+
+
+def test_mams_has_an_instance_for_each_aspect(corpus):
+    loaded = corpus("mams")
+    assert instance_counts(loaded) == [11186, 1332, 1336]
+    assert labels(everything(loaded)).keys() == {"negative", "neutral", "positive"}
+
+
+def test_ddi_is_carved_by_document_and_no_list_of_drugs_fills_dev(corpus):
+    splits = corpus("ddi").splits
+    train, dev, test = splits.values()
+    for examples, pairs, positive in ((train + dev, 27792, 4021), (test, 5716, 979)):
+        assert (len(examples), pairs - labels(examples)["no_relation"]) == (pairs, positive)
+    assert labels(dev).keys() == {"no_relation", "advise", "effect", "int", "mechanism"}
+    types = {kind for example in train for kind in example.instances[0].types}
+    assert types == {"brand", "drug", "drug_n", "group"}
+    in_train, in_dev = (Counter(e.id.split(":")[0] for e in split) for split in (train, dev))
+    assert in_train.keys().isdisjoint(in_dev)
+    assert max(in_dev.values()) < len(dev) / 10
+
+
+def test_cola_never_shows_the_authors_mark(corpus):
+    loaded = corpus("cola")
+    assert instance_counts(loaded) == [8551, 527, 516]
+    assert labels(loaded.splits["train"]) == {"acceptable": 6023, "unacceptable": 2528}
+    for example in everything(loaded):
+        [text] = example.texts
+        assert "*" not in text.raw and not text.raw.startswith("?")
+        assert not (example.part or example.instances[0].types)

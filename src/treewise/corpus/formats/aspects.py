@@ -2,27 +2,30 @@
 
 from collections.abc import Iterator
 
-from treewise.corpus.formats.markup import Element, roots
+from treewise.corpus.formats.markup import Element, MarkupOptions, roots
 from treewise.corpus.formats.mentions import mention_span
-from treewise.corpus.formats.request import Count, Options, Request
+from treewise.corpus.formats.request import Count, Request
 from treewise.corpus.records import Example, Instance, Text
 
 
-class AspectOptions(Options):
+class AspectOptions(MarkupOptions):
     drop_labels: tuple[str, ...] = ()  # most papers drop `conflict`
 
 
 def read(request: Request) -> Iterator[Example]:
     options = request.accept(AspectOptions, "entity")
-    files, keys = list(roots(request, options.encoding)), set()
+    if not request.files:
+        return
+    files, keys = list(roots(request, options)), set[str]()
+    if not any(any(root.every("aspectTerm")) for _, root in files):
+        raise files[0][1].error(
+            "there is no <aspectTerm>",
+            'Mark each aspect as in <aspectTerm term="soup" from="4" to="8" polarity="positive"/>.',
+        )
     with request.tally() as count:
         for name, root in files:
-            if not any(root.every("aspectTerm")):
-                raise root.error(
-                    "the file has no <aspectTerm>",
-                    "Mark each aspect as in "
-                    '<aspectTerm term="soup" from="4" to="8" polarity="positive"/>.',
-                )
+            if not any(root.every("sentence")):
+                count("skipped files without a sentence", name)
             for number, sentence in enumerate(root.every("sentence"), 1):
                 key = sentence.attributes.get("id") or str(number)
                 key = f"{name}:{key}" if len(files) > 1 else key

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from treewise.corpus.formats.markup import Element, roots
+from treewise.corpus.formats.markup import Element, MarkupOptions, roots
 from treewise.corpus.formats.mentions import mention_span
-from treewise.corpus.formats.request import Count, Options, Request
+from treewise.corpus.formats.request import Count, Request
 from treewise.corpus.records import Example, Instance, Span, Text
-from treewise.errors import TreewiseError
 
 _NEGATIVE = "no_relation"
 _UNSPECIFIED = "int"  # the corpus's own class for an interaction of which no more is said
@@ -18,18 +17,11 @@ Entities = dict[str, tuple[Span, str]]  # by id: the span and the type
 Pair = tuple[str, str, str, str | None]  # its id, those of its entities, and its label
 
 
-class DdiOptions(Options):
-    members: dict[str, str] | None = None  # by split, the pattern of its files in a zip archive
-
-
 def read(request: Request) -> Iterator[Example]:
-    options = request.accept(DdiOptions, "relation")
-    if options.members is not None and request.split not in options.members:
-        raise TreewiseError(f"the option `members` lacks {request.split!r}", "Add its pattern.")
-    members = options.members[request.split] if options.members else "*"
-    keys = set()
+    options = request.accept(MarkupOptions, "relation")
+    keys: set[str] = set()
     with request.tally() as count:
-        for name, root in roots(request, options.encoding, members):
+        for name, root in roots(request, options):
             if not any(root.every("sentence")):
                 count("skipped files without a sentence", name)
             for document, sentence in _sentences(name, root):
@@ -42,7 +34,7 @@ def read(request: Request) -> Iterator[Example]:
 
 def _sentences(name: str, root: Element) -> Iterator[tuple[str, Element]]:
     """Each with the name of its document, which outside any is that of the file."""
-    documents = {}
+    documents: dict[Element, str] = {}
     for number, document in enumerate(root.every("document"), 1):
         title = document.attributes.get("id") or f"{name}#{number}"
         documents |= dict.fromkeys(document.every("sentence"), title)

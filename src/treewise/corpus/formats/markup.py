@@ -18,13 +18,18 @@ from pathlib import Path, PurePosixPath
 from xml.parsers import expat
 
 from treewise.corpus.decoding import detect_encoding, open_text
-from treewise.corpus.formats.request import Request
+from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.formats.tabular.plain import is_hidden
 from treewise.errors import TreewiseError
 
-_DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
+_DECLARED_ENCODING = re.compile(r"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
+_SAMPLE_BYTES = 20_000
 _LARGEST_MEMBER = 200 << 20  # a small archive must not fill the memory
 _UNREADABLE_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
+
+
+class MarkupOptions(Options):
+    members: str | dict[str, str] = "*"  # the pattern of an archive's files, or one for each split
 
 
 @dataclass(eq=False)
@@ -54,23 +59,49 @@ class Element:
         return TreewiseError(cause, remedy, file=self.file, line=self.line)
 
 
-def roots(
-    request: Request, encoding: str | None, members: str = "*"
-) -> Iterator[tuple[str, Element]]:
+def roots(request: Request, options: MarkupOptions) -> Iterator[tuple[str, Element]]:
     """Each file's name and top element. An archive gives the `.xml` files that match `members`."""
+    encoding, members = options.encoding, options.members
+    if isinstance(members, dict):
+        if request.split not in members:
+            raise TreewiseError(f"the option `members` lacks {request.split!r}", "Add its pattern.")
+        members = members[request.split]
     for path in request.files:
-        if not zipfile.is_zipfile(path):
+        if not _is_archive(path):
             yield request.name(path), _parsed(path, encoding, str(path))
             continue
-        if not (found := [m for m in xml_members(path) if fnmatchcase(m.filename, members)]):
+        if not (found := [m for m in _xml_members(path) if fnmatchcase(m.filename, members)]):
             raise TreewiseError(
                 f"the archive has no .xml file that matches {members}", "Check it.", file=path
             )
-        for member, copy in unpacked(path, found):
+        folders = sorted({f"{PurePosixPath(member.filename).parent}/" for member in found})
+        if members == "*" and len(folders) > 1:
+            request.note(f"read as one set, from the archive's folders {', '.join(folders)}")
+        for member, copy in _unpacked(path, found):
             yield member.filename, _parsed(copy, encoding, f"{path}/{member.filename}")
 
 
-def xml_members(path: Path) -> list[zipfile.ZipInfo]:
+def beginnings(path: Path, count: int) -> list[str]:
+    """The ASCII at the start of a file, or of an archive's first files, in whatever encoding."""
+    try:
+        if _is_archive(path):
+            with _archive(path) as archive:
+                members = _xml_members(path)[:count]
+                starts = [archive.open(member).read(_SAMPLE_BYTES) for member in members]
+        else:
+            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+                starts = [stream.read(_SAMPLE_BYTES)]
+    except (OSError, EOFError, zlib.error):  # its reader says why
+        return []
+    return [start.replace(b"\0", b"").decode("ascii", "ignore") for start in starts]
+
+
+def _is_archive(path: Path) -> bool:
+    """By its name too, so that a truncated one is called that."""
+    return path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)
+
+
+def _xml_members(path: Path) -> list[zipfile.ZipInfo]:
     with _archive(path) as archive:
         members = sorted(archive.infolist(), key=lambda member: member.filename)
     names = (PurePosixPath(member.filename.lower()) for member in members)
@@ -81,7 +112,7 @@ def xml_members(path: Path) -> list[zipfile.ZipInfo]:
     ]
 
 
-def unpacked(path: Path, members: list[zipfile.ZipInfo]) -> Iterator[tuple[zipfile.ZipInfo, Path]]:
+def _unpacked(path: Path, members: list[zipfile.ZipInfo]) -> Iterator[tuple[zipfile.ZipInfo, Path]]:
     """Each in turn in one scratch file, so that it is decoded as any other file is."""
     with _archive(path) as archive, tempfile.TemporaryDirectory(prefix="treewise-") as folder:
         copy = Path(folder, "member.xml")
@@ -105,7 +136,7 @@ def _archive(path: Path) -> Iterator[zipfile.ZipFile]:
         ) from None
 
 
-def encoding_of(path: Path) -> str:
+def _encoding_of(path: Path) -> str:
     """Unicode where the bytes are that, since editors leave a declaration as it was."""
     try:
         found = detect_encoding(path)
@@ -117,17 +148,16 @@ def encoding_of(path: Path) -> str:
 
 
 def _declared_encoding(path: Path) -> str | None:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with suppress(OSError, EOFError, zlib.error, LookupError), opener(path, "rb") as stream:
-        if declaration := _DECLARED_ENCODING.match(stream.read(200)):
-            name = codecs.lookup(declaration[1].decode()).name
+    with suppress(LookupError):
+        if declaration := _DECLARED_ENCODING.match("".join(beginnings(path, 1))):
+            name = codecs.lookup(declaration[1]).name
             return None if name.startswith(("utf", "ascii")) else name
     return None
 
 
 def _parsed(path: Path, encoding: str | None, shown: str) -> Element:
     try:
-        with open_text(path, encoding or encoding_of(path)) as stream:
+        with open_text(path, encoding or _encoding_of(path)) as stream:
             content = stream.read()
     except TreewiseError as error:
         raise error.at(shown, error.line) from None

@@ -13,6 +13,7 @@ from treewise.reporting.claims.measures import Subject
 from treewise.reporting.labels import data_kind, dataset_title, gap_note
 from treewise.reporting.quoted import HTNN_PAPER, QUOTED, SCH_PAPER, Quoted, quoted_for
 from treewise.reporting.table import Number, Row, Table, distinct
+from treewise.tasks import TASKS
 
 _REPLICATES, _TRANSFERS = "Replicates?", "Transfers?"
 _NOTES = (
@@ -84,6 +85,8 @@ def _transfer_reference(claim: Claim, name: str, settings: Dataset) -> Quoted | 
     original = settings.stands_in_for.lower()
     if settings.paper and name in claim.datasets:
         return None
+    if TASKS[settings.task].labels_spans and settings.metric != "span-f1":
+        return None  # the poster's claims are about F1-const
     if named := [q for q in of_task if original in (q.dataset, q.title.lower())]:
         return named[0] if named[0] in claimed else None
     # Other data is asked what the paper claims of the whole task, or analyses on TACRED alone.

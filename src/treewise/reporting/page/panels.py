@@ -55,7 +55,9 @@ def _scores(study: Study, answer: Answer) -> Panel:
         tone = "main" if system is answer.treatment and answer.against_flat else ""
         return Mark.of_score(name, note, study.score(system, answer.split), tone)
 
-    text = f"The score is {metrics.TITLES[answer.treatment.metric]}, out of 100"
+    metric = answer.treatment.metric
+    scale = "where chance is 0" if metrics.lowest(metric) < 0 else "out of 100"
+    text = f"The score is {metrics.TITLES[metric]}, {scale}"
     if not answer.treatment.test_splits:
         text += ", on the dev set. That chose the models, so it flatters them, and has no interval"
     if not answer.against_flat:
@@ -138,8 +140,8 @@ def breakdowns(
     study: Study, answer: Answer, examples: Mapping[str, Example] | None
 ) -> Iterator[Panel]:
     found = Breakdowns(study, answer)
-    labels_spans = TASKS[answer.treatment.task].labels_spans
-    unit, score = ("spans", "F1") if labels_spans else ("examples", "accuracy")
+    unit = "spans" if TASKS[answer.treatment.task].labels_spans else "examples"
+    score = "F1" if answer.treatment.metric == "span-f1" else "accuracy"
 
     def panels(title: str, text: str, parts: Breakdown, why: str) -> Iterator[Panel]:
         marks = [

@@ -81,6 +81,9 @@ def _rows(settings: Dataset, folder: Path, counts: dict[str, int]) -> Iterator[t
             "Majority": _majority(settings, train, test) if test else None,
             "Shared": shared.get(name),
         }
+        if TASKS[settings.task].labels_spans and settings.metric == "accuracy":
+            for title, split in {"Train": "train", "Dev": "dev", "Test": name}.items():
+                row[f"Spans\n{title}"] = splits[split].labels.total() if split in splits else None
         yield name, row
 
 

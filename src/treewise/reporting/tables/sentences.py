@@ -1,4 +1,4 @@
-"""Scores on the sentence tasks: the SCH paper's Tables 3 to 6."""
+"""Scores on the sentence tasks: the SCH paper's Tables 3 to 6. Spans by accuracy go here too."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,8 +10,9 @@ from treewise.reporting.quoted import SCH_TABLES, Quoted, Scores
 from treewise.reporting.results import Results, shown_splits
 from treewise.reporting.table import Number, Row, Table, distinct
 from treewise.reporting.tables.notes import quoted_notes, score_notes
+from treewise.tasks import TASKS
 
-_SHOWN = ("precision", "recall", "accuracy", "f1")
+_SHOWN = ("precision", "recall", "accuracy", "accuracy_tiled", "f1", "matthews")
 _TITLES = {
     "document": "Document classification (as the SCH paper's Table 5)",
     "pair": "Paraphrase identification (as the SCH paper's Table 6)",
@@ -30,6 +31,8 @@ def sentence_tables(results: Results, systems: Sequence[System]) -> Iterator[Tab
     for task, title in _TITLES.items():
         if own := [system for system in systems if task_of[system.dataset] == task]:
             yield _table(results, own, task, title, task)
+    if own := [s for s in systems if TASKS[s.task].labels_spans and s.metric == "accuracy"]:
+        yield _table(results, own, "spans", "Classification of given spans", own[0].task)
 
 
 def _table(results: Results, systems: list[System], name: str, title: str, task: str) -> Table:
@@ -45,6 +48,11 @@ def _table(results: Results, systems: list[System], name: str, title: str, task:
     notes = score_notes(selection, systems)
     if any(row.get("Accuracy") and row.get("F1") for row in rows):
         notes.append("The F1 beside an accuracy is that of the positive class.")
+    if any(row.get(SCORE_TITLES["accuracy_tiled"]) for row in rows):
+        notes.append(
+            "Where Accuracy-tiled is given, Accuracy counts spans that are not nodes of the tree "
+            "as misses. Accuracy-tiled builds them from the nodes that tile them."
+        )
     return Table(name, title, rows, [*notes, *quoted_notes(sets), *gap_notes(selection, task)])
 
 

@@ -43,6 +43,7 @@ def span_tables(results: Results, systems: Sequence[System]) -> Iterator[Table]:
             for task in tasks
             for system in systems
             if system.variant == DEFAULT_VARIANT
+            and system.metric == "span-f1"
             and selection.datasets[system.dataset].settings.task == task
         ]
         if not own:
