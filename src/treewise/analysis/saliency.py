@@ -60,9 +60,9 @@ def arc_saliency(model: StoredModel, split: Split) -> list[list[list[WordArc]]]:
     return found
 
 
-def _derivative(network: SpanModel, states: Tensor, batch: Batch, weights: Tensor) -> Tensor:
+def _derivative(network: SpanModel, spans: Tensor, batch: Batch, weights: Tensor) -> Tensor:
     """No arc joins two examples, so one backward pass serves the whole batch."""
-    logits = network.head(max_pool(states, batch.spans), batch.queries)
+    logits = network.head(spans, batch.queries)
     # In float32 a sure prediction is exactly 1, and its derivative mere rounding.
     predicted = logits.double().softmax(1).max(1).values
     return torch.autograd.grad(predicted.sum(), weights)[0].cpu()
@@ -75,7 +75,8 @@ def _given_arcs(
     assert arcs is not None and isinstance(encoder, DepGCN)
     weights = words.new_ones(len(arcs.heads), requires_grad=True)
     structure = replace(batch.structure, arcs=replace(arcs, weights=weights))
-    gradient = _derivative(network, encoder.convolve(words, structure), batch, weights)
+    spans = encoder(words, structure, batch.spans, flat=False).structured
+    gradient = _derivative(network, spans, batch, weights)
     places = [(text, word) for text, units in enumerate(texts) for word in units.words]
     sums: list[dict[tuple[int, int], float]] = [defaultdict(float) for _ in texts]
     for above, below, value in zip(
@@ -96,7 +97,7 @@ def _induced_arcs(
         arcs, roots = encoder.marginals(words, lengths)
     weights = arcs.clone().requires_grad_()
     states = encoder.propagate(words, weights, Padding(lengths))
-    gradient = _derivative(network, states, batch, weights)
+    gradient = _derivative(network, max_pool(states, batch.spans), batch, weights)
     windows = encoder.windows(lengths).owners.cpu().split(lengths.tolist())
     for text, units in enumerate(texts):
         own = slice(len(units))

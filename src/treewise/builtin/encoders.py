@@ -73,7 +73,7 @@ class DepGCNEx(_OverArcs):
     def build(self, input_size: int, tag_count: int) -> nn.Module:
         from treewise.nn import depgcn
 
-        return depgcn.DepGCN(input_size, **dict(self))
+        return depgcn.DepGCN(input_size, arc_labels=tag_count, **dict(self))
 
 
 class Pooling(_OverNodes):

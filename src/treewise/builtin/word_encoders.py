@@ -1,8 +1,9 @@
-"""The word encoders. Their modules are in `treewise.nn.words`."""
+"""The word encoders. Their modules are in `treewise.nn`."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
@@ -53,17 +54,19 @@ class BiLSTM(WordEncoder, Regularised, Optimised):
         )
 
 
-class FrozenTransformer(WordEncoder, Regularised):
-    name = "transformer"
-    title = "frozen transformer"
-    reads = "transformer"
-
+class _Transformer(WordEncoder, Regularised):
     transformer: str = "sentence-transformers/all-MiniLM-L6-v2"
     """A Hugging Face encoder's name or folder."""
     transformer_revision: str = "main"
     """Its branch, tag or commit."""
     projection_size: PositiveInt = 192
-    """Width to which the transformer's layer mix is mapped."""
+    """Width to which the transformer's output is mapped."""
+
+
+class FrozenTransformer(_Transformer):
+    name = "transformer"
+    title = "frozen transformer"
+    reads = "transformer"
 
     def build(
         self, symbols: Mapping[str, int], tags: dict[str, tuple[int, int]], sizes: InputSizes
@@ -72,3 +75,37 @@ class FrozenTransformer(WordEncoder, Regularised):
 
         layers, size = sizes.state_layers, sizes.state_size
         return TransformerWords(layers, size, self.projection_size, tags, self.dropout)
+
+
+class FineTunedTransformer(_Transformer):
+    name = "finetuned"
+    title = "fine-tuned transformer"
+    reads = "pieces"
+    prefers = MappingProxyType(
+        {
+            "epochs": 5,
+            "keep_best": 3,
+            "batch_size": 32,
+            "batch_tokens": 1500,
+            "lr": 0.001,
+            "warmup": 0.1,
+            "linear_decay": True,
+            "clip": 1.0,
+            "dropout": 0.1,
+        }
+    )
+
+    transformer_lr: PositiveFloat | None = None
+    """The fine-tuned transformer's own learning rate. Unset, it is 1e-4 at MiniLM's width of 384
+    and falls with the width to the power 1.5: 3.5e-5 for a base-size BERT."""
+
+    def build(
+        self, symbols: Mapping[str, int], tags: dict[str, tuple[int, int]], sizes: InputSizes
+    ) -> nn.Module:
+        from treewise.features.hub import empty_encoder
+        from treewise.nn.tuned import TunedWords
+
+        assert sizes.transformer is not None
+        encoder = empty_encoder(sizes.transformer)
+        rate = self.transformer_lr or 1e-4 * (384 / encoder.config.hidden_size) ** 1.5
+        return TunedWords(encoder, rate, self.projection_size, tags, self.dropout)

@@ -50,7 +50,10 @@ class Encoder(Model):
 
     @abstractmethod
     def build(self, input_size: int, tag_count: int) -> nn.Module:
-        """A module with `output_size` and `forward(words, structure, spans, flat) -> Views`."""
+        """A module with `output_size` and `forward(words, structure, spans, flat) -> Views`.
+
+        `tag_count` counts the constituents' tags or, over dependencies, the arcs' labels.
+        """
 
 
 class Learner(Model):
@@ -88,13 +91,15 @@ class InputSizes:
     vectors: int | None = None
     state_layers: int = 0
     state_size: int = 0
+    transformer: dict[str, Any] | None = None  # the configuration of one to fine-tune
 
 
 class WordEncoder(Component):
     """Units to vectors."""
 
     kind = "word encoder"
-    reads: ClassVar[Literal["symbols", "transformer"]] = "symbols"
+    reads: ClassVar[Literal["symbols", "transformer", "pieces"]] = "symbols"
+    prefers: ClassVar[Mapping[str, Any]] = {}  # with it, these replace other components' defaults
 
     @abstractmethod
     def build(

@@ -33,3 +33,4 @@ class Lesson:
     dev: Sequence[Question]
     # The metric, in percent, of probabilities [dev questions, labels]. The likeliest label counts.
     dev_score: Callable[[NDArray[Any]], float]
+    class_weights: NDArray[Any] | None = None  # [labels], if the run sets `class_weights`

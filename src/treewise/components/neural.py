@@ -26,15 +26,23 @@ class Neural(Component, Regularised, Optimised):
     runs_through = ("treewise.training.neural:train",)
 
     words: str = "bilstm"
-    """The word encoder: `bilstm` or `transformer`."""
+    """The word encoder: `bilstm`, or `transformer` for a frozen one."""
+    finetune: bool = False
+    """Take the words from `transformer`, and train it too. This sets `words` to `finetuned`."""
     feature_size: PositiveInt = 30
     """Relations: width of the POS and NER embeddings."""
     head_size: PositiveInt = 256
     """Hidden size of the MLP, probe and biaffine heads."""
     train_on_tiles: bool = False
     """Probes: also train on and score non-constituent spans, through the nodes that tile them."""
+    one_label: bool = False
+    """Probes: give each span exactly one label, by a softmax. The metric `accuracy` sets it."""
     lr: PositiveFloat = 0.002
     """Learning rate."""
+    warmup: Rate = 0.0
+    """Share of `epochs` over which the learning rates rise from zero."""
+    linear_decay: bool = False
+    """After the warm-up, the learning rates fall evenly to zero at the end of `epochs`."""
     lr_decay: Annotated[float, Field(gt=0, le=1)] = 1.0
     """Factor on the learning rate when the dev score stalls."""
     decay_patience: PositiveInt = 1
@@ -51,12 +59,14 @@ class Neural(Component, Regularised, Optimised):
     """Most examples in a batch."""
     batch_tokens: PositiveInt = 6000
     """Most units in a batch. A longer example gets a batch of its own."""
+    accumulation: PositiveInt = 1
+    """Batches whose gradients make one update."""
     clip: PositiveFloat = 5.0
     """Largest gradient norm."""
     pooled_l2: NonNegativeFloat = 0.0
     """Relations: C-GCN's penalty on the pooled sentence vector."""
     bfloat16: bool = False
     """Where the processor has instructions for it, multiply in bfloat16, as training on a GPU
-    always does. This covers the frozen transformer too."""
+    always does. This covers transformers too."""
     keep_best: PositiveInt = 5
     """Checkpoints kept and averaged."""

@@ -67,6 +67,8 @@ def _of_experiment(params: Params, name: str, experiment: Experiment) -> Iterato
         own: dict[str, Any] = {} if group is experiment else {"controls": []} | group.settings
         for entry in entries[variant]:
             values, axes = layered(*shared, by_run.get(entry, {}), own, params.overrides)
+            if params.datasets[name].metric == "accuracy":  # it allows a span only one label
+                values["one_label"] = True
             is_treatment = group is experiment and entry == treatment
             if is_treatment:
                 axes = axes.model_copy(
@@ -80,12 +82,13 @@ def _of_experiment(params: Params, name: str, experiment: Experiment) -> Iterato
 
 
 def _without_tags(one: Wanted) -> Iterator[Wanted]:
-    """Tags are syntax too, and the flat twin keeps them. This arm shows what they add."""
+    """Tags and arc labels are syntax too, and the twin keeps them. This shows what they add."""
     run = one.run
     if not run.kind.reads_trees():
         raise TreewiseError(f"the treatment {run.name} reads no parsed tree", "Name another.")
-    if run.inputs.trees == FLAT_TWIN and run.settings.get("tag_size"):
-        bare = run.model_copy(update={"settings": run.settings | {"tag_size": 0}})
+    off = {k: v for k, v in {"tag_size": 0, "arc_labels": False}.items() if run.settings.get(k)}
+    if run.inputs.trees == FLAT_TWIN and off:
+        bare = Run(**run.model_dump() | {"settings": run.settings | off})
         yield replace(one, variant=f"{one.variant},no-tags", run=bare)
 
 
@@ -127,10 +130,13 @@ def _seeds_and_folds(run: Run, listed: list[int]) -> list[tuple[int, int | None]
 
 def _check_dataset(dataset: Dataset) -> None:
     check_known(dataset.format, ["control", *FORMATS], "format")
-    if (dataset.metric == "span-f1") != TASKS[dataset.task].labels_spans:
+    task = TASKS[dataset.task]
+    has_one_label = dataset.metric == "accuracy" and task.head == "probe"
+    if (dataset.metric == "span-f1") != task.labels_spans and not has_one_label:
         raise TreewiseError(
             f"the metric {dataset.metric} does not suit the task {dataset.task}",
-            "span-f1 is the metric of the span tasks (entity, role, coref, srl), and of no other.",
+            "span-f1 is the metric of the span tasks (entity, role, coref, srl), and of no other. "
+            "If each of the given spans has one label, accuracy suits them too.",
         )
     if not dataset.synthetic and not (dataset.source and "train" in dataset.splits):
         raise TreewiseError("the dataset has no files", "Give it a source and splits.train.")
@@ -158,7 +164,7 @@ def _check_run(params: Params, wanted: Wanted, given: Mapping[str, Any]) -> None
             f"{run.model} reads no given tree, so {trees.title} would change nothing",
             "Leave it out of this variant.",
         )
-    if inputs.entities == "mask" and run.words.reads == "transformer":
+    if inputs.entities == "mask" and run.words.reads != "symbols":
         raise TreewiseError(
             "a transformer reads the text as it is, so entities cannot be masked",
             "Set entities to types or flag.",

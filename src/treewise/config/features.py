@@ -28,9 +28,11 @@ class FeatureSettings(Schema):
     trees: str = PARSED
     corruption: float = 0.0
     binarize: Literal["left", "right"] = "right"
+    prune: int | None = None
+    arc_labels: bool = False
     forest: bool = False
     """Whether constituency trees are needed."""
-    reads: Literal["symbols", "transformer", "text"] = "symbols"
+    reads: Literal["symbols", "transformer", "pieces", "text"] = "symbols"
     """What the model takes its words from."""
 
     @classmethod

@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 from treewise.components.kinds import Component
 from treewise.components.neural import Neural
 from treewise.components.registry import every
-from treewise.config.run import Inputs
+from treewise.config.run import Inputs, Skew
 from treewise.config.selection import Averaging
 from treewise.schema import OneOrMore, Schema
 
@@ -40,7 +40,7 @@ def known_settings(installed: bool = True) -> dict[str, FieldInfo]:
 
 def _fields(components: Iterable[type[Component]]) -> dict[str, FieldInfo]:
     fields: dict[str, FieldInfo] = {}
-    owners: list[type[Component]] = [Inputs, *components, Neural]
+    owners: list[type[Component]] = [Inputs, Skew, *components, Neural]
     for part in owners:
         fields |= {key: field for key, field in part.model_fields.items() if key not in fields}
     return fields

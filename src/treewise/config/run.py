@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from treewise.components.kinds import Component, Encoder, Loss, Model, TreeSource, WordEncoder
 from treewise.components.neural import Neural
@@ -18,6 +18,7 @@ from treewise.tasks import TASKS
 
 GIVEN = "given"
 PARSED = "parsed"
+FINE_TUNED = "finetuned"
 
 
 class Inputs(Component):
@@ -42,6 +43,20 @@ class Inputs(Component):
     entities: Literal["flag", "types", "mask"] = "flag"
     """Relations: flag the entities in the NER feature, put their annotated types there, or
     replace their words by those types."""
+    prune: NonNegativeInt | None = None
+    """Relations over dependencies: keep only the words within this many arcs of the path between
+    the entities."""
+    arc_labels: bool = False
+    """Over dependencies: each arc carries its label."""
+
+
+class Skew(Component):
+    """What any learner does about skewed classes."""
+
+    class_weights: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """Weigh each class by its count to minus this power: 0 is unweighted, and 1 balanced."""
+    threshold: bool = False
+    """Choose on dev how likely a label must be to win over the null or commonest one."""
 
 
 class Run(Schema):
@@ -56,6 +71,10 @@ class Run(Schema):
     def of(cls, task: str, model: str, loss: str, seed: int, given: Mapping[str, Any]) -> "Run":
         if given.get("trees", PARSED) != PARSED:  # there is no parse to corrupt
             given = {**given, "corruption": 0.0}
+        if given.get("finetune") or given.get("words") == FINE_TUNED:
+            given = {**given, "finetune": True, "words": FINE_TUNED}
+        if issubclass(find(Model, model), Encoder):
+            given = {**find(WordEncoder, Neural.of(given).words).prefers, **given}
         whole = cls(task=task, model=model, loss=loss, seed=seed, settings=dict(given))
         values = {key: v for part in whole._owners for key, v in part.of(given)}
         used = {key: values[key] for key in sorted(values.keys() - whole._idle())}
@@ -78,6 +97,10 @@ class Run(Schema):
         return Inputs.of(self.settings)
 
     @cached_property
+    def skew(self) -> Skew:
+        return Skew.of(self.settings)
+
+    @cached_property
     def training(self) -> Neural:
         return Neural.of(self.settings)
 
@@ -98,7 +121,7 @@ class Run(Schema):
 
     @property
     def _owners(self) -> list[type[Component]]:
-        return [Inputs, *self.components]
+        return [Inputs, Skew, *self.components]
 
     def described(self) -> dict[str, Any]:
         """All that the run depends on, flat, as records and MLflow show it."""
@@ -113,6 +136,7 @@ class Run(Schema):
     def _idle(self) -> set[str]:
         """The keys of its components that this task and model leave without effect."""
         task, nodes = TASKS[self.task], self.kind.structure == "constituents"
+        arcs = self.kind.structure == "dependencies"
         uses = {
             ("parser",): self.is_neural or task.labels_spans,
             ("units",): self.is_neural,
@@ -120,6 +144,9 @@ class Run(Schema):
             ("head_size",): task.head not in ("linear", "pair"),  # these have no hidden layer
             ("trees", "corruption"): self.kind.reads_trees(),
             ("binarize",): nodes or task.finds_spans,
+            ("prune",): arcs and self.task == "relation",
+            ("arc_labels",): arcs,
+            ("one_label",): task.head == "probe",
             ("train_on_tiles",): nodes and task.head == "probe",
         }
         return {key for keys, used in uses.items() if not used for key in keys}

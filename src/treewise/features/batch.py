@@ -12,10 +12,22 @@ from torch import Tensor
 
 
 @dataclass(frozen=True)
+class Pieces:
+    """A fine-tuned transformer's input: W windows, padded to L word pieces."""
+
+    ids: Tensor  # [W, L]; -1 to -4 are entity markers
+    types: Tensor  # [W, L] token types
+    mask: Tensor  # [W, L] false for padding
+    cells: Tensor  # [M] the pieces of each unit in turn, as L * window + position
+    counts: Tensor  # [T] how many each unit has
+
+
+@dataclass(frozen=True)
 class Words:
     lengths: Tensor  # [texts] units in each text
     ids: dict[str, Tensor]  # each [T]: "word", and any of "character", "pos", "ner"; 0 is unknown
     states: Tensor | None = None  # [T, layers, size] of a frozen transformer, float16
+    pieces: Pieces | None = None
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,8 @@ class Arcs:
     heads: Tensor  # [E] unit
     dependents: Tensor  # [E] unit
     weights: Tensor | None = None  # [E], all 1 if absent; saliency differentiates by them
+    labels: Tensor | None = None  # [E] the dependent's relation, if `arc_labels` is set
+    kept: Tensor | None = None  # [K] the units that `prune` leaves, ascending; arcs join only these
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from treewise.config.features import FeatureSettings
 from treewise.features.batch import Arcs, Batch, Forest, Spans, Structure, Words
 from treewise.features.encoded import Encoded, Integers, firsts
 from treewise.features.encoding import unit_kinds
+from treewise.features.pieces import CutExamples
+from treewise.features.symbols import RELATION
 from treewise.features.vocabulary import Vocabulary
 from treewise.tasks import TASKS
 
@@ -21,6 +23,7 @@ _POOL_BATCHES = 40
 # For each table, what its columns count; a batch shifts these to count across its examples.
 _REFERENCES: dict[str, list[tuple[slice, str]]] = {
     "arcs": [(slice(0, 2), "units")],
+    "kept": [(slice(0, 1), "units")],
     "nodes": [(slice(0, 2), "units")],
     "edges": [(slice(0, 3), "nodes")],
     "spans": [(slice(0, 2), "units")],
@@ -36,6 +39,7 @@ class Batcher:
     settings: FeatureSettings
     vocabulary: Vocabulary
     states: Callable[[int], np.ndarray] | None = None  # a frozen transformer's, of each text
+    pieces: CutExamples | None = None  # for a fine-tuned transformer
 
     def groups(
         self,
@@ -79,9 +83,14 @@ class Batcher:
         if constituents_only:
             wanted = queries[:, -1] == 1
             queries, targets = queries[wanted], targets[wanted]
+        heads, dependents = _columns(rows["arcs"])
+        relations = ids.pop(RELATION)[dependents] if RELATION in ids else None
+        kept = rows["kept"].flatten() if "kept" in rows else None
         return Batch(
-            Words(lengths, ids, self._states(examples)),
-            Structure(lengths, Arcs(*_columns(rows["arcs"])), forest),
+            Words(
+                lengths, ids, self._states(examples), self.pieces and self.pieces.batch(examples)
+            ),
+            Structure(lengths, Arcs(heads, dependents, labels=relations, kept=kept), forest),
             Spans(*_columns(rows["spans"]), *members),
             queries[:, :-1],
             targets,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from treewise.config.features import FeatureSettings
 from treewise.corpus.records import Example, Span, Tree, naming
 from treewise.corpus.trees import tile
-from treewise.features.structures import Constituents, arcs_of, constituents_of
+from treewise.features.structures import Constituents, arcs_of, constituents_of, unpruned
 from treewise.features.symbols import symbols_of
 from treewise.features.units import Units, units_of
 from treewise.features.vocabulary import Vocabulary
@@ -27,6 +27,7 @@ def table_widths(settings: FeatureSettings, vocabulary: Vocabulary) -> dict[str,
         "members": 2,  # span, node
         "queries": len(TASKS[settings.task].reads) + 1,  # spans; 1 if all are constituents
         "labels": 2,  # query, label
+        **({} if settings.prune is None else {"kept": 1}),  # a unit that pruning leaves
     }
 
 
@@ -65,6 +66,11 @@ class _Encoder:
         rows["texts"].append((len(units),))
         rows["units"] += zip(*ids, strict=True)
         arcs = arcs_of(units, self.settings, self.vocabulary.locality)
+        if self.settings.prune is not None:
+            entities = map(units.covering, self.example.instances[0].spans)
+            kept = unpruned(units, entities, self.settings, self.vocabulary.locality)
+            rows["kept"] += [(first_unit + unit,) for unit in sorted(kept)]
+            arcs = [arc for arc in arcs if kept.issuperset(arc)]
         rows["arcs"] += [(first_unit + head, first_unit + dependent) for head, dependent in arcs]
         if self.settings.forest:
             found = constituents_of(units, self.settings, self.vocabulary.locality)

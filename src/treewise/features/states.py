@@ -19,6 +19,15 @@ from treewise.packs import Index
 _DTYPE = np.dtype("<f2")
 
 
+def pieces_of_units(pieces: np.ndarray, units: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Each unit's first piece, and the one after its last. Both come as character offsets."""
+    spans = np.asarray(units, dtype=np.int64).reshape(-1, 2)
+    firsts = np.searchsorted(pieces[:, 1], spans[:, 0], side="right")
+    # A unit that the tokenizer dropped takes the piece before it, or else the first.
+    ends = np.maximum(np.searchsorted(pieces[:, 0], spans[:, 1], side="left"), 1)
+    return np.minimum(firsts, ends - 1), ends
+
+
 @dataclass(frozen=True)
 class PieceStates:
     offsets: np.ndarray  # [pieces, 2] characters
@@ -26,11 +35,7 @@ class PieceStates:
 
     def of_units(self, units: ArrayLike) -> np.ndarray:
         """[units, layers, size]: the mean of the pieces that each span of characters touches."""
-        spans = np.asarray(units, dtype=np.int64).reshape(-1, 2)
-        firsts = np.searchsorted(self.offsets[:, 1], spans[:, 0], side="right")
-        # A unit that the tokenizer dropped takes the piece before it, or else the first.
-        ends = np.maximum(np.searchsorted(self.offsets[:, 0], spans[:, 1], side="left"), 1)
-        firsts = np.minimum(firsts, ends - 1)
+        firsts, ends = pieces_of_units(self.offsets, units)
         pooled = self.states[firsts]
         for unit in np.flatnonzero(ends - firsts > 1):
             pooled[unit] = self.states[firsts[unit] : ends[unit]].mean(axis=0, dtype=np.float32)

@@ -4,11 +4,11 @@ features.json              settings, vocabulary and notes; written last
 vectors.safetensors        pretrained vectors, in the vocabulary's order
 encoded/SPLIT.safetensors  the encoded examples
 units/SPLIT.safetensors    for a transformer: each text's key in its cache, and its units' offsets
-SPLIT.jsonl.gz             the parsed examples; those of train only for a learner that reads text
+SPLIT.jsonl.gz             the parsed examples; those of train only if text or pieces are read
 """
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,13 +18,15 @@ from treewise.corpus.records import Example, Span, naming
 from treewise.corpus.storage import read_examples, write_records
 from treewise.features.batching import Batcher
 from treewise.features.encoded import Encoded, read_arrays, write_arrays
+from treewise.features.pieces import Cutter
 from treewise.features.states import StoredStates
 from treewise.features.units import units_of
 from treewise.features.vocabulary import Vectors, Vocabulary, build_vocabulary
 from treewise.files import read_json, write_json
 from treewise.packs import key_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+WordSource = StoredStates | Cutter | None  # a frozen transformer's, or a fine-tuned one's
 Input = tuple[str, tuple[Span, ...]]  # what a transformer reads: a text, and its units' offsets
 
 
@@ -59,16 +61,19 @@ class Features:
     def vectors(self) -> dict[str, np.ndarray]:
         return read_arrays(self.folder / "vectors.safetensors")
 
-    def batcher(self, split: str, states: StoredStates | None = None) -> Batcher:
-        if states is None:
-            return Batcher(self.encoded(split), self.settings, self.vocabulary)
+    def batcher(self, split: str, source: WordSource = None) -> Batcher:
+        batcher = Batcher(self.encoded(split), self.settings, self.vocabulary)
+        if source is None:
+            return batcher
+        if isinstance(source, Cutter):
+            return replace(batcher, pieces=source.cut(self.examples(split), self.settings))
         units = read_arrays(self.folder / "units" / f"{split}.safetensors")
 
         def states_of(text: int) -> np.ndarray:
             offsets = units["offsets"][slice(*units["bounds"][text : text + 2])]
-            return states[int(units["keys"][text])].of_units(offsets)
+            return source[int(units["keys"][text])].of_units(offsets)
 
-        return Batcher(self.encoded(split), self.settings, self.vocabulary, states_of)
+        return replace(batcher, states=states_of)
 
 
 def write_features(
@@ -84,7 +89,7 @@ def write_features(
     write_arrays(folder / "vectors.safetensors", pretrained.tables)
     for name, examples in splits.items():
         Encoded.of(examples, settings, vocabulary).save(folder / "encoded" / f"{name}.safetensors")
-        if name != "train" or settings.reads == "text":
+        if name != "train" or settings.reads in ("text", "pieces"):
             write_records(folder / f"{name}.jsonl.gz", examples)
         if settings.reads == "transformer":
             write_arrays(folder / "units" / f"{name}.safetensors", _units(examples, settings))

@@ -1,13 +1,14 @@
 """A text's trees over its units, from the run's tree source."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from treewise.config.features import FeatureSettings
 from treewise.corpus.locality import Locality, arc_weights, split_counts
-from treewise.corpus.records import ROOT, Example, Text, Tree, naming
+from treewise.corpus.records import ROOT, Example, Span, Text, Tree, naming
 from treewise.corpus.trees import binarize, gaps, parse_of, split_leaves
+from treewise.features.pruning import near_path
 from treewise.features.units import Units
 from treewise.tasks import TASKS
 
@@ -60,6 +61,18 @@ def arcs_of(
         for above in pieces[head]
         for below in pieces[word]
     ]
+
+
+def unpruned(
+    units: Units, entities: Iterable[Span], settings: FeatureSettings, locality: Locality
+) -> set[int]:
+    """The units near the path in the run's own tree. Without a tree there is no path: all stay."""
+    heads = word_heads(units.text, settings, locality) if settings.source.has_edges else ()
+    if not heads or settings.prune is None:
+        return set(range(len(units)))
+    ends = {units.words[unit] for entity in entities for unit in range(*entity)}
+    words = near_path(heads, ends, settings.prune)
+    return {unit for unit, word in enumerate(units.words) if word in words}
 
 
 def constituents_of(units: Units, settings: FeatureSettings, locality: Locality) -> Constituents:

@@ -1,4 +1,4 @@
-"""The symbols that a model embeds for each unit: word, character, part of speech and entity."""
+"""The symbols that a model embeds for each unit: word, character, part of speech and so on."""
 
 from treewise.config.features import FeatureSettings
 from treewise.corpus.records import Example
@@ -6,6 +6,7 @@ from treewise.errors import TreewiseError
 from treewise.features.units import Units
 
 PRETRAINED = ("word", "character")
+RELATION = "relation"  # a word's dependency label
 _ROLES = ("SUBJ", "OBJ")
 
 
@@ -20,6 +21,11 @@ def symbols_of(example: Example, units: Units, settings: FeatureSettings) -> dic
         for name, tags in (("pos", text.pos), ("ner", text.ner)):
             symbols[name] = [tags[word] if tags else "_" for word in units.words]
         _mark_entities(symbols, example, units, settings.entities)
+    if settings.arc_labels:
+        if text.heads and not text.deprels:
+            cause = "arc_labels is set, but the tree's arcs have no labels"
+            raise TreewiseError(cause, "Give labelled trees, or have a parser make them.")
+        symbols[RELATION] = [text.deprels[word] if text.deprels else "_" for word in units.words]
     return symbols
 
 

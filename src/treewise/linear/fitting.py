@@ -14,6 +14,7 @@ from treewise.components.lessons import Fitted, Lesson, Question
 from treewise.errors import TreewiseError
 from treewise.linear.weighting import count, vocabulary, weigh
 
+Weights = NDArray[Any] | None  # of each label
 # Of settings that tie on dev, the earliest is chosen.
 COSTS = (0.3, 0.1, 1.0, 0.03, 0.01)
 SHIFTS = (0.0, -0.1, 0.1, -0.2, 0.2, -0.3, 0.3, -0.4, 0.4, -0.6, 0.6)
@@ -32,7 +33,7 @@ def fit(lesson: Lesson) -> Fitted:
     rows = weigh(shared, batches)
     del batches
     search = _srl_models if lesson.task == "srl" else _models
-    models = (shared | model for model in search(rows, answers))
+    models = (shared | model for model in search(rows, answers, lesson.class_weights))
     if not lesson.dev:
         return next(models) | {"notes": ["Nothing was chosen: dev has no questions."]}
     dev = weigh(shared, count(lesson.task, lesson.dev))
@@ -54,15 +55,15 @@ def _training_set(lesson: Lesson) -> tuple[Sequence[Question], NDArray[Any]]:
     return [lesson.questions[i] for i in np.flatnonzero(kept).tolist()], answers[kept]
 
 
-def _models(rows: csr_matrix, answers: NDArray[Any]) -> Iterator[Fitted]:
+def _models(rows: csr_matrix, answers: NDArray[Any], weights: Weights) -> Iterator[Fitted]:
+    given = "unweighted" if weights is None else "weighted"
     if rows.nnz * len(np.unique(answers)) > SEARCHABLE:
-        note = f"Too large to search on dev: C = {COSTS[1]:g}, unweighted classes."
-        yield _svm(rows, answers, COSTS[1]) | {"notes": [note]}
+        note = f"Too large to search on dev: C = {COSTS[1]:g}, {given} classes."
+        yield _svm(rows, answers, COSTS[1], _by_label(weights, answers)) | {"notes": [note]}
         return
     for cost in COSTS:
-        for balanced in (False, True):
-            model = _svm(rows, answers, cost, balanced)
-            kind = "balanced" if balanced else "unweighted"
+        for kind, weighting in {given: _by_label(weights, answers), "balanced": "balanced"}.items():
+            model = _svm(rows, answers, cost, weighting)
             note = f"Chosen on dev: C = {cost:g}, {kind} classes"
             if len(model["classes"]) != 2:
                 yield model | {"notes": [f"{note}."]}
@@ -72,17 +73,20 @@ def _models(rows: csr_matrix, answers: NDArray[Any]) -> Iterator[Fitted]:
                 yield model | {"bias": bias, "notes": [f"{note}, threshold {shift:g}."]}
 
 
-def _srl_models(rows: csr_matrix, answers: NDArray[Any]) -> Iterator[Fitted]:
+def _srl_models(rows: csr_matrix, answers: NDArray[Any], weights: Weights) -> Iterator[Fitted]:
     """A gate finds the arguments, so the many roles are fitted on the few rows that have one."""
     is_argument = answers != 0
     if is_argument.all() or not is_argument.any():
-        yield from _models(rows, answers)
+        yield from _models(rows, answers, weights)
         return
     gate = _svm(rows, is_argument, GATE_COST)
     arguments = rows[is_argument]
     # A weight for every role and every feature of the non-arguments would take hundreds of MB.
     columns = np.flatnonzero(arguments.getnnz(axis=0))
-    roles = _svm(arguments[:, columns], answers[is_argument], ROLE_COST)
+    # The gate's threshold stands in for the weight of having no role.
+    relative = None if weights is None else weights / weights[answers[is_argument]].mean()
+    weighting = _by_label(relative, answers[is_argument])
+    roles = _svm(arguments[:, columns], answers[is_argument], ROLE_COST, weighting)
     roles |= {"role_columns": columns, "gate_weights": gate["weights"][:, 1].copy()}
     for shift in SHIFTS:
         yield roles | {
@@ -91,13 +95,16 @@ def _srl_models(rows: csr_matrix, answers: NDArray[Any]) -> Iterator[Fitted]:
         }
 
 
-def _svm(rows: csr_matrix, answers: NDArray[Any], cost: float, balanced: bool = False) -> Fitted:
+def _by_label(weights: Weights, answers: NDArray[Any]) -> dict[int, float] | None:
+    return None if weights is None else {int(i): float(weights[i]) for i in np.unique(answers)}
+
+
+def _svm(rows: csr_matrix, answers: NDArray[Any], cost: float, weighting: object = None) -> Fitted:
     """Weights [features, classes present]. Of two classes, the first keeps a margin of 0."""
     classes = np.unique(answers).astype(np.int64)
     weights = np.zeros((rows.shape[1], len(classes)), np.float32)
     bias = np.zeros(len(classes), np.float32)
     if len(classes) > 1:
-        weighting = "balanced" if balanced else None
         svm = LinearSVC(C=cost, class_weight=weighting, dual=True, tol=0.1, random_state=0)
         with warnings.catch_warnings(action="ignore"):  # of convergence, or of many rare classes
             svm.fit(rows, answers.astype(np.int64))

@@ -1,5 +1,7 @@
 """Graph convolution over dependency trees, given or induced (Wang et al., 2020, Section 2)."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -17,18 +19,26 @@ class DepGCN(nn.Module):
     """DepGCN-Ex, on a parser's arcs. The flat view is s(0) and the structured view s(l)."""
 
     def __init__(
-        self, input_size: int, gcn_layers: int, edge_dropout: float, dropout: float
+        self,
+        input_size: int,
+        gcn_layers: int,
+        edge_dropout: float,
+        dropout: float,
+        arc_labels: int = 0,
     ) -> None:
         super().__init__()
         self.output_size = input_size
-        self.layers = nn.ModuleList(GCNLayer(input_size) for _ in range(gcn_layers))
+        self.layers = nn.ModuleList(
+            GCNLayer(input_size, labels=arc_labels) for _ in range(gcn_layers)
+        )
         self.edge_dropout = Dropout(edge_dropout)
         self.dropout = Dropout(dropout)
 
     def forward(
         self, words: Tensor, structure: Structure, spans: Spans, flat: bool = True
     ) -> Views:
-        structured = max_pool(self.convolve(words, structure), spans)
+        states, structure, within = _pruned(words, structure, spans)
+        structured = max_pool(self.convolve(states, structure), within)
         return Views(max_pool(words, spans) if flat else None, structured)
 
     def convolve(self, states: Tensor, structure: Structure) -> Tensor:
@@ -38,8 +48,22 @@ class DepGCN(nn.Module):
         weights = states.new_ones(len(arcs.heads)) if arcs.weights is None else arcs.weights
         for layer in self.layers:
             kept = self.edge_dropout(weights)
-            states = states + layer(self.dropout(states), arcs.heads, arcs.dependents, kept)
+            dropped = self.dropout(states)
+            states = states + layer(dropped, arcs.heads, arcs.dependents, kept, labels=arcs.labels)
         return states
+
+
+def _pruned(words: Tensor, structure: Structure, spans: Spans) -> tuple[Tensor, Structure, Spans]:
+    """Without the units that pruning removed, which then pass no message and join no span."""
+    arcs = structure.arcs
+    if arcs is None or (kept := arcs.kept) is None:
+        return words, structure, spans
+    heads, dependents, starts, ends = (
+        torch.searchsorted(kept, units)
+        for units in (arcs.heads, arcs.dependents, spans.starts, spans.ends)
+    )
+    arcs = replace(arcs, heads=heads, dependents=dependents)
+    return words.index_select(0, kept), replace(structure, arcs=arcs), Spans(starts, ends)
 
 
 class InducedDepGCN(DepGCN):

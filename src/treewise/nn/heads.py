@@ -99,6 +99,13 @@ class ProbeHead(MLPHead):
         return full_precision(logits).sigmoid()
 
 
+class OneLabelProbeHead(MLPHead):
+    """A softmax over a probe's targets, for spans that have one label each."""
+
+    def log_likelihood(self, logits: Tensor, targets: Tensor) -> Tensor:
+        return (full_precision(logits).log_softmax(1) * targets).sum(1)
+
+
 class BiaffineHead(Head):
     """Scores (predicate, candidate) as [p; 1]^T U_label [a; 1]. Label 0 is null and scores 0."""
 

@@ -26,7 +26,13 @@ class SpanModel(nn.Module):
         """Logits [Q, labels] under each view; the flat ones only if asked for."""
         return self._logits(self._vectors(batch, flat), batch)
 
-    def loss(self, batch: Batch, objective: Objective, pooled_l2: float = 0.0) -> Tensor:
+    def loss(
+        self,
+        batch: Batch,
+        objective: Objective,
+        pooled_l2: float = 0.0,
+        class_weights: Tensor | None = None,
+    ) -> Tensor:
         """A mean over decisions, or in SRL over predicates.
 
         `pooled_l2` weighs the squared norm of the whole-text vectors that a decision reads
@@ -39,6 +45,8 @@ class SpanModel(nn.Module):
             self.head.log_likelihood(structured, batch.targets),
         )
         losses = objective(log_likelihoods, self.head.hinged(batch.targets))
+        if class_weights is not None:
+            losses = losses * _weights_of(batch.targets, class_weights)
         if pooled_l2:
             norms = torch.stack([view.square().sum(1) for view in vectors if view is not None])
             penalties = norms.mean(0) * _is_whole_text(batch)
@@ -56,6 +64,14 @@ class SpanModel(nn.Module):
         if vectors.flat is vectors.structured:
             return Views(structured, structured)
         return Views(self.head(vectors.flat, batch.queries), structured)
+
+
+def _weights_of(targets: Tensor, class_weights: Tensor) -> Tensor:
+    """[Q] A probe's decision takes the mean over its labels, or 1 if it has none."""
+    if targets.dim() == 1:
+        return class_weights[targets]
+    counts = targets.sum(1)
+    return ((targets * class_weights).sum(1) / counts).where(counts > 0, 1.0)
 
 
 def _is_whole_text(batch: Batch) -> Tensor:

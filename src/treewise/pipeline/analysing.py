@@ -6,17 +6,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import torch
 
 from treewise.analysis.arcs import arc_tables
-from treewise.analysis.record import RunAnalysis, analysed_split
+from treewise.analysis.record import RunAnalysis
 from treewise.analysis.saliency import arc_saliency
 from treewise.config.data import Transformer
 from treewise.features.encoded import Encoded
-from treewise.features.store import Features
-from treewise.pipeline.featurizing import cached_states
+from treewise.pipeline.reopening import reopen
 from treewise.training.decisions import Split
-from treewise.training.stored import StoredModel, load_model
+from treewise.training.stored import StoredModel
 
 log = logging.getLogger(__name__)
 
@@ -29,13 +27,7 @@ def analyse(
     states: Path | None,
     transformer: Transformer | None,
 ) -> None:
-    torch.set_num_threads(1)  # the bits of a result must not depend on the cores at hand
-    data = Features.load(features.parent)
-    name = analysed_split(data.splits)
-    stored = cached_states(examples, transformer, "auto") if transformer else None
-    _analysis(load_model(run.with_name("model")), name, Split.of(data, name, stored)).save(
-        output.parent
-    )
+    _analysis(*reopen(run, features, examples, transformer)).save(output.parent)
 
 
 def _analysis(model: StoredModel, name: str, split: Split) -> RunAnalysis:

@@ -123,6 +123,14 @@ def states(output: Path, examples: Path, transformer: Transformer, device: str) 
     write_json(output, {"layers": stored.layers, "size": stored.size}, FORMAT_VERSION)
 
 
+def check_unchanged(transformer: Transformer) -> None:
+    name = transformer.name
+    folder = local_copy(name, transformer.revision)
+    if folder and transformer_sha256(folder) != transformer.sha256:
+        remedy = "Run the same command again: it takes the new ones, and trains on them."
+        raise TreewiseError(f"{name} has other files than when its runs were planned", remedy)
+
+
 def cached_states(examples: Path, transformer: Transformer, device: str) -> StoredStates:
     """Of the corpus's texts. Those that the cache lacks are computed now."""
     corpus = (example for split in read_splits(examples.parent).values() for example in split)
@@ -135,9 +143,7 @@ def cached_states(examples: Path, transformer: Transformer, device: str) -> Stor
 
         name, revision = transformer.name, transformer.revision
         model = FrozenTransformer(name, revision, choose_device(device).type, transformer.bfloat16)
-        if transformer_sha256(local_copy(name, revision) or pack) != transformer.sha256:
-            remedy = "Run the same command again: it takes the new ones, and trains on them."
-            raise TreewiseError(f"{name} has other files than when its runs were planned", remedy)
+        check_unchanged(transformer)
         log.info("encoding %d texts with %s", len(keys), name)
         write_states(pack, model.read(texts[key] for key in keys))
 

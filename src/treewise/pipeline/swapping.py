@@ -2,16 +2,10 @@
 
 from pathlib import Path
 
-import torch
-
-from treewise.analysis.record import analysed_split
 from treewise.config.data import Transformer
-from treewise.features.store import Features
 from treewise.files import write_json
-from treewise.pipeline.featurizing import cached_states
-from treewise.training.decisions import Split
+from treewise.pipeline.reopening import reopen
 from treewise.training.record import write_decisions
-from treewise.training.stored import load_model
 
 FORMAT_VERSION = 1
 
@@ -25,11 +19,6 @@ def swap_trees(
     transformer: Transformer | None,
 ) -> None:
     """`features` are the control's, whose words and tags are numbered as the run's."""
-    torch.set_num_threads(1)  # the bits of a result must not depend on the cores at hand
-    model, control = load_model(run.with_name("model")), Features.load(features.parent)
-    assert model.vocabulary.symbols == control.vocabulary.symbols
-    name = analysed_split(control.splits)
-    stored = cached_states(examples, transformer, "auto") if transformer else None
-    split = Split.of(control, name, stored)
+    model, name, split = reopen(run, features, examples, transformer)
     write_decisions(output.parent, name, "weights", split.decide(model.infer(split), model.run))
     write_json(output, {"split": name}, FORMAT_VERSION)

@@ -11,13 +11,14 @@ from treewise.config.data import Dataset, Parser, Transformer
 from treewise.errors import TreewiseError
 from treewise.features.store import Features
 from treewise.files import write_text
-from treewise.pipeline.featurizing import cached_states
+from treewise.pipeline.featurizing import cached_states, check_unchanged
 from treewise.pipeline.tracked import finish_tracking, start_tracking
 from treewise.tracking import Tracker
 from treewise.training import classic, neural
 from treewise.training.checkpoints import Checkpoints
 from treewise.training.outcome import Scorer
 from treewise.training.record import RECORD_FILE, RunRecord
+from treewise.training.skew import fallback_label
 from treewise.training.stored import Preparation
 
 log = logging.getLogger(__name__)
@@ -54,11 +55,18 @@ def train(
         (folder / RECORD_FILE).unlink()
         shutil.rmtree(folder)
     tracked = start_tracking(tracker, begun, dataset, wanted.variant)
-    scorer, sha256 = Scorer(run, dataset.metric, folder), transformer.sha256 if transformer else ""
+    scorer = Scorer(
+        run, dataset.metric, folder, fallback_label(dataset.metric, data.batcher("train"))
+    )
+    sha256 = transformer.sha256 if transformer else ""
     preparation = Preparation(dataset.language, parser, dataset.one_sentence, data.trees, sha256)
     try:
         if run.is_neural:
-            stored = cached_states(examples, transformer, device) if transformer else None
+            stored = None
+            if transformer and states:
+                stored = cached_states(examples, transformer, device)
+            elif transformer:
+                check_unchanged(transformer)
             outcome = neural.train(
                 *(scorer, data, preparation, stored, device, checkpoints),
                 on_epoch=lambda progress: tracker.log_curve(tracked, progress.curve),
@@ -71,7 +79,8 @@ def train(
         raise
     finish_tracking(tracker, tracked, record, dev_only=bool(wanted.searched))
     write_text(output, "")
-    checkpoints.finish(record.best_epochs)
+    # Each checkpoint of a fine-tuned transformer is as large as the model.
+    checkpoints.finish([] if run.training.finetune else record.best_epochs)
     name = metrics.headline(dataset.metric)
     shown = ["dev"] if wanted.searched else data.splits[1:]
     scores = (f"{split} {record.scores['weights'][split][name]:.1f}" for split in shown)

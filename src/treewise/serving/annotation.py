@@ -24,7 +24,9 @@ class Annotator:
         self._needs_parser = "parser" in model.run.settings
         self._settings = (chosen or self._model.parser) if self._needs_parser else None
         features = FeatureSettings.of(model.run)
-        self._reads_heads = features.trees == PARSED and model.run.kind.structure == "dependencies"
+        self._reads_heads = features.arc_labels or (
+            features.trees == PARSED and model.run.kind.structure == "dependencies"
+        )
         self._reads_tree = features.forest and features.reads_parsed_nodes
         self._projects = "projected from dependencies" in self._model.trees.get("constituents", "")
         if chosen and self._reads_tree and not (self._projects or chosen.constituents):

@@ -20,7 +20,7 @@ def predictions(
 ) -> Iterator[Prediction]:
     """One for each row in `asked`, which holds the rows that each of the split's examples joins."""
     task, names = split.batcher.settings.task, split.batcher.vocabulary.labels
-    best = posteriors.structured.argmax(1)
+    best = posteriors.best()
     margins = posteriors.margins(best)
 
     def decision(query: int) -> Prediction:

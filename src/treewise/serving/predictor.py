@@ -90,6 +90,9 @@ class Predictor:
         self.folder, self.model = folder, model
         self._annotator = Annotator(model, parser)
         self._transformer = transformer
+        if transformer and model.cutter:
+            cause = "this model holds its own fine-tuned transformer, and cannot take another"
+            raise TreewiseError(cause, "Leave out --transformer.", file=folder)
         self._device = choose_device(device)
         if isinstance(model, NeuralModel):
             model.network.to(self._device)
@@ -124,7 +127,8 @@ class Predictor:
         for asked in _chunked(_by_text(examples, self.task)):
             parsed = self._annotator.annotate([_joined(rows, self.task) for rows in asked])
             encoded = Encoded.of(parsed, settings, model.vocabulary)
-            batcher = Batcher(encoded, settings, model.vocabulary, self._states(parsed))
+            pieces = model.cutter and model.cutter.cut(parsed, settings)
+            batcher = Batcher(encoded, settings, model.vocabulary, self._states(parsed), pieces)
             split = Split(parsed, batcher)
             yield Chunk(split, asked, list(predictions(split, model.infer(split), asked)))
 

@@ -8,9 +8,9 @@ from torch import nn
 
 from treewise.components.kinds import Encoder, InputSizes
 from treewise.config.run import Run
-from treewise.features.symbols import PRETRAINED
+from treewise.features.symbols import PRETRAINED, RELATION
 from treewise.features.vocabulary import Vocabulary
-from treewise.nn.heads import HEADS
+from treewise.nn.heads import HEADS, OneLabelProbeHead
 from treewise.nn.model import SpanModel
 from treewise.tasks import TASKS
 
@@ -24,8 +24,9 @@ def build_model(run: Run, vocabulary: Vocabulary, sizes: InputSizes) -> SpanMode
         {kind: (counts[kind], settings.feature_size) for kind in ("pos", "ner") if kind in counts},
         sizes,
     )
-    encoder: Any = component.build(words.output_size, counts.get("tag", 0))
-    head = HEADS[task.head](
+    tags = counts.get(RELATION if component.structure == "dependencies" else "tag", 0)
+    encoder: Any = component.build(words.output_size, tags)
+    head = (OneLabelProbeHead if settings.one_label else HEADS[task.head])(
         encoder.output_size,
         len(task.reads),
         len(vocabulary.labels),

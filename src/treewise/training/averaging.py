@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from treewise.nn.model import SpanModel
 from treewise.tasks import TASKS
-from treewise.training.checkpoints import Checkpoints, load_weights
+from treewise.training.checkpoints import Checkpoints, Weights, load_weights
 from treewise.training.decisions import Split
-from treewise.training.inference import Posteriors, infer
+from treewise.training.inference import Posteriors, Threshold, infer
 from treewise.training.outcome import Scorer
 
 
@@ -16,19 +16,19 @@ def score_averages(
     checkpoints: Checkpoints,
     epochs: list[int],
     scorer: Scorer,
-) -> None:
-    """Leaves the model at the weight average."""
+) -> Threshold | None:
+    """Leaves the model at the weight average, and returns the threshold that goes with that."""
     run = scorer.run
     flat = not TASKS[run.task].labels_spans  # only the sentence tasks' tables hold margins
-    for name, split in splits.items():
-        members = []
-        for epoch in epochs:
-            load_weights(model, checkpoints.load(epoch))
-            members.append(infer(model, split.batcher, run, flat))
-        load_weights(model, checkpoints.average(epochs))
-        for averaging, posteriors in {
-            "best": members[0],
-            "weights": infer(model, split.batcher, run, flat),
-            "posteriors": Posteriors.mean(members),
-        }.items():
-            scorer.add(name, averaging, split.decide(posteriors, run))
+
+    def posteriors(weights: Weights) -> dict[str, Posteriors]:
+        load_weights(model, weights)
+        return {name: infer(model, split.batcher, run, flat) for name, split in splits.items()}
+
+    members = [posteriors(checkpoints.load(epoch)) for epoch in epochs]
+    averaged = posteriors(checkpoints.average(epochs)) if len(epochs) > 1 else members[0]
+    scorer.add("best", splits, members[0])
+    threshold = scorer.add("weights", splits, averaged)
+    means = {name: Posteriors.mean([member[name] for member in members]) for name in splits}
+    scorer.add("posteriors", splits, means)
+    return threshold

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from treewise.errors import TreewiseError
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 def write_tensors(path: Path, tensors: Weights) -> None:
     packed = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     with atomic_file(path) as partial:
-        partial.write_bytes(save(packed, {"format_version": str(FORMAT_VERSION)}))
+        save_file(packed, partial, {"format_version": str(FORMAT_VERSION)})
 
 
 def read_tensors(path: Path) -> Weights:

@@ -1,6 +1,7 @@
 """Trains one run of a learner that has no neural network, such as a floor."""
 
 import time
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -13,6 +14,7 @@ from treewise.tasks import TASKS
 from treewise.training.decisions import Split
 from treewise.training.inference import Posteriors
 from treewise.training.outcome import Outcome, Scorer
+from treewise.training.skew import class_weights
 from treewise.training.stored import FittedModel, Preparation
 
 
@@ -23,12 +25,11 @@ def train(scorer: Scorer, features: Features, preparation: Preparation) -> Outco
     held_out = {name: Split.of(features, name) for name in features.splits[1:]}
     fitted = learner.fit(_lesson(scorer, Split.of(features, "train"), held_out["dev"]))
     model = FittedModel(run, preparation, features.vocabulary, fitted)
-    for name, split in held_out.items():
-        decisions = split.decide(model.infer(split), run)
-        for averaging in get_args(Averaging):  # there is one fit, so the three agree
-            scorer.add(name, averaging, decisions)
+    posteriors = {name: model.infer(split) for name, split in held_out.items()}
+    for averaging in get_args(Averaging):  # there is one fit, so the three agree
+        threshold = scorer.add(averaging, held_out, posteriors)
     return Outcome(
-        model,
+        replace(model, threshold=threshold),
         scorer.scores,
         provenance.processor(),
         seconds=time.monotonic() - started,
@@ -49,7 +50,9 @@ def _lesson(scorer: Scorer, train: Split, dev: Split) -> Lesson:
         questions = [train.questions[query] for query in queries]
 
     def dev_score(probabilities: np.ndarray) -> float:
-        return scorer.headline(dev.decide(Posteriors(probabilities, None, one_label=True), run))
+        return scorer.headline(dev, Posteriors(probabilities, None, one_label=True))
 
-    labels = train.batcher.vocabulary.labels
-    return Lesson(run.task, scorer.metric, labels, questions, answers, dev.questions, dev_score)
+    labels, weights = train.batcher.vocabulary.labels, class_weights(run, train.batcher)
+    return Lesson(
+        run.task, scorer.metric, labels, questions, answers, dev.questions, dev_score, weights
+    )

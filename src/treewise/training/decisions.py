@@ -11,8 +11,7 @@ from treewise.components import Question
 from treewise.config.run import Run
 from treewise.corpus.records import NO_LABEL, Example, Span
 from treewise.features.batching import Batcher
-from treewise.features.states import StoredStates
-from treewise.features.store import Features
+from treewise.features.store import Features, WordSource
 from treewise.features.units import Units, units_of
 from treewise.tasks import TASKS
 from treewise.training.inference import Posteriors
@@ -34,9 +33,10 @@ def trains_on_constituents_only(run: Run) -> bool:
 def chosen_labels(task: str, posteriors: Posteriors) -> tuple[np.ndarray, np.ndarray]:
     """The queries that get a label, and those labels. A probe may give a query none, or several."""
     if TASKS[task].head == "probe" and not posteriors.one_label:
-        queries, labels = np.nonzero(posteriors.structured > 0.5)
+        least = posteriors.threshold.value if posteriors.threshold else 0.5
+        queries, labels = np.nonzero(posteriors.structured > least)
         return queries, labels
-    labels = posteriors.structured.argmax(1)
+    labels = posteriors.best()
     queries = np.flatnonzero(labels) if TASKS[task].finds_spans else np.arange(len(labels))
     return queries, labels[queries]
 
@@ -49,8 +49,8 @@ class Split:
     batcher: Batcher
 
     @classmethod
-    def of(cls, features: Features, name: str, states: StoredStates | None = None) -> "Split":
-        return cls(features.examples(name), features.batcher(name, states))
+    def of(cls, features: Features, name: str, source: WordSource = None) -> "Split":
+        return cls(features.examples(name), features.batcher(name, source))
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -90,14 +90,15 @@ class Split:
         vocabulary = self.batcher.vocabulary
         instances = [example.instances[0] for example in self.examples]
         gold = np.array([vocabulary.label_id(instance.label) for instance in instances])
+        best = posteriors.best()
         return pd.DataFrame(
             {
                 "example": [example.id for example in self.examples],
                 "part": [example.part for example in self.examples],
                 "spans": [_spelled(instance.spans) for instance in instances],
                 "gold": [instance.label for instance in instances],
-                "predicted": [vocabulary.labels[i] for i in posteriors.structured.argmax(1)],
-                "probability": posteriors.structured.max(1),
+                "predicted": [vocabulary.labels[i] for i in best],
+                "probability": posteriors.structured[np.arange(len(best)), best],
                 "margin": posteriors.margins(gold),
             }
         )

@@ -13,18 +13,36 @@ from treewise.training.mixed_precision import mixed_precision
 
 
 @dataclass(frozen=True)
+class Threshold:
+    """A label wins over `fallback` only with more than this share of their two probabilities.
+    Where a span may have several labels, each needs a probability above it."""
+
+    value: float
+    fallback: int
+
+
+@dataclass(frozen=True)
 class Posteriors:
     """Each is [queries, labels], in the order of the examples."""
 
     structured: np.ndarray
     flat: np.ndarray | None
     one_label: bool = False  # even where the task allows a span none or several
+    threshold: Threshold | None = None
 
     @classmethod
     def mean(cls, members: Sequence["Posteriors"]) -> "Posteriors":
         flats = [member.flat for member in members if member.flat is not None]
         structured = sum(member.structured for member in members) / np.float32(len(members))
-        return cls(np.asarray(structured), np.mean(flats, axis=0) if flats else None)
+        flat = np.mean(flats, axis=0) if flats else None
+        return cls(np.asarray(structured), flat, members[0].one_label)
+
+    def best(self) -> np.ndarray:
+        """Each query's label, if it is to have one."""
+        odds = np.ones(self.structured.shape[1], np.float32)
+        if self.threshold:
+            odds[self.threshold.fallback] = self.threshold.value / (1 - self.threshold.value)
+        return np.asarray((self.structured * odds).argmax(1))
 
     def margins(self, labels: np.ndarray) -> np.ndarray:
         """The structure margin at each query's label; NaN without a flat view or for label -1."""
@@ -51,4 +69,4 @@ def infer(model: SpanModel, batcher: Batcher, run: Run, flat: bool = False) -> P
         rows, _ = batcher.encoded.positions("queries", examples)
         for view, values in zip(views, (logits.structured, logits.flat), strict=False):
             view[rows] = model.head.probabilities(values.float()).cpu().numpy()
-    return Posteriors(views[0], views[1] if flat else None)
+    return Posteriors(views[0], views[1] if flat else None, run.training.one_label)

@@ -2,22 +2,25 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from treewise.config.run import Run
 from treewise.errors import TreewiseError
 from treewise.features.batching import Batcher
+from treewise.features.encoded import Integers
 from treewise.nn.model import SpanModel
 from treewise.training.checkpoints import Checkpoints
 from treewise.training.decisions import trains_on_constituents_only
 from treewise.training.mixed_precision import mixed_precision
 from treewise.training.optimizing import Optimizer
 from treewise.training.processor import release_free_memory
-from treewise.training.progress import Progress
+from treewise.training.progress import Progress, rate_factor
+from treewise.training.skew import class_weights
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 10
@@ -40,8 +43,7 @@ def fit(
     reported = time.monotonic()
     while not progress.finished(settings):
         started = time.monotonic()
-        optimizer.set_rate(progress.lr)
-        loss = train_epoch(model, optimizer, train, run, progress.epoch + 1)
+        loss = train_epoch(model, optimizer, train, run, progress.epoch + 1, progress.lr)
         progress.add(loss, dev_score(), time.monotonic() - started, settings)
         checkpoints.save(model, optimizer, progress)
         on_epoch(progress)
@@ -52,9 +54,9 @@ def fit(
 
 
 def train_epoch(
-    model: SpanModel, optimizer: Optimizer, train: Batcher, run: Run, epoch: int
+    model: SpanModel, optimizer: Optimizer, train: Batcher, run: Run, epoch: int, rate: float
 ) -> float:
-    """One pass over the data; returns the mean loss of its batches."""
+    """One pass over the data; returns the mean loss of its updates."""
     settings, device = run.training, next(model.parameters()).device
     # All chance in an epoch follows from these two numbers, so no random state need be stored.
     rng = np.random.default_rng([run.seed, epoch])
@@ -66,22 +68,34 @@ def train_epoch(
             "the training set has no span that this model can learn from",
             "If its spans are not constituents, set train_on_tiles.",
         )
+    by_label = class_weights(run, train)
+    weights = None if by_label is None else torch.from_numpy(by_label).to(device)
+
+    def losses(update: Sequence[Integers]) -> Iterator[Tensor]:
+        """They add up to the loss of one batch of all these examples."""
+        batches = [train.batch(examples, constituents_only).to(device) for examples in update]
+        sizes = [model.head.instances(batch.queries) for batch in batches]
+        for batch, size in zip(batches, sizes, strict=True):
+            with mixed_precision(device, run):
+                loss = model.loss(batch, run.objective, settings.pooled_l2, weights)
+            yield loss * (size / sum(sizes))
+
     model.train()
-    total = 0.0
-    for number, examples in enumerate(groups, start=1):
-        batch = train.batch(examples, constituents_only).to(device)
-        with mixed_precision(device, run):
-            loss = model.loss(batch, run.objective, settings.pooled_l2)
-        if not optimizer.step(loss):
+    total, each = 0.0, settings.accumulation
+    updates = [groups[start : start + each] for start in range(0, len(groups), each)]
+    for number, update in enumerate(updates, start=1):
+        done = (epoch - 1 + (number - 0.5) / len(updates)) / settings.epochs
+        optimizer.set_rate(rate * rate_factor(done, settings))
+        if (loss := optimizer.step(losses(update))) is None:
             raise TreewiseError(
-                f"the loss or its gradient is not finite in epoch {epoch}, batch {number} "
+                f"the loss or its gradient is not finite in epoch {epoch}, update {number} "
                 f"of {run.name}, seed {run.seed}",
-                f"Lower lr (now {settings.lr:g}), or check the pretrained vectors.",
+                f"Lower lr (now {settings.lr:g}) or transformer_lr, or check the word vectors.",
             )
-        total += loss.item()
+        total += loss
         if number % _BATCHES_BETWEEN_RELEASES == 0:
             release_free_memory()
-    return total / len(groups)
+    return total / len(updates)
 
 
 def _report(progress: Progress, epochs: int) -> None:

@@ -8,9 +8,11 @@ import torch
 from treewise.components.kinds import InputSizes
 from treewise.config.run import Run
 from treewise.features.attachment import attachment_score
+from treewise.features.pieces import Cutter, split_text
 from treewise.features.states import StoredStates
-from treewise.features.store import Features
+from treewise.features.store import Features, WordSource
 from treewise.nn.model import SpanModel
+from treewise.nn.tuned import MARKERS, TunedWords
 from treewise.training.assembly import build_model, load_vectors
 from treewise.training.averaging import score_averages
 from treewise.training.checkpoints import Checkpoints, trained_weights
@@ -27,8 +29,11 @@ from treewise.training.stored import NeuralModel, Preparation
 
 def new_model(
     run: Run, features: Features, states: StoredStates | None
-) -> tuple[SpanModel, InputSizes]:
+) -> tuple[SpanModel, InputSizes, WordSource]:
+    """With all that it takes from pretrained ones, and with what its batches are made from."""
     tune_for_training()
+    if run.words.reads == "pieces":
+        return _model_to_fine_tune(run, features)
     vectors = {kind: torch.from_numpy(table) for kind, table in features.vectors().items()}
     sizes = InputSizes(
         vectors["word"].shape[1] if vectors else None,
@@ -37,7 +42,20 @@ def new_model(
     torch.manual_seed(run.seed)
     model = build_model(run, features.vocabulary, sizes)
     load_vectors(model, vectors, run.settings.get("vector_scale"))
-    return model, sizes
+    return model, sizes, states
+
+
+def _model_to_fine_tune(run: Run, features: Features) -> tuple[SpanModel, InputSizes, Cutter]:
+    from treewise.features.hub import load_transformer
+
+    loaded = load_transformer(run.settings["transformer"], run.settings["transformer_revision"])
+    sizes, cutter = InputSizes(transformer=loaded.config), loaded.cutter
+    torch.manual_seed(run.seed)
+    model = build_model(run, features.vocabulary, sizes)
+    markers = [split_text(cutter.tokenizer, mark, cutter.layout.unknown)[0][-1] for mark in MARKERS]
+    assert isinstance(model.words, TunedWords)
+    model.words.start_from(loaded.encoder, markers)
+    return model, sizes, cutter
 
 
 def train(
@@ -50,20 +68,22 @@ def train(
     on_epoch: Callable[[Progress], None],
 ) -> Outcome:
     run, device = scorer.run, choose_device(device_name)
-    model, sizes = new_model(run, features, states)
+    model, sizes, source = new_model(run, features, states)
     model.to(device)
-    held_out = {name: Split.of(features, name, states) for name in features.splits[1:]}
+    held_out = {name: Split.of(features, name, source) for name in features.splits[1:]}
 
     def dev_score() -> float:
         dev = held_out["dev"]
-        return scorer.headline(dev.decide(infer(model, dev.batcher, run), run))
+        return scorer.dev_score(dev, infer(model, dev.batcher, run))
 
-    batcher = features.batcher("train", states)
+    batcher = features.batcher("train", source)
     progress = fit(model, run, batcher, dev_score, checkpoints, on_epoch)
     best, started = progress.best_epochs(checkpoints.keep), time.monotonic()
-    score_averages(model, held_out, checkpoints, best, scorer)
+    threshold = score_averages(model, held_out, checkpoints, best, scorer)
+    cutter = source if isinstance(source, Cutter) else None
+    parts = run, preparation, features.vocabulary, sizes, model
     return Outcome(
-        NeuralModel(run, preparation, features.vocabulary, sizes, model),
+        NeuralModel(*parts, threshold=threshold, cutter=cutter),
         scorer.scores,
         hardware(device, run),
         seconds=sum(row["seconds"] for row in progress.curve) + time.monotonic() - started,

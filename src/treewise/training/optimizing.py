@@ -1,9 +1,21 @@
 """One optimiser step over dense and sparse parameters, with a state that can be stored."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 from treewise.components.neural import Neural
+
+
+def _adam(
+    parameters: list[nn.Parameter], tables: set[Tensor], rate: float
+) -> list[torch.optim.Optimizer]:
+    sparse = [parameter for parameter in parameters if parameter in tables]
+    dense = [parameter for parameter in parameters if parameter not in tables]
+    adam = torch.optim.Adam(dense, rate, fused=True)
+    return [adam, torch.optim.SparseAdam(sparse, rate)] if sparse else [adam]
 
 
 class Optimizer:
@@ -11,26 +23,34 @@ class Optimizer:
         self.clip = settings.clip
         self.parameters = [p for p in model.parameters() if p.requires_grad]
         tables = {m.weight for m in model.modules() if isinstance(m, nn.Embedding) and m.sparse}
-        sparse = [p for p in self.parameters if p in tables]
-        dense = [p for p in self.parameters if p not in tables]
+        # A module with `own_rate` is pretrained, and takes Adam whatever the rest does.
+        tuned: list[Any] = [module for module in model.modules() if hasattr(module, "own_rate")]
+        apart = {parameter for module in tuned for parameter in module.parameters()}
+        rest = [parameter for parameter in self.parameters if parameter not in apart]
         self.parts: list[torch.optim.Optimizer]
         if settings.optimizer == "adam":
-            self.parts = [torch.optim.Adam(dense, settings.lr, fused=True)]
-            self.parts += [torch.optim.SparseAdam(sparse, settings.lr)] if sparse else []
+            self.parts = _adam(rest, tables, settings.lr)
         elif settings.optimizer == "sgd":
-            self.parts = [torch.optim.SGD(self.parameters, settings.lr)]
+            self.parts = [torch.optim.SGD(rest, settings.lr)]
         else:
-            self.parts = [torch.optim.Adadelta(self.parameters, settings.lr)]
+            self.parts = [torch.optim.Adadelta(rest, settings.lr)]
+        for module in tuned:
+            self.parts += _adam([*module.parameters()], tables, module.own_rate)
+        self._ratios = [part.defaults["lr"] / settings.lr for part in self.parts]
 
     def set_rate(self, rate: float) -> None:
-        for part in self.parts:
-            part.param_groups[0]["lr"] = rate
+        """A pretrained module's own rate follows in proportion."""
+        for part, ratio in zip(self.parts, self._ratios, strict=True):
+            part.param_groups[0]["lr"] = rate * ratio
 
-    def step(self, loss: Tensor) -> bool:
-        """Descend on the loss. False, with no change, if it or its gradient is not finite."""
-        for part in self.parts:
-            part.zero_grad()
-        loss.backward()
+    def step(self, losses: Iterable[Tensor]) -> float | None:
+        """Descend on their sum, and return it. None, with no change, if anything is not finite."""
+        for parameter in self.parameters:
+            parameter.grad = None
+        total = 0.0
+        for loss in losses:
+            loss.backward()
+            total += loss.item()
         gradients = []
         for parameter in self.parameters:
             if parameter.grad is not None and parameter.grad.is_sparse:
@@ -39,14 +59,14 @@ class Optimizer:
             elif parameter.grad is not None:
                 gradients.append(parameter.grad)
         norm = nn.utils.get_total_norm(gradients)
-        if not (loss + norm).isfinite():
-            return False
+        if not (total + norm).isfinite():
+            return None
         if norm > self.clip:
             for gradient in gradients:
                 gradient.mul_(self.clip / norm)
         for part in self.parts:
             part.step()
-        return True
+        return total
 
     def state(self) -> dict[str, Tensor]:
         return {

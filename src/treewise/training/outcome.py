@@ -1,6 +1,8 @@
 """What every learner leaves: a model, and its decisions and scores on the held-out splits."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -8,7 +10,10 @@ import pandas as pd
 from treewise import metrics
 from treewise.config.run import Run
 from treewise.tasks import TASKS
+from treewise.training.decisions import Split
+from treewise.training.inference import Posteriors, Threshold
 from treewise.training.record import RunRecord, write_decisions
+from treewise.training.skew import best_threshold
 from treewise.training.stored import StoredModel
 
 Scores = dict[str, dict[str, dict[str, float]]]  # by averaging, split and metric
@@ -29,6 +34,8 @@ class Outcome:
     def save(self, begun: RunRecord, notes: list[str], folder: Path) -> RunRecord:
         self.model.save(folder / "model")
         ending = {key: value for key, value in vars(self).items() if key != "model"}
+        if threshold := self.model.threshold:
+            notes = [*notes, f"Decision threshold, chosen on dev: {threshold.value:g}."]
         record = replace(replace(begun, **ending), notes=notes + self.notes)
         record.save(folder)
         return record
@@ -41,12 +48,33 @@ class Scorer:
     run: Run
     metric: str
     folder: Path
+    fallback: int  # the label that a threshold guards
     scores: Scores = field(default_factory=dict)
 
-    def headline(self, decisions: pd.DataFrame) -> float:
-        return metrics.score(self.metric, decisions)[metrics.headline(self.metric)]
+    def headline(self, split: Split, posteriors: Posteriors) -> float:
+        decisions = metrics.under_protocol(split.decide(posteriors, self.run))
+        gold, predicted = decisions["gold"].tolist(), decisions["predicted"].tolist()
+        return metrics.score_labels(self.metric, gold, predicted)[metrics.headline(self.metric)]
 
-    def add(self, split: str, averaging: str, decisions: pd.DataFrame) -> None:
+    def threshold(self, dev: Split, posteriors: Posteriors) -> Threshold | None:
+        if not self.run.skew.threshold:
+            return None
+        return best_threshold(posteriors, self.fallback, partial(self.headline, dev))
+
+    def dev_score(self, dev: Split, posteriors: Posteriors) -> float:
+        return self.headline(dev, replace(posteriors, threshold=self.threshold(dev, posteriors)))
+
+    def add(
+        self, averaging: str, splits: Mapping[str, Split], posteriors: Mapping[str, Posteriors]
+    ) -> Threshold | None:
+        """Decide every split by dev's threshold, and return that."""
+        threshold = self.threshold(splits["dev"], posteriors["dev"])
+        for name, split in splits.items():
+            decisions = split.decide(replace(posteriors[name], threshold=threshold), self.run)
+            self._add_table(name, averaging, decisions)
+        return threshold
+
+    def _add_table(self, split: str, averaging: str, decisions: pd.DataFrame) -> None:
         write_decisions(self.folder, split, averaging, decisions)
         parts = {f"{split}/{part}": rows for part, rows in decisions.groupby("part") if part}
         for name, rows in {split: decisions, **parts}.items():

@@ -5,6 +5,13 @@ from dataclasses import dataclass, field
 from treewise.components.neural import Neural
 
 
+def rate_factor(done: float, settings: Neural) -> float:
+    """Of the learning rates, when this share of the most epochs is done."""
+    if done < settings.warmup:
+        return done / settings.warmup
+    return (1 - done) / (1 - settings.warmup) if settings.linear_decay else 1.0
+
+
 @dataclass
 class Progress:
     lr: float

@@ -1,7 +1,10 @@
-"""A stored model: `model.json` and `weights.safetensors`, with all that predicting needs."""
+"""A stored model: `model.json` and `weights.safetensors`, with all that predicting needs.
+
+A fine-tuned transformer is part of the weights, and its `tokenizer.json` lies beside them.
+"""
 
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +17,19 @@ from treewise.config.data import Parser
 from treewise.config.run import Run
 from treewise.errors import TreewiseError
 from treewise.features.encoded import read_arrays, write_arrays
+from treewise.features.pieces import Cutter
 from treewise.features.vocabulary import Vocabulary
-from treewise.files import read_json, write_json, write_text
+from treewise.files import damaged, read_json, write_json, write_text
 from treewise.nn.model import SpanModel
 from treewise.training.assembly import build_model
 from treewise.training.checkpoints import read_tensors, write_tensors
 from treewise.training.decisions import Split
-from treewise.training.inference import Posteriors, infer
+from treewise.training.inference import Posteriors, Threshold, infer
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MODEL_FILE = "model.json"
 _WEIGHTS_FILE = "weights.safetensors"
+_TOKENIZER_FILE = "tokenizer.json"
 _MLMODEL = "flavors:\n  python_function:\n    loader_module: treewise.serving.pyfunc\n"
 
 
@@ -44,9 +49,14 @@ class StoredModel(ABC):
     run: Run
     preparation: Preparation
     vocabulary: Vocabulary
+    threshold: Threshold | None = field(default=None, kw_only=True)
+    cutter: Cutter | None = field(default=None, kw_only=True)  # of a fine-tuned transformer
+
+    def infer(self, split: Split) -> Posteriors:
+        return replace(self._posteriors(split), threshold=self.threshold)
 
     @abstractmethod
-    def infer(self, split: Split) -> Posteriors:
+    def _posteriors(self, split: Split) -> Posteriors:
         """Under each view that it has."""
 
     @abstractmethod
@@ -64,8 +74,12 @@ class StoredModel(ABC):
             ],
             **vars(self.preparation) | {"parser": parser and parser.model_dump()},
             "vocabulary": asdict(self.vocabulary),
+            "threshold": self.threshold and asdict(self.threshold),
+            "layout": self.cutter and asdict(self.cutter.layout),
             **self._save_weights(folder / _WEIGHTS_FILE),
         }
+        if self.cutter:
+            write_text(folder / _TOKENIZER_FILE, self.cutter.tokenizer.to_str())
         write_text(folder / "MLmodel", _MLMODEL)  # for `mlflow.pyfunc.load_model`
         write_json(folder / MODEL_FILE, content, FORMAT_VERSION)
 
@@ -75,7 +89,7 @@ class NeuralModel(StoredModel):
     sizes: InputSizes
     network: SpanModel
 
-    def infer(self, split: Split) -> Posteriors:
+    def _posteriors(self, split: Split) -> Posteriors:
         return infer(self.network, split.batcher, self.run, flat=True)
 
     def _save_weights(self, path: Path) -> dict[str, Any]:
@@ -87,7 +101,7 @@ class NeuralModel(StoredModel):
 class FittedModel(StoredModel):
     fitted: Fitted
 
-    def infer(self, split: Split) -> Posteriors:
+    def _posteriors(self, split: Split) -> Posteriors:
         learner = self.run.kind.of(self.run.settings)
         assert isinstance(learner, Learner)
         if not split.questions:
@@ -117,11 +131,11 @@ def load_model(folder: Path) -> StoredModel:
     vocabulary = Vocabulary.from_json(content.pop("vocabulary"))
     lists, sizes = content.pop("lists", {}), InputSizes(**content.pop("sizes", {}))
     content["parser"] = content["parser"] and Parser(**content["parser"])
-    preparation = Preparation(**content)
+    chosen, layout = content.pop("threshold", None), content.pop("layout", None)
+    threshold, preparation = chosen and Threshold(**chosen), Preparation(**content)
     if not run.is_neural:
-        return FittedModel(
-            run, preparation, vocabulary, lists | read_arrays(folder / _WEIGHTS_FILE)
-        )
+        fitted = lists | read_arrays(folder / _WEIGHTS_FILE)
+        return FittedModel(run, preparation, vocabulary, fitted, threshold=threshold)
     network = build_model(run, vocabulary, sizes)
     try:
         network.load_state_dict(read_tensors(folder / _WEIGHTS_FILE))
@@ -131,7 +145,16 @@ def load_model(folder: Path) -> StoredModel:
             "Restore the code that trained the model, or train it again.",
             file=folder,
         ) from None
-    return NeuralModel(run, preparation, vocabulary, sizes, network.eval())
+    cutter = layout and _cutter(folder / _TOKENIZER_FILE, layout)
+    parts = run, preparation, vocabulary, sizes, network.eval()
+    return NeuralModel(*parts, threshold=threshold, cutter=cutter)
+
+
+def _cutter(path: Path, layout: dict[str, Any]) -> Cutter:
+    try:
+        return Cutter.restored(path.read_text(encoding="utf-8"), layout)
+    except Exception:  # the tokenizers library raises no narrower one
+        raise damaged(path) from None
 
 
 def _check_plugins(plugins: list[list[str]], folder: Path) -> None:

@@ -99,7 +99,7 @@ class DataPlan(SourcePlan):
         return self._add(Job("parsing.gather_parses", f"gather {name}", output, inputs, own))
 
     def _transformer(self, one: Wanted) -> Transformer | None:
-        if FeatureSettings.of(one.run).reads != "transformer":
+        if FeatureSettings.of(one.run).reads not in ("transformer", "pieces"):
             return None
         name, revision, half = (
             one.run.settings[key] for key in ("transformer", "transformer_revision", "bfloat16")
@@ -110,7 +110,7 @@ class DataPlan(SourcePlan):
         return Transformer(name=name, revision=revision, sha256=sha256, bfloat16=half, cache=cache)
 
     def _states(self, one: Wanted, examples: Job) -> Job | None:
-        if (transformer := self._transformer(one)) is None:
+        if (transformer := self._transformer(one)) is None or one.run.training.finetune:
             return None
         key = identity("states", examples=examples.name, of=Path(transformer.cache).name)
         output, label = f"{self._path('states', one.dataset, key)}.json", f"states {one.dataset}"

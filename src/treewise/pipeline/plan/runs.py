@@ -23,6 +23,8 @@ class RunPlan(DataPlan):
     def _train(self, one: Wanted, examples: Job) -> Job:
         run, features, states = one.run, self._features(one, examples), self._states(one, examples)
         read = [job.output for job in (features, states) if job]
+        if (transformer := self._transformer(one)) and not states:  # it is fine-tuned
+            read.append(transformer.sha256)
         own = self._folder(one, read, (*_NAMES, "transformer_revision"))
         folder = next(filter(self._is_known, (own, *self._former_folders(one, examples))), own)
         label = f"{one.dataset} {run.name} seed {run.seed}" + f" fold {run.fold}" * bool(run.fold)
@@ -32,7 +34,7 @@ class RunPlan(DataPlan):
             "wanted": one,
             "dataset": self._dataset(one),
             "parser": self._parser(one),
-            "transformer": self._transformer(one),
+            "transformer": transformer,
             "device": self.params.device,
             "tracking_uri": self.params.tracking.uri,
         }

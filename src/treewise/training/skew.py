@@ -1,0 +1,45 @@
+"""Two remedies for skewed classes, the same for every learner: weights, and a threshold."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from treewise.config.run import Run
+from treewise.features.batching import Batcher
+from treewise.metrics import NULL_CLASSES
+from treewise.tasks import TASKS
+from treewise.training.inference import Posteriors, Threshold
+
+# From the middle outwards: of thresholds that tie on dev, the mildest is chosen.
+_THRESHOLDS = sorted((step / 40 for step in range(1, 40)), key=lambda value: abs(value - 0.5))
+
+
+def label_counts(train: Batcher) -> np.ndarray:
+    tables = train.encoded.tables
+    counts = np.bincount(tables["labels"][:, 1], minlength=len(train.vocabulary.labels))
+    if TASKS[train.settings.task].finds_spans:  # a candidate without a label is no argument
+        counts[0] = len(tables["queries"]) - counts[1:].sum()
+    return counts
+
+
+def class_weights(run: Run, train: Batcher) -> np.ndarray | None:
+    """[labels] Each count to the power of minus `class_weights`, with a mean of 1 over training."""
+    if not run.skew.class_weights:
+        return None
+    counts = label_counts(train)
+    weights = np.maximum(counts, 1.0) ** -run.skew.class_weights
+    return np.asarray(weights * counts.sum() / (weights @ counts), np.float32)
+
+
+def fallback_label(metric: str, train: Batcher) -> int:
+    """What a decision is unless another label passes the threshold."""
+    null = train.vocabulary.label_id(NULL_CLASSES.get(metric))
+    return null if null >= 0 else int(label_counts(train).argmax())
+
+
+def best_threshold(
+    dev: Posteriors, fallback: int, score: Callable[[Posteriors], float]
+) -> Threshold:
+    candidates = (Threshold(value, fallback) for value in _THRESHOLDS)
+    return max(candidates, key=lambda threshold: score(replace(dev, threshold=threshold)))
