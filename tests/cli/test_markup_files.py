@@ -32,7 +32,8 @@ def write_ddi(folder):
             sentences += (
                 f'<sentence id="{verb}" text="{text}">'
                 f'<entity id="a" charOffset="0-{len(name) - 1}" type="drug" text="{name}"/>'
-                f'<entity id="b" charOffset="{len(name) + 6}-{len(text) - 1}" text="{thing}"/>'
+                f'<entity id="b" charOffset="{len(name) + 6}-{len(text) - 1}" type="group" '
+                f'text="{thing}"/>'
                 f'<pair id="{verb}" e1="a" e2="b" {label}/></sentence>'
             )
         (folder / f"{name}-{thing}.xml").write_text(f"<document>{sentences}</document>")

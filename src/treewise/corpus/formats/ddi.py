@@ -58,6 +58,8 @@ def _examples(document: str, sentence: Element, labelled: bool, count: Count) ->
         if max(one[0], other[0]) < min(one[1], other[1]):
             count("pairs whose entities overlap, kept", name)
         types = (one_type, other_type) if one_type and other_type else ()
+        if not types and (one_type or other_type):
+            count("pairs with the type of only one entity, kept without types", name)
         # What comes before an id's last colon is its document.
         id = f"{document}:{name.replace(':', '%3A')}"
         yield Example(id, (text,), (Instance(label, (one, other), types),))
