@@ -1,8 +1,10 @@
 """Atomic writes, checksums and versioned JSON: no partial file is taken for a whole one."""
 
+import errno
 import hashlib
 import json
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
@@ -11,8 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
+from safetensors import SafetensorError
 
 from treewise.errors import TreewiseError
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def cache_folder() -> Path:
@@ -43,14 +48,34 @@ def remove_abandoned(parent: Path, pattern: str) -> None:
 
 
 @contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    """Whichever library fails to write, the failure is an OSError that names a file."""
+    try:
+        yield
+    except SafetensorError as error:
+        if not (number := re.search(r"(?:os error|Os { code:) (\d+)", str(error))):
+            raise
+        raise OSError(int(number[1]), os.strerror(int(number[1])), str(path)) from None
+    except OSError as error:
+        if error.errno not in NO_ROOM or (error.filename and ".partial" not in str(error.filename)):
+            raise
+        raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+
+
+@contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` if the block ends well."""
     partial = _partial(path)
     try:
-        yield partial
-        with partial.open("rb") as written:
-            os.fsync(written.fileno())
-        partial.replace(path)
+        with _writing(path):
+            partial.touch()
+            usual_mode = partial.stat().st_mode
+            yield partial
+            if partial.stat().st_mode != usual_mode:  # safetensors lets only the owner read
+                partial.chmod(usual_mode)
+            with partial.open("rb") as written:
+                os.fsync(written.fileno())
+            partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -59,14 +84,17 @@ def atomic_file(path: Path) -> Iterator[Path]:
 def atomic_folder(path: Path) -> Iterator[Path]:
     """Yield an empty scratch folder that replaces `path` if the block ends well."""
     partial, outdated = _partial(path), _partial(path)
-    partial.mkdir()
     try:
-        yield partial
-        if path.exists():
-            path.rename(outdated)
-        partial.rename(path)
+        with _writing(path):
+            partial.mkdir()
+            yield partial
+            if path.exists():
+                path.rename(outdated)
+            partial.rename(path)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+        if outdated.exists() and not path.exists():  # the second renaming failed
+            outdated.rename(path)
         shutil.rmtree(outdated, ignore_errors=True)
 
 

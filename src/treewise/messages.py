@@ -1,6 +1,5 @@
 """How a command or a job tells of its progress and its failure."""
 
-import errno
 import logging
 import sys
 import traceback
@@ -9,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from treewise.errors import TreewiseError
+from treewise.files import NO_ROOM
 
 log = logging.getLogger("treewise")
 
@@ -24,11 +24,18 @@ class _Prefixed(logging.Formatter):
         return f"{self._prefix}{mark}{record.getMessage()}"
 
 
+class _LogFile(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """On a full disk, standard error still has the line."""
+        if not isinstance(sys.exception(), OSError):
+            super().handleError(record)
+
+
 def show_progress(prefix: str = "", file: Path | None = None) -> None:
     """On standard error, and in the file too."""
     log.handlers, log.propagate = [logging.StreamHandler()], False
     if file:
-        log.addHandler(logging.FileHandler(file, "w", "utf-8", errors="backslashreplace"))
+        log.addHandler(_LogFile(file, "w", "utf-8", errors="backslashreplace"))
     for handler in log.handlers:
         handler.setFormatter(_Prefixed(prefix))
     log.setLevel(logging.INFO)
@@ -42,8 +49,7 @@ def plain_errors(prefix: str = "") -> Iterator[None]:
     except TreewiseError as error:
         sys.exit(_kept(f"error: {prefix}{error}"))
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        remedy = "Free some space" if full else "Mend that"
+        remedy = "Free some space" if error.errno in NO_ROOM else "Mend that"
         sys.exit(
             _kept(f"error: {prefix}{error}. {remedy} and run the same command; it carries on.")
         )

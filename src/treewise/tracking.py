@@ -2,13 +2,17 @@
 
 import logging
 import os
+import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+
+from treewise.files import atomic_file
 
 log = logging.getLogger(__name__)
 
@@ -17,12 +21,62 @@ _SQLITE = "sqlite:///"
 _BATCH = 900  # MLflow takes 1,000 values a call
 MLFLOW_DEFAULTS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
-    "MLFLOW_LOGGING_LEVEL": "WARNING",
+    "MLFLOW_LOGGING_LEVEL": "CRITICAL",  # it would add a traceback to each failure that we report
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     # MLflow's own would hold a training up for minutes when the server is down.
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
 }
+
+
+def warm_up() -> None:
+    """Do what every new client of a database does first, for a process whose forks will log."""
+    import mlflow.store.tracking.sqlalchemy_workspace_store  # noqa: F401
+    import sqlalchemy.dialects.sqlite
+    from mlflow.store.db import utils
+
+    sqlalchemy.orm.configure_mappers()
+    with suppress(AttributeError):  # it is private, and only saves time
+        # This runs every one of MLflow's migration scripts, to learn the name of the last.
+        utils._get_latest_schema_revision = cache(utils._get_latest_schema_revision)
+        utils._get_latest_schema_revision()
+
+
+def _create(database: Path) -> None:
+    """A kill or a full disk amid MLflow's migrations would leave a store that is for ever unfit."""
+    from mlflow import MlflowClient
+    from sqlalchemy import Engine, event
+
+    def sync_only_at_the_end(connection: sqlite3.Connection, _: Any) -> None:
+        connection.execute("PRAGMA synchronous = OFF")
+
+    event.listen(Engine, "connect", sync_only_at_the_end)
+    try:
+        with atomic_file(database) as partial:
+            MlflowClient(f"{_SQLITE}{partial}")
+    finally:
+        event.remove(Engine, "connect", sync_only_at_the_end)
+
+
+def _follow_move(database: Path) -> None:
+    """MLflow keeps the absolute paths of artifacts, and has no call that changes them."""
+    with closing(sqlite3.connect(database, timeout=20)) as store, store:
+        places = store.execute("SELECT experiment_id, artifact_location FROM experiments")
+        for number, old in places.fetchall():
+            new = Path("mlruns", str(number)).absolute()
+            is_default = bool(old) and old.startswith("/") and old.endswith(f"/mlruns/{number}")
+            # Artifacts that are still in the old place, and not here, have not moved.
+            if is_default and old != str(new) and (new.exists() or not os.path.exists(old)):  # noqa: PTH110
+                values = {"number": number, "old": old, "new": str(new)}
+                store.execute(
+                    "UPDATE experiments SET artifact_location = :new WHERE experiment_id = :number",
+                    values,
+                )
+                store.execute(
+                    "UPDATE runs SET artifact_uri = :new || substr(artifact_uri, length(:old) + 1) "
+                    "WHERE experiment_id = :number AND instr(artifact_uri, :old) = 1",
+                    values,
+                )
 
 
 class Tracker:
@@ -37,6 +91,10 @@ class Tracker:
     @property
     def is_local(self) -> bool:
         return self.uri.startswith(_SQLITE)
+
+    @property
+    def _database(self) -> Path:
+        return Path(self.uri.removeprefix(_SQLITE).partition("?")[0])
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -56,7 +114,7 @@ class Tracker:
         """Parallel jobs race on a new SQLite store's schema, and later on its write lock."""
         if not self.is_local:
             return nullcontext()
-        return FileLock(self.uri.removeprefix(_SQLITE).partition("?")[0] + ".lock", timeout=600)
+        return FileLock(f"{self._database}.lock", timeout=600)
 
     def _ready(self) -> bool:
         if self.uri and not self.failed and self._client is None:
@@ -65,20 +123,33 @@ class Tracker:
             from mlflow import MlflowClient
 
             with self._guarded():
+                if self.is_local and not self._database.exists():
+                    _create(self._database)
                 self._client = MlflowClient(self.uri)
+                if self.is_local and self._database.absolute().parent == Path.cwd():
+                    _follow_move(self._database)
         return self._client is not None and not self.failed
 
     def _experiment(self, name: str) -> str:
         from mlflow.exceptions import MlflowException
 
         if name not in self._experiments:
-            if self._client.get_experiment_by_name(name) is None:
+            found = self._client.get_experiment_by_name(name)
+            if found and found.lifecycle_stage == "deleted":
+                # It keeps its name and takes no runs, and only an active one can be renamed.
+                number = found.experiment_id
+                self._client.restore_experiment(number)
+                self._client.rename_experiment(number, f"{name} (deleted, {number})")
+                self._client.delete_experiment(number)
+                found = None
+            if found is None:
                 try:
                     self._client.create_experiment(name)
                 except MlflowException as error:  # on a server, another job may be first
                     if error.error_code != "RESOURCE_ALREADY_EXISTS":
                         raise
-            self._experiments[name] = self._client.get_experiment_by_name(name).experiment_id
+                found = self._client.get_experiment_by_name(name)
+            self._experiments[name] = found.experiment_id
         return self._experiments[name]
 
     def _find(self, experiment: str, identity: str) -> Any:

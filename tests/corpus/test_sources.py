@@ -2,10 +2,12 @@
 
 import hashlib
 import io
+import random
 import subprocess
 import sys
 import tarfile
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -27,7 +29,9 @@ class Handler(BaseHTTPRequestHandler):
         self.server.asked.append(path)
         answers = self.server.answers.get(path, [404])
         answer = answers.pop(0) if len(answers) > 1 else answers[0]
-        if isinstance(answer, int):
+        if callable(answer):
+            answer(self)
+        elif isinstance(answer, int):
             self.send_error(answer)
         elif answer == "silent":
             self.server.closing.wait()
@@ -49,9 +53,10 @@ def server(monkeypatch):
     monkeypatch.delenv("TREEWISE_MIRROR", raising=False)
     monkeypatch.delenv("TREEWISE_OFFLINE", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "FIRST_PAUSE_SECONDS", 0)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.answers, server.asked, server.closing = {}, [], threading.Event()
+        monkeypatch.setattr(time, "sleep", (pauses := []).append)
+        server.pauses, server.ranges = pauses, []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
@@ -95,13 +100,13 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
-@pytest.mark.parametrize("mishaps", [[], [503, "short", "hang up"]])
+@pytest.mark.parametrize("mishaps", [[], [503, "hang up", 429]])
 def test_a_download_is_retried_checked_and_shown(server, get, capsys, mishaps):
     server.answers[FILE] = [*mishaps, b"x"]
     fetched = get(repository(sha256=CHECKSUM))
     assert (contents(fetched.root), fetched.sha256) == ({"a b/x.txt": b"x"}, CHECKSUM)
     assert len(server.asked) == len(mishaps) + 1
-    assert capsys.readouterr().err.endswith("x.txt\n  0.0 of 0.0 MB\n")
+    assert capsys.readouterr().err.endswith("\n  0.0 of 0.0 MB\n")
 
 
 @pytest.mark.parametrize(
@@ -110,8 +115,8 @@ def test_a_download_is_retried_checked_and_shown(server, get, capsys, mishaps):
         (404, UnavailableError, "status 404.*TREEWISE_MIRROR.*Ask me", 1),
         (503, UnavailableError, "status 503", download.ATTEMPTS),
         ("silent", UnavailableError, "stopped answering", None),
-        ("stall", UnavailableError, "stopped answering", None),
-        ("short", TreewiseError, "x.txt broke off", download.ATTEMPTS),
+        ("stall", TreewiseError, "broke off", None),
+        ("short", TreewiseError, "x.txt broke off", download.ATTEMPTS + 1),
         (b"y", TreewiseError, f"x.txt: the files have the checksum .*, not {CHECKSUM}", 1),
     ],
 )
@@ -126,6 +131,60 @@ def test_a_failure_leaves_nothing(
     assert raised.type is kind
     assert attempts in (None, len(server.asked))
     assert list((tmp_path / "out").iterdir()) == []
+
+
+LARGE = random.Random(0).randbytes(300_000)
+
+
+def part(at_most, ranges=True, etag='"1"'):
+    """An answer with the file LARGE, which breaks off after so many bytes."""
+
+    def answer(handler):
+        asked = handler.headers.get("Range")
+        handler.server.ranges.append(asked)
+        start = int(asked.removeprefix("bytes=").rstrip("-")) if asked and ranges else 0
+        handler.send_response(206 if start else 200)
+        if start:
+            handler.send_header("Content-Range", f"bytes {start}-{len(LARGE) - 1}/{len(LARGE)}")
+        handler.send_header("Content-Length", str(len(LARGE) - start))
+        handler.send_header("ETag", etag)
+        handler.end_headers()
+        handler.wfile.write(LARGE[start : start + at_most])
+
+    return answer
+
+
+def test_a_download_that_breaks_off_goes_on_from_there(server, tmp_path):
+    server.answers["/f"] = [part(50_000), 503, part(50_000)]
+    download.download(f"{server.url}/f", tmp_path / "f")
+    assert (tmp_path / "f").read_bytes() == LARGE
+    assert server.ranges == [None, *(f"bytes={n}-" for n in range(50_000, 300_000, 50_000))]
+
+
+def test_a_server_that_sends_only_whole_files_gives_the_same_file(server, tmp_path):
+    server.answers["/f"] = [part(size, ranges=False) for size in (70_000, 20_000, len(LARGE))]
+    download.download(f"{server.url}/f", tmp_path / "f")
+    assert (tmp_path / "f").read_bytes() == LARGE
+
+
+def test_pieces_of_two_versions_are_not_joined(server, tmp_path):
+    server.answers["/f"] = [part(70_000), part(len(LARGE), etag='"2"')]
+    with pytest.raises(TreewiseError, match="changed during its download"):
+        download.download(f"{server.url}/f", tmp_path / "f")
+    assert not [*tmp_path.iterdir()]
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_it_waits_as_long_as_the_server_asks(server, tmp_path, capsys, status):
+    def busy(handler):
+        handler.send_response(status)
+        handler.send_header("Retry-After", "47")
+        handler.end_headers()
+
+    server.answers["/f"] = [busy, b"x"]
+    download.download(f"{server.url}/f", tmp_path / "f")
+    assert server.pauses == [47]
+    assert f"HTTP status {status}; trying again in 47 s" in capsys.readouterr().err
 
 
 def test_a_server_that_is_gone_is_given_up_early(server, get, capsys):

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from treewise.pipeline import warm
 
-warm._FORKS.set_forkserver_preload([warm.__name__])
+warm._FORKS.set_forkserver_preload(["treewise.pipeline.forked"])
 sys.setswitchinterval(1e-6)
 
 def job(number):

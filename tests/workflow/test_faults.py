@@ -109,7 +109,8 @@ def test_a_write_that_fails_is_told_plainly_and_the_next_call_carries_on(tmp_pat
     # As on a full disk, writing stops part of the way: here after 8 kB of any file.
     for _ in range(2):  # first in the features, then in a checkpoint
         output = project.run("bash", "-c", "ulimit -f 8; snakemake -c1 trained", succeeds=False)
-        assert "run the same command; it carries on" in output
+        assert "Free some space and run the same command; it carries on" in output
+        assert 'File "' not in output
         project.run("snakemake", "-c1", "prepared")
     project.tables()
     assert len(project.records()) == 1

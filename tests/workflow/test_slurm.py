@@ -7,6 +7,8 @@ from support.training import control_params, train_control
 
 from treewise.training.record import RunRecord
 
+CLUSTER = """Jo's "big" $HOME"""
+
 
 def test_a_cluster_gives_the_scores_of_a_local_run(tmp_path, require):
     running = (
@@ -15,7 +17,7 @@ def test_a_cluster_gives_the_scores_of_a_local_run(tmp_path, require):
     require(running, "needs a SLURM cluster; .ci/slurm starts one")
     runs = ["bilstm", "depgcn-ex+sch"]
     params = control_params("document", runs) | {"tracking": {"uri": "sqlite:///mlflow.db"}}
-    project = Project.create(tmp_path / "cluster", params)
+    project = Project.create(tmp_path / CLUSTER, params)
     profile = project / "workflow/profiles/slurm/config.yaml"
     profile.write_text(profile.read_text().replace("    gpu: 1\n", ""))  # this node has none
     command = (
@@ -37,7 +39,7 @@ def test_a_cluster_gives_the_scores_of_a_local_run(tmp_path, require):
     train_control(tmp_path / "local", "document", runs)
     local, cluster = (
         {f.name: RunRecord.load(f).scores for f in tmp_path.glob(f"{name}/results/runs/*/*")}
-        for name in ("local", "cluster")
+        for name in ("local", CLUSTER)
     )
     assert len(local) == 2
     assert cluster == local

@@ -1,24 +1,33 @@
 import atexit
 from functools import cache
 
+from treewise.gpus import visible_cards
+from treewise.pipeline.cards import Cards, tell_device_once
 from treewise.pipeline.fetching import is_outdated
 from treewise.pipeline.jobs import listed
+from treewise.pipeline.patches import patch_scheduler
 from treewise.pipeline.suite import FIGURES, PAGE, TABLES, Suite, machine_memory_mb
 from treewise.pipeline.warm import prepare, warm
 
 suite = Suite(config)
 prepare(suite.params)
 renewed = set()  # the outputs that `renew` has forced
+cards = Cards(visible_cards() if workflow.is_main_process and suite.params.device != "cpu" else [])
 
 if workflow.is_main_process:
     atexit.register(suite.show_headline)
-    # Unless the user sets a bound, all jobs together get 80% of this machine's memory.
+    # Unless the user sets a bound, all jobs together get 80% of the memory that we may use.
     if workflow.global_resources.get("mem_mb").value is None:
         workflow.register_resource("mem_mb", machine_memory_mb() * 4 // 5)
+    if cards.slots and workflow.global_resources.get("gpu_slots").value is None:
+        workflow.register_resource("gpu_slots", cards.slots)
 
 
 onstart:
     suite.claim()
+    patch_scheduler(workflow)
+    if workflow.local_exec:
+        tell_device_once()
 
 
 wildcard_constraints:
@@ -86,6 +95,11 @@ def label(pattern):
 
 def memory(pattern, base):
     return lambda wildcards, attempt: suite.memory_mb(job_of(pattern, wildcards), base, attempt)
+
+
+def gpu_slots(pattern):
+    """Of this machine's cards. A cluster's jobs ask for theirs in the profile."""
+    return lambda wildcards: cards.claim(job_of(pattern, wildcards)) if workflow.local_exec else 0
 
 
 def all_of(*listings, shown_in=None):

@@ -108,12 +108,14 @@ rule states:
     priority: 2
     resources:
         mem_mb=memory(STATES, 2500),
+        gpu_slots=gpu_slots(STATES),
     params:
         label=label(STATES),
         transformer=given(STATES, "transformer"),
         device=suite.params.device,
-    script:
-        "../scripts/states.py"
+    run:
+        with cards.lent(resources.gpu_slots) as card:
+            warm("treewise.pipeline.featurizing:states", output, input, params, log, card)
 
 
 rule prepared:

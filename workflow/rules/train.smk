@@ -15,6 +15,7 @@ rule train:
         "logs/train/{dataset}/{name}.log",
     resources:
         mem_mb=memory(RUN, 1500),
+        gpu_slots=gpu_slots(RUN),
     params:
         label=label(RUN),
         wanted=given(RUN, "wanted"),
@@ -25,7 +26,8 @@ rule train:
         device=suite.params.device,
         tracking_uri=suite.params.tracking.uri,
     run:
-        warm("treewise.pipeline.training:train", output, input, params, log)
+        with cards.lent(resources.gpu_slots) as card:
+            warm("treewise.pipeline.training:train", output, input, params, log, card)
 
 
 rule analyse:

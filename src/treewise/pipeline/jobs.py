@@ -41,6 +41,10 @@ class Job:
     def needs(self) -> list[str]:
         return [path for files in self.inputs.values() for path in listed(files)]
 
+    @property
+    def finetunes(self) -> bool:
+        return self.rule == "train" and bool(self.params["wanted"].run.settings.get("finetune"))
+
     def run(self) -> None:
         module = import_module(f"treewise.pipeline.{self.step.partition('.')[0]}")
         getattr(module, self.rule)(Path(self.output), **_paths(self.inputs), **self.params)
@@ -78,8 +82,8 @@ def as_rule(snakemake: Any) -> Iterator[dict[str, Any]]:
     gc.set_threshold(200_000)
     params = dict(snakemake.params.items())
     label = params.pop("label", snakemake.rule)
-    show_progress(f"[{label}] ", Path(snakemake.log[0]))
     with plain_errors(f"{label}: "):
+        show_progress(f"[{label}] ", Path(snakemake.log[0]))
         for place in params.pop("components", ()):
             include(place)
         yield _paths(dict(snakemake.input.items())) | params

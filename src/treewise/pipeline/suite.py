@@ -17,6 +17,8 @@ from treewise.config.selection import Selection
 from treewise.files import exclusive, files_sha256, write_json
 from treewise.messages import plain_errors
 from treewise.pipeline.jobs import Job
+from treewise.pipeline.memory import job_memory_mb
+from treewise.pipeline.memory import machine_memory_mb as machine_memory_mb  # for the Snakefile
 from treewise.pipeline.plan import SCRATCH, Plan
 
 FORMAT_VERSION = 1
@@ -25,7 +27,6 @@ PAGE = "results/index.html"
 NO_HEADLINE = "TREEWISE_NO_HEADLINE"  # set by the commands, which print it themselves
 _PACKAGE = Path(__file__).parents[1]
 _STAMP = ".identity.json"
-_UNPACKED_FACTOR = 100  # Python objects, over their gzipped JSON
 
 
 class Suite:
@@ -93,12 +94,7 @@ class Suite:
             Path("results/data", folder).mkdir(parents=True, exist_ok=True)  # DVC wants each
 
     def memory_mb(self, job: Job, base: int, attempt: int) -> int:
-        """A rough need: the libraries' `base`, plus a multiple of the packed corpus's size."""
-        if job.rule == "parse" and job.params["settings"].kind == "corenlp":
-            base = 7000 if job.params["language"] == "zh" else 4000
-        folders = {Path(path).parent for path in job.needs}
-        packed = sum(file.stat().st_size for f in folders for file in f.glob("*.jsonl.gz"))
-        return (base + _UNPACKED_FACTOR * packed // 2**20) * attempt
+        return job_memory_mb(job, base, attempt)
 
     def is_current(self, output: str) -> bool:
         """Tables and figures have fixed paths, so their identity is in a file beside them."""
@@ -115,10 +111,6 @@ class Suite:
             headline = Path(TABLES, "headline.txt").read_text(encoding="utf-8")
             where = f"The answers: {PAGE}    All tables: {TABLES}/README.md    Runs: mlflow ui"
             print(f"\n{headline}\n{where}", file=sys.stderr)
-
-
-def machine_memory_mb() -> int:
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2**20
 
 
 def stamp(folder: Path, kind: str, selection: Selection) -> str:

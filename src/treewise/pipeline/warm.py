@@ -6,35 +6,38 @@ jobs before or beside it.
 
 import multiprocessing
 import os
-import pkgutil
+import signal
+import sys
 import threading
 from collections.abc import Mapping, Sequence
+from importlib.machinery import ModuleSpec
 from multiprocessing.connection import wait
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from snakemake.exceptions import WorkflowError
-
 from treewise.config.params import Params
-from treewise.pipeline.jobs import as_rule
+from treewise.pipeline.forked import PRELOAD, call
+from treewise.pipeline.patches import TOLD_STATUSES, JobFailedError, patch_snakemake
 from treewise.tracking import MLFLOW_DEFAULTS
 
 _FORKS = multiprocessing.get_context("forkserver")
 # Starting a process polls all the others. Of two threads that poll one at once, the second finds
 # its exit status gone, and takes that for a failure.
 _POLLING = threading.Lock()
-# A fork imports its parent's main module, and torch its compiler at an optimiser's first step.
-_ALWAYS = ["snakemake.cli", "torch._dynamo", "treewise.pipeline.training", __name__]
 
 
 def prepare(params: Params) -> None:
     """Say what to import, should a job come."""
+    patch_snakemake()
     os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     os.environ |= MLFLOW_DEFAULTS | dict(os.environ)
-    mlflow = ["mlflow.store.tracking.sqlalchemy_store"] if params.tracking.uri else []
+    mlflow = ["mlflow"] if params.tracking.uri else []
     spacy = ["spacy"] if any(vectors.spacy for vectors in params.vectors.values()) else []
-    _FORKS.set_forkserver_preload([*_ALWAYS, *mlflow, *spacy])
+    os.environ[PRELOAD] = " ".join([*mlflow, *spacy])
+    _FORKS.set_forkserver_preload(["treewise.pipeline.warming"])
+    # A fork would run Snakemake's main script again, unless that is a package's `__main__`.
+    sys.modules["__main__"].__spec__ = ModuleSpec("snakemake.__main__", None)
 
 
 def warm(
@@ -43,29 +46,24 @@ def warm(
     input: Mapping[str, Any],
     params: Mapping[str, Any],
     log: Sequence[str],
+    environment: Mapping[str, str] | None = None,
 ) -> None:
     """Call `module:function` with a rule's output, and its inputs and params by name."""
     files = {k: str(v) if isinstance(v, str) else [*map(str, v)] for k, v in input.items()}
     rule = SimpleNamespace(rule=step, input=files, params=dict(params.items()), log=[str(log[0])])
-    process = _FORKS.Process(target=_call, args=(step, Path(output[0]), rule))
+    arguments = step, Path(output[0]), rule, dict(environment or {})
+    process = _FORKS.Process(target=call, args=arguments)
     with _POLLING:
         process.start()
     wait([process.sentinel])
     with _POLLING:
         process.join()
-    if process.exitcode:
-        raise WorkflowError(f"{step} ended with status {process.exitcode}; see {log[0]}")
-
-
-def _call(step: str, output: Path, rule: SimpleNamespace) -> None:
-    threading.Thread(target=_end_with_snakemake, daemon=True).start()
-    with as_rule(rule) as arguments:
-        pkgutil.resolve_name(step)(output, **arguments)
-
-
-def _end_with_snakemake() -> None:
-    """Its lock goes with it, and the next call would find this job still writing."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+    if (status := process.exitcode or 0) not in TOLD_STATUSES:
+        cause = (
+            f"it was ended by signal {-status}" if status < 0 else f"it ended with status {status}"
+        )
+        cause += ", perhaps for want of memory" * (status == -signal.SIGKILL)
+        label = rule.params.get("label", step)
+        print(f"error: {label}: {cause}. The same command carries on.", file=sys.stderr)
+    if status:
+        raise JobFailedError

@@ -12,5 +12,7 @@ nolock: true
 # The rules that come with every run fork one warm process, which this one must hold.
 force-use-threads: true
 scheduler: greedy
+# One run's failure costs no other run.
+keep-going: true
 # The jobs report their own progress.
 quiet: [rules, host]

@@ -4,8 +4,12 @@
 # slurm_account and slurm_partition to default-resources.
 executor: slurm
 jobs: 200
-# A job that hits its time limit or is preempted resumes from its last epoch, with more memory.
+# A job that fails or hits its time limit resumes from its last epoch, with more memory.
 retries: 3
+# A preempted job goes back into the queue, and resumes too.
+slurm-requeue: true
+# On sbatch's command line, a quote or a dollar in the project's path would be misread.
+slurm-pass-command-as-script: true
 latency-wait: 60
 # Works without SLURM's accounting database too.
 slurm-status-command: squeue
