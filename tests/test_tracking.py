@@ -25,7 +25,7 @@ def logged(tracker, identity, files=()):
 
 @pytest.fixture(scope="module")
 def first_place(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("first")
+    folder = tmp_path_factory.mktemp("""Jo's "first" place""")
     (folder / "gains.csv").write_text("1")
     with pytest.MonkeyPatch.context() as monkeypatch:
         return folder, logged(tracker_in(folder, monkeypatch), "a", [folder / "gains.csv"])

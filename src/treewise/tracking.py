@@ -44,16 +44,18 @@ def warm_up() -> None:
 
 def _create(database: Path) -> None:
     """A kill or a full disk amid MLflow's migrations would leave a store that is for ever unfit."""
-    from mlflow import MlflowClient
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
     from sqlalchemy import Engine, event
 
     def sync_only_at_the_end(connection: sqlite3.Connection, _: Any) -> None:
         connection.execute("PRAGMA synchronous = OFF")
 
+    folder = Path("mlruns").absolute()
+    artifacts = folder.as_uri() if "'" in str(folder) else str(folder)  # it is pasted into SQL
     event.listen(Engine, "connect", sync_only_at_the_end)
     try:
         with atomic_file(database) as partial:
-            MlflowClient(f"{_SQLITE}{partial}")
+            SqlAlchemyStore(f"{_SQLITE}{partial}", artifacts).engine.dispose()
     finally:
         event.remove(Engine, "connect", sync_only_at_the_end)
 

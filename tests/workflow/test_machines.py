@@ -51,12 +51,13 @@ def test_runs_share_the_cards_and_one_failure_costs_no_other(tmp_path, monkeypat
     assert "planned with torch: False" in output
 
 
-def test_a_preempted_job_is_queued_again_or_else_retried(tmp_path, monkeypatch):
+def test_a_preempted_job_is_queued_again_or_else_retried(tmp_path, monkeypatch, capsys):
     listed = "echo '1|RUNNING'; echo '2|PREEMPTED'; echo '3|PREEMPTED'"
     path_with(tmp_path, "squeue", listed)
     knows_only_2 = f'echo "$@" >>{tmp_path}/asked; [ "$2" = 2 ]'
     monkeypatch.setenv("PATH", path_with(tmp_path, "scontrol", knows_only_2))
     monkeypatch.setattr(plugin, "query_job_status", plugin.query_job_status)
+    monkeypatch.setattr(plugin.Executor, "print_job_error", plugin.Executor.print_job_error)
     scheduler = SimpleNamespace(job_rate_limiter=None)
     patch_scheduler(
         SimpleNamespace(scheduler=scheduler, executor_plugin=SimpleNamespace(name="slurm"))
@@ -65,3 +66,6 @@ def test_a_preempted_job_is_queued_again_or_else_retried(tmp_path, monkeypatch):
     states, _ = asyncio.run(plugin.query_job_status("squeue", None))
     assert states == {"1": "RUNNING", "2": "PENDING", "3": "CANCELLED"}
     assert (tmp_path / "asked").read_text() == "requeue 2\nrequeue 3\n"
+    failed = SimpleNamespace(job=SimpleNamespace(log=["train.log"]))
+    plugin.Executor.print_job_error(None, failed, "It failed.", aux_logs=["3.log"])
+    assert capsys.readouterr().err == "It failed. See train.log and 3.log\n"

@@ -12,7 +12,7 @@ from typing import Any
 
 from snakemake.exceptions import SpawnedJobError
 from snakemake.script import PythonScript
-from snakemake_interface_executor_plugins.executors.real import RealExecutor
+from snakemake_interface_executor_plugins import utils as commands
 
 TOLD_STATUSES = (0, 1, 130)  # success; an error or an interruption, of which the job has told
 
@@ -37,7 +37,14 @@ def _quote_paths() -> None:
         multiprocessing.set_executable(python)  # which does not search PATH
         os.environ["PATH"] = f"{python.parent}{os.pathsep}{os.environ.get('PATH', '')}"
         sys.executable = python.name
-    RealExecutor.get_snakefile = lambda self: Path(self.snakefile)  # a Path is quoted properly
+    formatted = commands.format_cli_value
+
+    def format_cli_value(value: Any, quote: bool = False, base64_encode: bool = False) -> str:
+        if quote and not base64_encode and isinstance(value, str) and value.startswith("/"):
+            return shlex.quote(value)
+        return str(formatted(value, quote, base64_encode))
+
+    commands.format_cli_value = format_cli_value
 
 
 def _quieten_failed_scripts() -> None:
@@ -62,13 +69,21 @@ def patch_scheduler(workflow: Any) -> None:
     if limit and limit.max_jobs >= 100 * limit.timespan:
         workflow.scheduler.job_rate_limiter = None
     if workflow.executor_plugin.name == "slurm":
-        requeue_preempted_jobs()
+        import snakemake_executor_plugin_slurm as plugin
+
+        plugin.Executor.print_job_error = _name_the_logs
+        _requeue_preempted_jobs(plugin)
 
 
-def requeue_preempted_jobs() -> None:
+def _name_the_logs(_: Any, submitted: Any, message: str | None = None, **details: Any) -> None:
+    """A cluster's job cannot tell of its failure here, and the profile's `quiet` hides it."""
+    logs = [*submitted.job.log, *filter(None, details.get("aux_logs") or ())]
+    said = message or f"a job of the rule {submitted.job.name} failed."
+    print(f"{said} See {' and '.join(map(str, logs))}", file=sys.stderr)
+
+
+def _requeue_preempted_jobs(plugin: Any) -> None:
     """The plugin waits for SLURM to do so: for ever, on a cluster that cancels them instead."""
-    import snakemake_executor_plugin_slurm as plugin
-
     query = plugin.query_job_status
 
     async def query_job_status(*arguments: Any) -> tuple[dict[str, str] | None, float | None]:
