@@ -19,16 +19,15 @@ from types import SimpleNamespace
 import numpy as np
 import torch
 from plain import PlainDepGCN, PlainHTNN
+from preparing import prepared
 
-from treewise.config.loading import load_params
 from treewise.config.run import Run
 from treewise.features.batching import Batcher
 from treewise.features.store import Features
 from treewise.messages import plain_errors, show_progress
 from treewise.nn.model import SpanModel
 from treewise.pipeline.featurizing import cached_states
-from treewise.pipeline.jobs import Job, make
-from treewise.pipeline.plan import Plan
+from treewise.pipeline.jobs import Job
 from treewise.training.loop import train_epoch
 from treewise.training.neural import new_model
 from treewise.training.optimizing import Optimizer
@@ -91,27 +90,10 @@ def useful_flops(name: str, model: SpanModel, train: Batcher, run: Run) -> float
     return float(6 * products)
 
 
-def prepared(name: str, sizes: str, bfloat16: bool) -> Job:
+def job_of(name: str, sizes: str, bfloat16: bool) -> Job:
     dataset, run = RUNS[name]
-    overrides = {"seeds": [1], "bfloat16": bfloat16}
-    overrides |= PAPER_SIZES[dataset] if sizes == "paper" else {}
-    plan = Plan(
-        load_params(
-            Path("params.yaml"),
-            {"suite": "open", "only": dataset, "missing": "fail", "overrides": overrides},
-        )
-    )
-    for job in plan.downloads:
-        make(job.output, plan.jobs)
-    for job in plan.transformers():
-        make(job.output, plan.jobs)
-    plan.resolve()
-    job = next(
-        j for j in plan.jobs.values() if j.rule == "train" and j.params["wanted"].run.name == run
-    )
-    for output in job.needs:
-        make(output, plan.jobs)
-    return job
+    overrides = PAPER_SIZES[dataset] if sizes == "paper" else {}
+    return prepared(dataset, run, overrides | {"bfloat16": bfloat16})
 
 
 def plain_rate(name: str, model: SpanModel, train: Batcher, run: Run) -> float:
@@ -136,11 +118,11 @@ def measure(name: str, job: Job) -> dict[str, float]:
     run, transformer = job.params["wanted"].run, job.params["transformer"]
     features = Features.load(Path(job.inputs["features"]).parent)
     states = transformer and cached_states(Path(job.inputs["examples"]), transformer, "cpu")
-    model, _ = new_model(run, features, states)
+    model, _, _ = new_model(run, features, states)
     train, optimizer = features.batcher("train", states), Optimizer(model, run.training)
     rate = matmul_rate()
     started = time.perf_counter()
-    train_epoch(model, optimizer, train, run, epoch=1)
+    train_epoch(model, optimizer, train, run, epoch=1, rate=run.training.lr)
     seconds = time.perf_counter() - started
     rate = max(rate, matmul_rate())
     lengths = train.encoded.sizes("units")[train.encoded.sizes("queries") > 0]
@@ -165,7 +147,7 @@ def main() -> None:
     results = {}
     with plain_errors():
         for name in arguments.models:
-            results[name] = measure(name, prepared(name, arguments.sizes, arguments.bfloat16))
+            results[name] = measure(name, job_of(name, arguments.sizes, arguments.bfloat16))
             if not arguments.json:
                 print(name, *(f"{key}={value:.2f}" for key, value in results[name].items()))
     if arguments.json:

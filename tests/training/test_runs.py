@@ -106,7 +106,7 @@ def test_a_truncated_checkpoint_is_never_used(tmp_path, monkeypatch, victim):
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_names_the_place(tmp_path):
     with pytest.raises(
-        TreewiseError, match=r"not finite in epoch 1, batch \d+ of depgcn-ex, seed 1"
+        TreewiseError, match=r"not finite in epoch 1, update \d+ of depgcn-ex, seed 1"
     ):
         train_control(tmp_path, "relation", ["depgcn-ex"], optimizer="sgd", lr=1e30)
     assert not list(tmp_path.rglob("run.json"))

@@ -20,11 +20,11 @@ from treewise.features.batch import Batch
 from treewise.features.units import Units, units_of
 from treewise.nn.arborescence import decode_tree
 from treewise.nn.depgcn import DepGCN, InducedDepGCN
-from treewise.nn.model import SpanModel
 from treewise.nn.pooling import max_pool
 from treewise.nn.segments import Padding
 from treewise.tasks import TASKS
 from treewise.training.decisions import Split
+from treewise.training.inference import Posteriors
 from treewise.training.stored import NeuralModel, StoredModel
 
 
@@ -54,29 +54,31 @@ def arc_saliency(model: StoredModel, split: Split) -> list[list[list[WordArc]]]:
         batch = batcher.batch(examples).to(device)
         with torch.no_grad():
             words = network.words(batch.words)
-        arcs = of_batch(network, words, batch, [units for _, units in owned])
+        arcs = of_batch(model, words, batch, [units for _, units in owned])
         for (number, _), of_text in zip(owned, arcs, strict=True):
             found[number].append(sorted(of_text, key=lambda arc: arc.dependent))
     return found
 
 
-def _derivative(network: SpanModel, spans: Tensor, batch: Batch, weights: Tensor) -> Tensor:
+def _derivative(model: NeuralModel, spans: Tensor, batch: Batch, weights: Tensor) -> Tensor:
     """No arc joins two examples, so one backward pass serves the whole batch."""
-    logits = network.head(spans, batch.queries)
+    logits = model.network.head(spans, batch.queries)
     # In float32 a sure prediction is exactly 1, and its derivative mere rounding.
-    predicted = logits.double().softmax(1).max(1).values
+    chances = logits.double().softmax(1)
+    labels = Posteriors(chances.detach().cpu().numpy(), None, threshold=model.threshold).best()
+    predicted = chances[range(len(labels)), labels.tolist()]
     return torch.autograd.grad(predicted.sum(), weights)[0].cpu()
 
 
 def _given_arcs(
-    network: SpanModel, words: Tensor, batch: Batch, texts: list[Units]
+    model: NeuralModel, words: Tensor, batch: Batch, texts: list[Units]
 ) -> Iterator[list[WordArc]]:
-    arcs, encoder = batch.structure.arcs, network.encoder
+    arcs, encoder = batch.structure.arcs, model.network.encoder
     assert arcs is not None and isinstance(encoder, DepGCN)
     weights = words.new_ones(len(arcs.heads), requires_grad=True)
     structure = replace(batch.structure, arcs=replace(arcs, weights=weights))
     spans = encoder(words, structure, batch.spans, flat=False).structured
-    gradient = _derivative(network, spans, batch, weights)
+    gradient = _derivative(model, spans, batch, weights)
     places = [(text, word) for text, units in enumerate(texts) for word in units.words]
     sums: list[dict[tuple[int, int], float]] = [defaultdict(float) for _ in texts]
     for above, below, value in zip(
@@ -89,15 +91,15 @@ def _given_arcs(
 
 
 def _induced_arcs(
-    network: SpanModel, words: Tensor, batch: Batch, texts: list[Units]
+    model: NeuralModel, words: Tensor, batch: Batch, texts: list[Units]
 ) -> Iterator[list[WordArc]]:
-    lengths, encoder = batch.structure.lengths, network.encoder
+    lengths, encoder = batch.structure.lengths, model.network.encoder
     assert isinstance(encoder, InducedDepGCN)
     with torch.no_grad():
         arcs, roots = encoder.marginals(words, lengths)
     weights = arcs.clone().requires_grad_()
     states = encoder.propagate(words, weights, Padding(lengths))
-    gradient = _derivative(network, max_pool(states, batch.spans), batch, weights)
+    gradient = _derivative(model, max_pool(states, batch.spans), batch, weights)
     windows = encoder.windows(lengths).owners.cpu().split(lengths.tolist())
     for text, units in enumerate(texts):
         own = slice(len(units))

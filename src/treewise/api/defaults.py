@@ -8,6 +8,7 @@ from math import ceil
 from typing import Any
 
 from treewise.api.options import NONE
+from treewise.builtin.word_encoders import FineTunedTransformer
 from treewise.components.kinds import Model
 from treewise.config.data import Vectors
 from treewise.config.run import GIVEN
@@ -25,6 +26,7 @@ _SAMPLED_EXAMPLES = 200
 _SKEW = 3  # the commonest label over the rarest, beyond which accuracy misleads
 # An epoch of a small file is a handful of updates, so it needs more of them.
 _FEWEST_UPDATES = 600
+_FEWEST_TUNING_UPDATES = 300
 _UPDATES_OF_PATIENCE = 250
 _EXAMPLES_FOR_FULL_SIZE = 10_000  # on 1,440, the smaller BiLSTM did as well
 
@@ -69,6 +71,14 @@ def metric(task: str, examples: Sequence[Example], format: str = "") -> MetricNa
     return "macro-f1" if max(labels.values()) > _SKEW * min(labels.values()) else "accuracy"
 
 
+def skew(metric: str, examples: Sequence[Example]) -> dict[str, Any]:
+    """Accuracy is best served by the likeliest label. Other metrics count rare ones for more."""
+    counts = label_counts(examples).values()
+    if metric in ("accuracy", "span-f1") or max(counts) <= _SKEW * min(counts):
+        return {}
+    return {"class_weights": 0.5, "threshold": True}
+
+
 def parser(language: str, examples: Sequence[Example], models: Collection[type[Model]]) -> str:
     """The file's own trees if they serve every model, else spaCy, else Stanza."""
     trees = given_trees(examples)
@@ -81,6 +91,12 @@ def parser(language: str, examples: Sequence[Example], models: Collection[type[M
 def vectors(language: str) -> str:
     pipeline = _small_pipeline(language)
     return re.sub("_sm$", "_lg" if language == "en" else "_md", pipeline) if pipeline else NONE
+
+
+def transformer(language: str) -> str:
+    """The one to fine-tune."""
+    multilingual = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    return FineTunedTransformer().transformer if language == "en" else multilingual
 
 
 def vector_scale(vectors: Vectors | None) -> float | None:
@@ -104,6 +120,21 @@ def sizes(task: str, pretrained: bool) -> dict[str, Any]:
         "head_size": 128,
         "dropout": 0.1 if task == "pair" else 0.2 if TASKS[task].labels_spans else 0.4,
         "train_on_tiles": True,  # a user's spans need not be nodes of a parser's tree
+    }
+
+
+def fine_tuning(examples: int, epochs: int | None, language: str) -> dict[str, Any]:
+    """The word encoder's own defaults, stretched for a small file."""
+    usual = FineTunedTransformer.prefers
+    batch_size = min(usual["batch_size"], max(8, examples // 50))
+    updates = ceil(examples / batch_size)
+    epochs = epochs or min(20, max(usual["epochs"], ceil(_FEWEST_TUNING_UPDATES / updates)))
+    return {
+        "transformer": transformer(language),
+        "batch_size": batch_size,
+        "epochs": epochs,
+        "keep_best": min(5, ceil(epochs / 2)),
+        "dropout": usual["dropout"],
     }
 
 

@@ -13,14 +13,14 @@ from pydantic import ValidationError
 from treewise import metrics
 from treewise.api import defaults
 from treewise.api.options import NONE, Data, Named, Options
-from treewise.api.projects import is_from_release_1
+from treewise.api.projects import folder_version
 from treewise.components.kinds import Model
 from treewise.components.registry import every, find, include
 from treewise.config.arms import wanted_runs
 from treewise.config.data import Dataset, Parser, Source, Vectors
 from treewise.config.layers import Axes, checked, known_settings
 from treewise.config.params import Params
-from treewise.config.run import GIVEN
+from treewise.config.run import GIVEN, is_fine_tuned
 from treewise.corpus.checks import label_counts, overlap_warnings, warnings
 from treewise.corpus.groups import can_carve_documents, with_documents
 from treewise.corpus.records import Example
@@ -44,24 +44,24 @@ class OwnData:
     options: Options
     title: str
     splits: dict[str, list[Example]]
-    is_from_release_1: bool  # its folder is, and its runs must stay valid
+    folder_version: int
     format: str  # of the training file
     components: list[str] = field(default_factory=list)  # as `params.yaml` names them
 
     @classmethod
     def read(cls, data: Data, options: Options, command: str) -> "OwnData":
-        splits, is_old, by_document = {}, is_from_release_1(options, command), False
+        splits, version, by_document = {}, folder_version(options, command), False
         formats = {}
         for name, given in {"train": data, "dev": options.dev, "test": options.test}.items():
             if given is not None:
                 with opened(given, options.reading) as source:
                     splits[name], formats[name] = source.labelled(options.task), source.format
-                    if name == "train" and not is_old:
+                    if name == "train" and version >= 2:
                         by_document = can_carve_documents(splits[name], source.format, log.warning)
                     if by_document:
                         splits |= with_documents({name: splits[name]}, source.format)
         _check(splits, options.task, title_of(data))
-        own = cls(options, title_of(data), splits, is_old, formats["train"])
+        own = cls(options, title_of(data), splits, version, formats["train"])
         for component in options.components:
             own.name_of(component)
         return own
@@ -78,19 +78,22 @@ class OwnData:
     def describe(self, experiment: dict[str, Any], folder: str, test_share: float = 0) -> Params:
         """`experiment` says what to train. The splits are to be stored in `folder`."""
         options, dataset = self.options, self._dataset(folder, test_share)
-        named = {key: getattr(options, key) for key in ("epochs", "parser", "vectors")}
-        chosen = _checked({**options.settings, **{k: v for k, v in named.items() if v is not None}})
+        chosen = _checked(options.chosen)
         examples = [example for split in self.splits.values() for example in split]
         models = [find(Model, run.partition("+")[0]) for run in experiment["runs"]]
         parser = _parser(
             chosen.get("parser") or defaults.parser(dataset.language, examples, models)
         )
         vectors = _vectors(chosen.get("vectors", defaults.vectors(dataset.language)))
+        train, epochs = self.splits["train"], chosen.get("epochs")
         settings = {
             **defaults.sizes(options.task, pretrained=vectors is not None),
-            **defaults.schedule(
-                len(self.splits["train"]), chosen.get("epochs"), self.is_from_release_1
+            **(
+                defaults.fine_tuning(len(train), epochs, dataset.language)
+                if is_fine_tuned(chosen)
+                else defaults.schedule(len(train), epochs, as_release_1=self.folder_version == 1)
             ),
+            **(defaults.skew(dataset.metric, train) if self.folder_version >= 3 else {}),
             "vector_scale": defaults.vector_scale(vectors),
             **experiment["settings"],
             **chosen,
@@ -222,7 +225,9 @@ def announce(params: Params) -> None:
     if vectors:
         facts["Word vectors"] = vectors.source.paths[0] if vectors.source else str(vectors.spacy)
     elif "words" in used:
-        facts["Word vectors"] = used.get("transformer", "learned")
+        facts["Word vectors"] = (
+            used.get("transformer", "learned") + ", fine-tuned" * used["finetune"]
+        )
     facts["Metric"] = metrics.TITLES[dataset.metric]
     log.info(" ".join(f"{name}: {fact}." for name, fact in facts.items()))
     if vectors and vectors.spacy:

@@ -38,6 +38,15 @@ class Options:
     device: str = "auto"
     tracking_uri: str | None = "sqlite:///mlflow.db"
     reading: Mapping[str, Any] = field(default_factory=dict)  # the format, and its options
+    transformer: str | None = None
+    finetune: bool = False
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The settings that the user gave, in `settings` or as options of their own."""
+        named = {key: getattr(self, key) for key in ("epochs", "parser", "vectors", "transformer")}
+        named |= {"words": self.transformer and "transformer", "finetune": self.finetune or None}
+        return {**self.settings, **{key: v for key, v in named.items() if v is not None}}
 
     @classmethod
     def of(cls, task: str, keywords: Mapping[str, Any]) -> "Options":

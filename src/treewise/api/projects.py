@@ -19,7 +19,7 @@ from treewise.files import atomic_file, exclusive, write_text
 from treewise.pipeline.suite import NO_HEADLINE, TABLES
 
 DATA = "data"
-_FOLDER_VERSION = "2"  # release 1 left its marker empty
+_FOLDER_VERSION = 3
 _WORKFLOW = ("Snakefile", "workflow")
 
 
@@ -27,9 +27,13 @@ def folder_of(options: Options) -> Path:
     return Path(options.out or tempfile.mkdtemp(prefix="treewise-")).expanduser()
 
 
-def is_from_release_1(options: Options, command: str) -> bool:
+def folder_version(options: Options, command: str) -> int:
+    """A folder keeps the defaults that it was begun with, or its runs would be trained again."""
     marker = Path(options.out or "", f".treewise-{command}").expanduser()
-    return bool(options.out) and marker.exists() and not marker.read_bytes()
+    if not (options.out and marker.exists()):
+        return _FOLDER_VERSION
+    written = marker.read_bytes().strip()
+    return int(written) if written.isdigit() else 1  # release 1 left its marker empty
 
 
 @contextmanager
@@ -42,7 +46,7 @@ def claimed(folder: Path, command: str) -> Iterator[None]:
         raise TreewiseError(cause, "Give --out a new or empty folder.", file=folder)
     folder.mkdir(parents=True, exist_ok=True)
     if not marker.exists():
-        write_text(marker, _FOLDER_VERSION)
+        write_text(marker, str(_FOLDER_VERSION))
     lock = exclusive(Path(f"{marker}.lock"), f"`treewise {command}`")
     try:
         yield

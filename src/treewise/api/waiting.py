@@ -18,6 +18,7 @@ from treewise.pipeline.plan import Plan
 _SECONDS_TO_START = {"train": 2, "parse": 10, "features": 2, "analyse": 3}
 _WORDS_A_SECOND = {"parse": 3_000, "states": 1_500, "features": 40_000}
 _WORDS_TRAINED_A_SECOND = {"constituents": 5_000, "dependencies": 18_000}
+_WORDS_TUNED_A_SECOND = 800  # of MiniLM
 _USUAL_EPOCHS = 20
 _SECONDS_FOR_TABLES = 20
 
@@ -69,6 +70,7 @@ def _seconds(job: Job, words: int) -> float:
         epochs = min(run.training.epochs, _USUAL_EPOCHS if run.training.patience else 1e9)
         share = 0.4 if run.inputs.train_size else 1
         seconds += share * epochs * words / _WORDS_TRAINED_A_SECOND[run.kind.structure]
+        seconds += share * epochs * words / _WORDS_TUNED_A_SECOND * job.finetunes
     return float(seconds)
 
 

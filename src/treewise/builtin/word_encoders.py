@@ -83,10 +83,10 @@ class FineTunedTransformer(_Transformer):
     reads = "pieces"
     prefers = MappingProxyType(
         {
-            "epochs": 5,
-            "keep_best": 3,
+            "epochs": 4,
+            "keep_best": 2,
             "batch_size": 32,
-            "batch_tokens": 1500,
+            "batch_tokens": 2048,
             "lr": 0.001,
             "warmup": 0.1,
             "linear_decay": True,

@@ -87,6 +87,12 @@ class Training:
     vectors: Annotated[
         str | None, Option(help="A spaCy pipeline, a file of word vectors, or none.")
     ] = None
+    transformer: Annotated[
+        str | None, Option(metavar="NAME", help="A Hugging Face encoder, in place of the BiLSTM.")
+    ] = None
+    finetune: Annotated[
+        bool, Option("--finetune", help="Train the transformer too; a MiniLM if none is named.")
+    ] = False
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting of a run.")
     ] = None

@@ -30,7 +30,9 @@ class Neural(Component, Regularised, Optimised):
     finetune: bool = False
     """Take the words from `transformer`, and train it too. This sets `words` to `finetuned`."""
     feature_size: PositiveInt = 30
-    """Relations: width of the POS and NER embeddings."""
+    """Width of the embeddings of a relation's POS and NER tags, and of `overlap`'s."""
+    hidden_layer: bool = False
+    """Relations: give the head a hidden layer, as C-GCN does."""
     head_size: PositiveInt = 256
     """Hidden size of the MLP, probe and biaffine heads."""
     train_on_tiles: bool = False
@@ -58,7 +60,9 @@ class Neural(Component, Regularised, Optimised):
     batch_size: PositiveInt = 50
     """Most examples in a batch."""
     batch_tokens: PositiveInt = 6000
-    """Most units in a batch. A longer example gets a batch of its own."""
+    """Most units in a batch (word pieces, under `finetune`). A longer example is a batch alone."""
+    majority_share: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """Each epoch draws this share of the examples that have the commonest label, to save time."""
     accumulation: PositiveInt = 1
     """Batches whose gradients make one update."""
     clip: PositiveFloat = 5.0

@@ -101,14 +101,14 @@ class Parser(Schema):
 
 
 class Transformer(Schema):
-    """A frozen transformer: where it is, and the checksum by which it is known."""
+    """A pretrained transformer: where it is, and the checksum by which it is known."""
 
     name: str
     revision: str
     sha256: str
     bfloat16: bool
     cache: str
-    """Where its states lie. They are too large to version, and are made again when missing."""
+    """Where its frozen states lie. Too large to version, they are made again when missing."""
 
 
 class Vectors(Schema):

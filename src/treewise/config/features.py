@@ -30,6 +30,7 @@ class FeatureSettings(Schema):
     binarize: Literal["left", "right"] = "right"
     prune: int | None = None
     arc_labels: bool = False
+    overlap: bool = False
     forest: bool = False
     """Whether constituency trees are needed."""
     reads: Literal["symbols", "transformer", "pieces", "text"] = "symbols"

@@ -48,6 +48,8 @@ class Inputs(Component):
     the entities."""
     arc_labels: bool = False
     """Over dependencies: each arc carries its label."""
+    overlap: bool = False
+    """Tag each unit with whether it recurs in a pair's other text, or in a relation's entities."""
 
 
 class Skew(Component):
@@ -57,6 +59,10 @@ class Skew(Component):
     """Weigh each class by its count to minus this power: 0 is unweighted, and 1 balanced."""
     threshold: bool = False
     """Choose on dev how likely a label must be to win over the null or commonest one."""
+
+
+def is_fine_tuned(settings: Mapping[str, Any]) -> bool:
+    return bool(settings.get("finetune")) or settings.get("words") == FINE_TUNED
 
 
 class Run(Schema):
@@ -71,7 +77,7 @@ class Run(Schema):
     def of(cls, task: str, model: str, loss: str, seed: int, given: Mapping[str, Any]) -> "Run":
         if given.get("trees", PARSED) != PARSED:  # there is no parse to corrupt
             given = {**given, "corruption": 0.0}
-        if given.get("finetune") or given.get("words") == FINE_TUNED:
+        if is_fine_tuned(given):
             given = {**given, "finetune": True, "words": FINE_TUNED}
         if issubclass(find(Model, model), Encoder):
             given = {**find(WordEncoder, Neural.of(given).words).prefers, **given}
@@ -137,15 +143,20 @@ class Run(Schema):
         """The keys of its components that this task and model leave without effect."""
         task, nodes = TASKS[self.task], self.kind.structure == "constituents"
         arcs = self.kind.structure == "dependencies"
+        is_relation, is_pair = (self.is_neural and self.task == t for t in ("relation", "pair"))
         uses = {
             ("parser",): self.is_neural or task.labels_spans,
             ("units",): self.is_neural,
-            ("entities", "feature_size", "pooled_l2"): self.is_neural and self.task == "relation",
-            ("head_size",): task.head not in ("linear", "pair"),  # these have no hidden layer
+            ("entities", "pooled_l2", "hidden_layer"): is_relation,
+            ("overlap",): is_pair or is_relation,
+            ("feature_size",): is_relation or (is_pair and self.inputs.overlap),
+            ("head_size",): task.head not in ("linear", "pair")  # these have no hidden layer
+            or (is_relation and self.training.hidden_layer),
             ("trees", "corruption"): self.kind.reads_trees(),
             ("binarize",): nodes or task.finds_spans,
             ("prune",): arcs and self.task == "relation",
             ("arc_labels",): arcs,
+            ("majority_share",): not task.labels_spans,
             ("one_label",): task.head == "probe",
             ("train_on_tiles",): nodes and task.head == "probe",
         }

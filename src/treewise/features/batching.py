@@ -50,7 +50,7 @@ class Batcher:
         among: Integers | None = None,
     ) -> list[Integers]:
         """Batches of the examples that ask for a decision; shuffled if there is an `rng`."""
-        lengths = self.encoded.sizes("units")
+        lengths = self.pieces.lengths if self.pieces else self.encoded.sizes("units")
         owners = np.repeat(np.arange(len(lengths)), self.encoded.sizes("queries"))
         if constituents_only:
             owners = owners[self.encoded.tables["queries"][:, -1] == 1]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -125,6 +126,10 @@ class Cutter:
 class CutExamples:
     examples: list[CutExample]
     padding: int
+
+    @cached_property
+    def lengths(self) -> Integers:
+        return np.array([sum(map(len, example.windows)) for example in self.examples], np.int64)
 
     def batch(self, numbers: Integers) -> Pieces:
         chosen = [self.examples[number] for number in numbers]

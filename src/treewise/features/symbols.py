@@ -6,6 +6,7 @@ from treewise.errors import TreewiseError
 from treewise.features.units import Units
 
 PRETRAINED = ("word", "character")
+TAGS = ("pos", "ner", "overlap")
 RELATION = "relation"  # a word's dependency label
 _ROLES = ("SUBJ", "OBJ")
 
@@ -21,12 +22,33 @@ def symbols_of(example: Example, units: Units, settings: FeatureSettings) -> dic
         for name, tags in (("pos", text.pos), ("ner", text.ner)):
             symbols[name] = [tags[word] if tags else "_" for word in units.words]
         _mark_entities(symbols, example, units, settings.entities)
+    if settings.overlap:
+        symbols["overlap"] = _overlap(example, units)
     if settings.arc_labels:
         if text.heads and not text.deprels:
             cause = "arc_labels is set, but the tree's arcs have no labels"
             raise TreewiseError(cause, "Give labelled trees, or have a parser make them.")
         symbols[RELATION] = [text.deprels[word] if text.deprels else "_" for word in units.words]
     return symbols
+
+
+def _overlap(example: Example, units: Units) -> list[str]:
+    """Two digits for each unit, in any case of letters.
+
+    Of a relation: whether the subject has the unit, and whether the object has. Of a pair: whether
+    the other text has the unit's word, and whether it has the unit, even within a word.
+    """
+    text = units.text
+    pieces = [text.raw[start:end].lower() for start, end in units.offsets]
+    if entities := example.instances[0].spans:
+        first, second = (set(pieces[slice(*units.covering(span))]) for span in entities)
+        return [f"{piece in first:d}{piece in second:d}" for piece in pieces]
+    other = example.texts[1] if text is example.texts[0] else example.texts[0]
+    own, words, raw = text.words, {word.lower() for word in other.words}, other.raw.lower()
+    return [
+        f"{own[word].lower() in words:d}{piece in raw:d}"
+        for word, piece in zip(units.words, pieces, strict=True)
+    ]
 
 
 def _mark_entities(symbols: dict[str, list[str]], example: Example, units: Units, how: str) -> None:

@@ -8,7 +8,7 @@ from torch import nn
 
 from treewise.components.kinds import Encoder, InputSizes
 from treewise.config.run import Run
-from treewise.features.symbols import PRETRAINED, RELATION
+from treewise.features.symbols import PRETRAINED, RELATION, TAGS
 from treewise.features.vocabulary import Vocabulary
 from treewise.nn.heads import HEADS, OneLabelProbeHead
 from treewise.nn.model import SpanModel
@@ -21,12 +21,13 @@ def build_model(run: Run, vocabulary: Vocabulary, sizes: InputSizes) -> SpanMode
     counts = {kind: len(symbols) for kind, symbols in vocabulary.symbols.items()}
     words: Any = run.words.of(run.settings).build(
         {kind: counts[kind] for kind in PRETRAINED if kind in counts},
-        {kind: (counts[kind], settings.feature_size) for kind in ("pos", "ner") if kind in counts},
+        {kind: (counts[kind], settings.feature_size) for kind in TAGS if kind in counts},
         sizes,
     )
     tags = counts.get(RELATION if component.structure == "dependencies" else "tag", 0)
     encoder: Any = component.build(words.output_size, tags)
-    head = (OneLabelProbeHead if settings.one_label else HEADS[task.head])(
+    kind = HEADS["mlp" if settings.hidden_layer else task.head]
+    head = (OneLabelProbeHead if settings.one_label else kind)(
         encoder.output_size,
         len(task.reads),
         len(vocabulary.labels),

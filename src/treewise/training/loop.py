@@ -20,7 +20,7 @@ from treewise.training.mixed_precision import mixed_precision
 from treewise.training.optimizing import Optimizer
 from treewise.training.processor import release_free_memory
 from treewise.training.progress import Progress, rate_factor
-from treewise.training.skew import class_weights
+from treewise.training.skew import class_weights, epoch_sample
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 10
@@ -62,7 +62,10 @@ def train_epoch(
     rng = np.random.default_rng([run.seed, epoch])
     torch.manual_seed(int(rng.integers(2**63)))
     constituents_only = trains_on_constituents_only(run)
-    groups = train.groups(settings.batch_size, settings.batch_tokens, rng, constituents_only)
+    sample = epoch_sample(run, train, rng)
+    groups = train.groups(
+        settings.batch_size, settings.batch_tokens, rng, constituents_only, sample
+    )
     if not groups:
         raise TreewiseError(
             "the training set has no span that this model can learn from",

@@ -1,7 +1,8 @@
-"""Two remedies for skewed classes, the same for every learner: weights, and a threshold."""
+"""Remedies for skewed classes: weights, a threshold, and fewer of the commonest class."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
@@ -30,6 +31,15 @@ def class_weights(run: Run, train: Batcher) -> np.ndarray | None:
     counts = label_counts(train)
     weights = np.maximum(counts, 1.0) ** -run.skew.class_weights
     return np.asarray(weights * counts.sum() / (weights @ counts), np.float32)
+
+
+def epoch_sample(run: Run, train: Batcher, rng: np.random.Generator) -> np.ndarray | None:
+    """The examples of one epoch, unless that is all of them."""
+    if (share := run.training.majority_share) == 1:
+        return None
+    is_common = train.encoded.tables["labels"][:, 1] == label_counts(train).argmax()
+    common = rng.permutation(np.flatnonzero(is_common))
+    return np.concatenate([np.flatnonzero(~is_common), common[: ceil(share * len(common))]])
 
 
 def fallback_label(metric: str, train: Batcher) -> int:

@@ -11,6 +11,10 @@ from treewise.reporting.table import Cell, Number, Row, Table, distinct
 
 _COLUMNS = {
     "transformer": "Transformer",
+    "finetune": "Fine-tuned",
+    "prune": "Pruned to",
+    "arc_labels": "Arc labels",
+    "class_weights": "Class weights",
     "embedding_size": "Embedding size",
     "bottleneck": "Bottleneck",
     "hidden_size": "Hidden size",
@@ -25,6 +29,7 @@ _COLUMNS = {
     "batch_size": "Batch",
     "delta": "Delta",
 }
+_SHOWN_IF_SET = ("finetune", "arc_labels", "class_weights")
 
 
 def settings_tables(results: Results, systems: Sequence[System]) -> Iterator[Table]:
@@ -64,6 +69,8 @@ def _grouped(systems: list[System]) -> list[tuple[list[str], dict[str, Any]]]:
 
 
 def _cell(settings: dict[str, Any], key: str) -> Cell:
+    if key in _SHOWN_IF_SET and not settings.get(key):
+        return None
     match value := settings.get(key):
         case None:
             return "none" if key == "vectors" and key in settings else None
