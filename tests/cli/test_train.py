@@ -9,6 +9,7 @@ from mlflow import MlflowClient
 from safetensors.numpy import load_file
 from support.commands import SMALL, json_lines, rows_for, treewise, write_rows
 from support.parsers import spacy_settings
+from support.tiny_transformers import saved, tiny_bert
 
 
 @pytest.fixture
@@ -18,9 +19,12 @@ def command(tmp_path, require):
     return "train", "--task", "document", "--train", file, *SMALL
 
 
-def test_killed_it_resumes_to_the_bits_of_an_unbroken_run(command, tmp_path):
+@pytest.mark.parametrize("finetune", [False, True])
+def test_killed_it_resumes_to_the_bits_of_an_unbroken_run(command, tmp_path, finetune):
+    tuned = ("--transformer", saved(tiny_bert, tmp_path / "bert"), "--finetune") if finetune else ()
+
     def start(out):
-        arguments = [*command, "--epochs", "60", "--out", tmp_path / out]
+        arguments = [*command, *tuned, "--epochs", "30", "--out", tmp_path / out]
         return subprocess.Popen(
             [sys.executable, "-m", "treewise", *arguments], stderr=subprocess.PIPE, text=True
         )
@@ -46,6 +50,37 @@ def test_it_logs_to_mlflow_and_a_ce_model_has_no_margin(command, tmp_path):
     assert run.data.metrics["dev.weights.accuracy"] == scores["weights"]["dev"]["accuracy"]
     (prediction,) = json_lines(treewise("predict", out, "-", stdin="Mei sold it."))
     assert prediction["structure_margin"] is None
+
+
+def test_a_fine_tuned_model_predicts_explains_and_is_logged(tmp_path, require, small_transformer):
+    spacy_settings(require)
+    uri, out = f"sqlite:///{tmp_path / 'mlflow.db'}", tmp_path / "model"
+    file = write_rows(tmp_path / "rows.csv", rows_for("relation"))
+    flags = "--finetune", "--epochs", 6, "--tracking-uri", uri, "--out", out
+    said = treewise("train", "--task", "relation", "--train", file, *flags).output
+    assert f"{small_transformer}, fine-tuned" in said
+    answers = json_lines(treewise("predict", out, file))
+    assert [answer["label"] for answer in answers] == [row["label"] for row in rows_for("relation")]
+    treewise("explain", out, file, "--out", tmp_path / "page.html")
+    assert "bicycle" in (tmp_path / "page.html").read_text()
+    client = MlflowClient(uri)
+    (run,) = client.search_runs([client.get_experiment_by_name("rows").experiment_id])
+    assert run.data.params["finetune"] == "True"
+    assert len(client.get_metric_history(run.info.run_id, "train_loss")) == 6
+
+
+@pytest.mark.parametrize(("marker", "is_weighted"), [(None, True), ("2", False), ("", False)])
+def test_skewed_classes_are_weighed_unless_an_earlier_release_began_the_folder(
+    command, tmp_path, marker, is_weighted
+):
+    rows = [row | {"label": "sold"} if n % 3 else row for n, row in enumerate(rows_for("document"))]
+    write_rows(tmp_path / "rows.csv", rows)
+    (out := tmp_path / "model").mkdir()
+    if marker is not None:
+        (out / ".treewise-train").write_text(marker)
+    treewise(*command, "--epochs", 1, "--out", out)
+    settings = json.loads((out / "run.json").read_text())["settings"]
+    assert (settings["class_weights"], settings["threshold"]) == (0.5 * is_weighted, is_weighted)
 
 
 @pytest.mark.parametrize(

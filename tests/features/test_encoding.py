@@ -41,6 +41,23 @@ def test_characters_share_their_words_vector_tags_and_edges():
     assert arcs_of(units, settings) == [(2, 0), (2, 1), (2, 3), (2, 4)]
 
 
+def test_overlap_tags_the_units_that_the_other_text_has():
+    pair = Example("1", (CHINESE, Text("猫追老鼠", ((0, 1), (1, 2), (2, 4)))), (Instance("same"),))
+    settings = FeatureSettings(task="pair", units="characters", overlap=True)
+    first, second = (symbols_of(pair, units, settings) for units in units_of(pair, "characters"))
+    assert first["overlap"] == ["00", "01", "11", "11", "11"]
+    assert second["overlap"] == ["01", "11", "11", "11"]
+
+
+def test_overlap_tags_the_other_mentions_of_a_masked_entity():
+    text = text_from_words(["Salt", "and", "oil", "or", "salt"])
+    example = relation(text, (0, 4), (9, 12), ("A", "B"))
+    settings = FeatureSettings(task="relation", entities="mask", overlap=True)
+    symbols = symbols_of(example, *units_of(example, "words"), settings)
+    assert symbols["word"] == ["SUBJ-A", "and", "OBJ-B", "or", "salt"]
+    assert symbols["overlap"] == ["10", "00", "01", "00", "10"]
+
+
 def test_a_word_is_cut_where_an_entity_ends_inside_it():
     text = text_from_words(["the", "sunflower", "bed"])
     (units,) = units_of(relation(text, (4, 7), (14, 17)), "words")

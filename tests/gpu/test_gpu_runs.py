@@ -27,6 +27,16 @@ def test_every_model_trains_on_every_task(tmp_path, task):
         assert record.curve[-1]["train_loss"] < record.curve[0]["train_loss"], folder
 
 
+@pytest.mark.parametrize("words", ["bilstm", "finetuned"])
+def test_the_stronger_models_train(tmp_path, words):
+    settings = {"words": words, "transformer": saved(tiny_bert, tmp_path / "bert"), "epochs": 5}
+    settings |= {"prune": 1, "arc_labels": True, "class_weights": 0.5, "threshold": True}
+    (folder,) = folders(train_control(tmp_path, "relation", ["depgcn-ex"], lr=0.005, **settings))
+    record = RunRecord.load(folder)
+    assert record.hardware.startswith(torch.cuda.get_device_name())
+    assert record.curve[-1]["train_loss"] < record.curve[0]["train_loss"]
+
+
 def test_the_tree_is_learnt_and_the_run_can_be_analysed(tmp_path):
     runs = ["depgcn-ex+sch"]
     (folder,) = folders(train_control(tmp_path, "relation", runs, analyse=True, size=480, epochs=8))
@@ -70,7 +80,7 @@ def test_a_broken_run_resumes_where_it_was(tmp_path, monkeypatch, run, optimizer
     assert losses("broken") == pytest.approx(unbroken, rel=0.02)
 
 
-@pytest.mark.parametrize("words", ["bilstm", "transformer"])
+@pytest.mark.parametrize("words", ["bilstm", "transformer", "finetuned"])
 def test_a_model_from_a_gpu_predicts_alike_on_a_cpu(tmp_path, words):
     settings = {"words": words, "transformer": saved(tiny_bert, tmp_path / "bert")}
     (folder,) = folders(train_control(tmp_path, "document", ["depgcn-in+sch"], **settings))

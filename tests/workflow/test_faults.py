@@ -77,9 +77,10 @@ def test_killed_at_random_points_it_ends_with_the_tables_of_an_unbroken_run(tmp_
 
 def test_killed_just_after_a_job_wrote_its_output_it_still_reaches_the_tables(tmp_path):
     project = Project.create(tmp_path / "project", control_params("pair", ["bilstm"], epochs=1))
-    rules = project / "workflow/scripts/read.py"
+    rules = project / "workflow/rules/prepare.smk"
     intact = rules.read_text()
-    rules.write_text(intact + "\nimport os\nos.kill(0, 9)\n")  # its own process group
+    reading = "reading:read\", output, input, params, log)\n"
+    rules.write_text(intact.replace(reading, f"{reading}        os.kill(0, 9)\n"))  # its own group
     project.tables(succeeds=False)
     assert list(project.folder.glob("results/data/examples/*/corpus.json"))
     rules.write_text(intact)

@@ -10,7 +10,7 @@ from treewise.pipeline.suite import FIGURES, PAGE, TABLES, Suite, machine_memory
 from treewise.pipeline.warm import prepare, warm
 
 suite = Suite(config)
-prepare(suite.params)
+prepare(suite.params, has_many_jobs=workflow.is_main_process)
 renewed = set()  # the outputs that `renew` has forced
 cards = Cards(visible_cards() if workflow.is_main_process and suite.params.device != "cpu" else [])
 

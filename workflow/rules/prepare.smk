@@ -20,8 +20,8 @@ rule read:
         label=label(EXAMPLES),
         dataset=given(EXAMPLES, "dataset"),
         limit=given(EXAMPLES, "limit"),
-    script:
-        "../scripts/read.py"
+    run:
+        warm("treewise.pipeline.reading:read", output, input, params, log)
 
 
 rule parse:
@@ -43,8 +43,8 @@ rule parse:
         one_sentence=given(SHARD, "one_sentence"),
         cache=given(SHARD, "cache"),
         shard=given(SHARD, "shard"),
-    script:
-        "../scripts/parse.py"
+    run:
+        warm("treewise.pipeline.parsing:parse", output, input, params, log)
 
 
 rule gather_parses:
@@ -66,8 +66,8 @@ rule gather_parses:
         one_sentence=given(PARSED, "one_sentence"),
         cache=given(PARSED, "cache"),
         earlier=given(PARSED, "earlier"),
-    script:
-        "../scripts/gather_parses.py"
+    run:
+        warm("treewise.pipeline.parsing:gather_parses", output, input, params, log)
 
 
 rule features:

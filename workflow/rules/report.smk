@@ -20,8 +20,8 @@ rule tables:
         selection=selection,
         tracking_uri=suite.params.tracking.uri,
         components=suite.params.components,
-    script:
-        "../scripts/tables.py"
+    run:
+        warm("treewise.pipeline.reporting:tables", output, input, params, log)
 
 
 rule figures:
@@ -45,8 +45,8 @@ rule figures:
         selection=selection,
         tracking_uri=suite.params.tracking.uri,
         components=suite.params.components,
-    script:
-        "../scripts/figures.py"
+    run:
+        warm("treewise.pipeline.reporting:figures", output, input, params, log)
 
 
 rule track:

@@ -25,17 +25,18 @@ _FORKS = multiprocessing.get_context("forkserver")
 # Starting a process polls all the others. Of two threads that poll one at once, the second finds
 # its exit status gone, and takes that for a failure.
 _POLLING = threading.Lock()
+_LAST_STEPS = "treewise.pipeline.reporting:"
 
 
-def prepare(params: Params) -> None:
-    """Say what to import, should a job come."""
+def prepare(params: Params, has_many_jobs: bool = True) -> None:
+    """Say what to import, should a job come. A cluster's job is alone, and imports for itself."""
     patch_snakemake()
     os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     os.environ |= MLFLOW_DEFAULTS | dict(os.environ)
     mlflow = ["mlflow"] if params.tracking.uri else []
     spacy = ["spacy"] if any(vectors.spacy for vectors in params.vectors.values()) else []
     os.environ[PRELOAD] = " ".join([*mlflow, *spacy])
-    _FORKS.set_forkserver_preload(["treewise.pipeline.warming"])
+    _FORKS.set_forkserver_preload(["treewise.pipeline.warming"] * has_many_jobs)
     # A fork would run Snakemake's main script again, unless that is a package's `__main__`.
     sys.modules["__main__"].__spec__ = ModuleSpec("snakemake.__main__", None)
 
@@ -54,6 +55,8 @@ def warm(
     arguments = step, Path(output[0]), rule, dict(environment or {})
     process = _FORKS.Process(target=call, args=arguments)
     with _POLLING:
+        if step.startswith(_LAST_STEPS):  # if nothing was trained before, torch is never needed
+            _FORKS.set_forkserver_preload([])
         process.start()
     wait([process.sentinel])
     with _POLLING:

@@ -1,8 +1,0 @@
-from pathlib import Path
-
-from treewise.pipeline.jobs import as_rule
-
-with as_rule(snakemake) as arguments:
-    from treewise.pipeline.parsing import gather_parses
-
-    gather_parses(Path(snakemake.output[0]), **arguments)

@@ -1,8 +1,0 @@
-from pathlib import Path
-
-from treewise.pipeline.jobs import as_rule
-
-with as_rule(snakemake) as arguments:
-    from treewise.pipeline.parsing import parse
-
-    parse(Path(snakemake.output[0]), **arguments)
