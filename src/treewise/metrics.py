@@ -7,7 +7,7 @@ model decides this row under the paper's protocol). There a span with a wrong la
 the missed gold label and the predicted one, so accuracy is the share of gold labels that are hit.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,8 @@ from treewise.errors import TreewiseError
 
 Floats = NDArray[np.float64]
 NULL_CLASSES = {"semeval": "Other", "tacred": "no_relation", "positive-f1": "0"}
+# What other corpora call `no_relation`, without case and punctuation.
+_NO_RELATION = {"norelation", "norel", "na", "none", "nil", "null", "unrelated"}
 
 TITLES = {
     "semeval": "official SemEval macro-F1 (nine directed relations, without Other)",
@@ -65,8 +67,24 @@ def tally(
     return Tally(labels, counts)
 
 
+def is_null(metric: str, label: str) -> bool:
+    """Whether it is the class that the metric leaves out."""
+    if metric == "tacred":
+        return "".join(filter(str.isalnum, label.lower())) in _NO_RELATION
+    return label == NULL_CLASSES.get(metric)
+
+
+def null_warning(labels: Iterable[str]) -> str | None:
+    """For the metric `tacred`."""
+    if any(is_null("tacred", label) for label in labels):
+        return None
+    return (
+        "No label is no_relation, NA or None, so all count as relations. Rename the negative one."
+    )
+
+
 def _scored_class(metric: str, label: str) -> str:
-    if label in (NO_LABEL, NULL_CLASSES.get(metric)):
+    if label == NO_LABEL or is_null(metric, label):
         return NO_LABEL
     if metric == "positive-f1" and label != "1":
         raise TreewiseError(

@@ -79,7 +79,7 @@ def test_killed_just_after_a_job_wrote_its_output_it_still_reaches_the_tables(tm
     project = Project.create(tmp_path / "project", control_params("pair", ["bilstm"], epochs=1))
     rules = project / "workflow/rules/prepare.smk"
     intact = rules.read_text()
-    reading = "reading:read\", output, input, params, log)\n"
+    reading = 'reading:read", output, input, params, log)\n'
     rules.write_text(intact.replace(reading, f"{reading}        os.kill(0, 9)\n"))  # its own group
     project.tables(succeeds=False)
     assert list(project.folder.glob("results/data/examples/*/corpus.json"))

@@ -13,16 +13,16 @@ from treewise.components.kinds import Model
 from treewise.config.data import Vectors
 from treewise.config.run import GIVEN
 from treewise.corpus.checks import given_trees, label_counts
+from treewise.corpus.language import other_language, sample_of
 from treewise.corpus.records import Example
 from treewise.errors import TreewiseError
-from treewise.metrics import NULL_CLASSES
+from treewise.metrics import NULL_CLASSES, is_null
 from treewise.parsing.spacy_models import default_pipeline
 from treewise.tasks import TASKS, MetricName
 
 TEST_SHARE = 0.2
 # Where two models disagree on a tenth of them, so many test examples give an interval of ±1 point.
 _EXAMPLES_FOR_A_POINT = 4000
-_SAMPLED_EXAMPLES = 200
 _SKEW = 3  # the commonest label over the rarest, beyond which accuracy misleads
 # An epoch of a small file is a handful of updates, so it needs more of them.
 _FEWEST_UPDATES = 600
@@ -33,17 +33,16 @@ _EXAMPLES_FOR_FULL_SIZE = 10_000  # on 1,440, the smaller BiLSTM did as well
 
 def language(examples: Sequence[Example]) -> str:
     """Told by the script, which cannot tell English from German."""
-    sample = examples[:: ceil(len(examples) / _SAMPLED_EXAMPLES)]
-    letters = (c for example in sample for c in example.texts[0].raw[:500] if c.isalpha())
+    letters = filter(str.isalpha, sample_of(examples))
     scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in letters)
     # A Chinese character is worth several Latin letters.
     if 4 * scripts["CJK"] > scripts.total() and scripts["CJK"] > 10 * scripts["HIRAGANA"]:
         return "zh"
     if 2 * scripts["LATIN"] >= scripts.total():
         return "en"
-    raise TreewiseError(
-        "the texts are neither English nor Chinese", "Name their language, as in --lang ru."
-    )
+    likely = other_language(examples, "en", "zh") or "ru"
+    remedy = f"Name their language, as in --lang {likely}; --parser names a parser of your own."
+    raise TreewiseError("the texts are neither English nor Chinese", remedy)
 
 
 def model(task: str) -> str:
@@ -66,7 +65,8 @@ def metric(task: str, examples: Sequence[Example], format: str = "") -> MetricNa
     scored = labels.keys() - {NULL_CLASSES["semeval"]}
     if all(re.search(r"\((e1,e2|e2,e1)\)$", label) for label in scored):
         return "semeval"
-    if NULL_CLASSES["tacred"] in labels:
+    has_null = task == "relation" and any(is_null("tacred", label) for label in labels)
+    if has_null or NULL_CLASSES["tacred"] in labels:
         return "tacred"
     return "macro-f1" if max(labels.values()) > _SKEW * min(labels.values()) else "accuracy"
 

@@ -23,6 +23,7 @@ from treewise.config.params import Params
 from treewise.config.run import GIVEN, is_fine_tuned
 from treewise.corpus.checks import label_counts, overlap_warnings, warnings
 from treewise.corpus.groups import can_carve_documents, with_documents
+from treewise.corpus.language import language_warning
 from treewise.corpus.records import Example
 from treewise.corpus.storage import write_records
 from treewise.corpus.userfiles import opened, title_of
@@ -55,6 +56,8 @@ class OwnData:
         for name, given in {"train": data, "dev": options.dev, "test": options.test}.items():
             if given is not None:
                 with opened(given, options.reading) as source:
+                    if version < 3 or options.metric == "positive-f1":
+                        source = source.with_class_numbers()
                     splits[name], formats[name] = source.labelled(options.task), source.format
                     if name == "train" and version >= 2:
                         by_document = can_carve_documents(splits[name], source.format, log.warning)
@@ -84,6 +87,10 @@ class OwnData:
         parser = _parser(
             chosen.get("parser") or defaults.parser(dataset.language, examples, models)
         )
+        if parser and not parser.model and (doubt := language_warning(examples, dataset.language)):
+            log.warning(doubt)
+        if dataset.metric == "tacred" and (doubt := metrics.null_warning(label_counts(examples))):
+            log.warning(doubt)
         vectors = _vectors(chosen.get("vectors", defaults.vectors(dataset.language)))
         train, epochs = self.splits["train"], chosen.get("epochs")
         settings = {

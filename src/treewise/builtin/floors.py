@@ -20,9 +20,9 @@ class Majority(Learner):
     def fit(self, lesson: Lesson) -> Fitted:
         import numpy as np
 
-        from treewise.metrics import NULL_CLASSES
+        from treewise.metrics import is_null
 
-        scored = [label != NULL_CLASSES.get(lesson.metric) for label in lesson.labels]
+        scored = [not is_null(lesson.metric, label) for label in lesson.labels]
         counts = np.bincount(lesson.answers, minlength=len(scored)) * scored
         return {"probabilities": np.eye(len(counts), dtype=np.float32)[counts.argmax()]}
 

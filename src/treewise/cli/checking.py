@@ -2,7 +2,9 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import pairwise
 from pathlib import Path
 from statistics import median_low
 from typing import Any
@@ -13,11 +15,16 @@ from rich.table import Table
 from treewise.cli.options import Reading
 from treewise.corpus.checks import given_trees, label_counts, repeats, warnings
 from treewise.corpus.formats.tabular import describe
+from treewise.corpus.language import language_warning
 from treewise.corpus.recognising import TABLE
+from treewise.corpus.records import Example, Instance, Span
 from treewise.corpus.userfiles import opened
+from treewise.serving import ANCHORS, ENTITIES
 from treewise.tasks import TASKS
 
 _LABELS_SHOWN = 30
+_EXAMPLES_SHOWN = 3
+_CHARACTERS_SHOWN = 160  # of each stretch between two marks
 
 
 def check(file: Path, task: str, reading: Reading, as_json: bool) -> None:
@@ -28,6 +35,8 @@ def check(file: Path, task: str, reading: Reading, as_json: bool) -> None:
         layout = asdict(describe(source.path, task, source.options)) if is_table else None
     lengths = [len(text.raw) for example in examples for text in example.texts]
     duplicates, conflicts = repeats(examples, task)
+    if not given_trees(examples) and (doubt := language_warning(examples, "en", "zh")):
+        notes.append(doubt)
     report = {
         "file": source.shown,
         "task": task,
@@ -40,15 +49,62 @@ def check(file: Path, task: str, reading: Reading, as_json: bool) -> None:
         "trees": given_trees(examples),
         "duplicates": duplicates,
         "conflicts": conflicts,
+        "sample": [_as_read(example, task) for example in examples[:_EXAMPLES_SHOWN]],
         "notes": [*notes, *warnings(examples, task)],
     }
     if as_json:
         print(json.dumps(report, ensure_ascii=False, indent=1))
     else:
-        _show(report)
+        _show(report, examples)
 
 
-def _show(report: dict[str, Any]) -> None:
+def _as_read(example: Example, task: str) -> dict[str, Any]:
+    """With the keys of a prediction."""
+
+    def quoted(span: Span) -> dict[str, Any]:
+        return {"start": span[0], "end": span[1], "text": example.texts[0].raw[slice(*span)]}
+
+    shown: dict[str, Any] = {"id": example.id, "text": example.texts[0].raw}
+    if task == "pair":
+        shown |= {"text_a": example.texts[0].raw, "text_b": example.texts[1].raw}
+    if not TASKS[task].labels_spans:
+        (instance,) = example.instances
+        return (
+            shown
+            | {"label": instance.label}
+            | dict(zip(ENTITIES, map(quoted, instance.spans), strict=False))
+        )
+    spans = [
+        quoted(one.spans[-1])
+        | {"label": one.label}
+        | ({ANCHORS[task]: quoted(one.spans[0])} if task in ANCHORS else {})
+        for one in example.instances
+    ]
+    return shown | {"label": spans[0]["label"] if len(spans) == 1 else None, "spans": spans}
+
+
+def _marked(example: Example) -> tuple[str, str]:
+    """The label of its first decision, and its text around that decision's spans."""
+    first = example.instances[0] if example.instances else Instance("", example.predicates[:1])
+    raw, marks = example.texts[0].raw, []
+    for number, (start, end) in enumerate(first.spans, 1):
+        marks += (start, 1, f"<e{number}>"), (end, 0, f"</e{number}>")
+    places = [place for place, *_ in sorted(marks)]
+    pieces = [raw[a:b] for a, b in pairwise([0, *places, len(raw)])]
+    closed = zip(map(_shortened, pieces), [*(mark for *_, mark in sorted(marks)), ""], strict=True)
+    texts = [
+        "".join(piece + mark for piece, mark in closed),
+        *(_shortened(t.raw) for t in example.texts[1:]),
+    ]
+    return _printable(first.label or ""), " | ".join(_printable(" ".join(t.split())) for t in texts)
+
+
+def _shortened(text: str) -> str:
+    half = _CHARACTERS_SHOWN // 2
+    return text if len(text) <= _CHARACTERS_SHOWN else f"{text[:half]} ... {text[-half:]}"
+
+
+def _show(report: dict[str, Any], examples: Sequence[Example]) -> None:
     lengths, labels = report["characters"], Counter(report["labels"])
     facts = {
         "File": report["file"],
@@ -73,13 +129,20 @@ def _show(report: dict[str, Any]) -> None:
     if len(labels) > _LABELS_SHOWN:
         counts.add_row(f"and {len(labels) - _LABELS_SHOWN:,} more; --json lists all")
     console = Console(markup=False, emoji=False, highlight=False)
+    first = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
+    for _ in "label", "text":
+        first.add_column(overflow="fold")
+    for example in examples[:_EXAMPLES_SHOWN]:
+        first.add_row(*_marked(example))
     console.print(summary, counts)
+    console.print("The first examples, as they were read", style="bold")
+    console.print(first)
     for note in report["notes"]:
         print(f"Note: {note}")
 
 
 def _layout_facts(layout: dict[str, Any]) -> dict[str, str]:
-    details = [layout["kind"], layout["encoding"]]
+    details = [layout["tool"], layout["kind"], layout["encoding"]]
     details += [f"{key} {layout[key]!r}" for key in ("separator", "sheet") if layout[key]]
     details += [f"no {key}" for key in ("header", "quoting") if layout[key] is False]
     facts = {

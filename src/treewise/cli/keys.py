@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from treewise.corpus.formats.lines import located
+from treewise.corpus.formats.tabular.labels import label_of
 from treewise.corpus.formats.tabular.opening import open_table
-from treewise.corpus.formats.tabular.table import Job, Row, TableOptions
+from treewise.corpus.formats.tabular.table import Job, LeftOut, Row, TableOptions
 from treewise.corpus.formats.tabular.values import is_blank, name_of
 from treewise.corpus.records import Example
 from treewise.errors import TreewiseError
@@ -26,6 +27,7 @@ class Key:
     labels: dict[str, str] = field(default_factory=dict)  # by id
     groups: dict[str, str] = field(default_factory=dict)  # by id, if a column has them
     examples: list[Example] = field(default_factory=list)  # if the file was read with its texts
+    task: str = ""  # that they were read for
 
 
 def read_key(path: Path, encoding: str | None, group_column: str | None = None) -> Key | None:
@@ -35,15 +37,15 @@ def read_key(path: Path, encoding: str | None, group_column: str | None = None) 
         job = Job("document", settings, log.warning)
         if _fits(path, job):
             with located(path), open_table(path, job) as table:
-                return _by_id(table.rows, path)
+                return _by_id(table.rows, path, job)
     return None
 
 
 def _fits(path: Path, job: Job) -> bool:
     try:
         with open_table(path, Job(job.task, job.options, lambda _: None)) as table:
-            if job.options.header is not False:
-                return True
+            if job.options.header is not False:  # a tool's export has more to it than columns
+                return table.layout.tool is None
             first = next(_first_cells(table.rows), "text")
             is_id = first.lower() != "text" and len(first.split()) == 1
             return is_id and len(table.layout.columns) == 2 + bool(job.options.group_column)
@@ -55,16 +57,18 @@ def _first_cells(rows: Iterable[Row]) -> Iterator[str]:
     return (str(row.values.get("text")) for row in rows if isinstance(row.values, dict))
 
 
-def _by_id(rows: Iterable[Row], path: Path) -> Key:
+def _by_id(rows: Iterable[Row], path: Path, job: Job) -> Key:
     found = Key()
     for row in rows:
         with located(path, row.line):
             if isinstance(row.values, TreewiseError):
                 raise row.values
-            id, label = (
-                _FORMULA_GUARD.sub("", name_of(row.values.get(column), name))
-                for column, name in (("text", "id"), ("label", "label"))
-            )
+            if isinstance(row.values, LeftOut):
+                continue
+            if isinstance(found_label := label_of(row.values.get("label"), job), LeftOut):
+                continue
+            names = name_of(row.values.get("text"), "id"), found_label
+            id, label = (_FORMULA_GUARD.sub("", name) for name in names)
             if id in found.labels:
                 raise TreewiseError(f"the id {id!r} occurs twice", "Give each example its own.")
             found.labels[id] = label

@@ -21,6 +21,7 @@ from treewise.corpus.recognising import TABLE
 from treewise.corpus.records import NO_LABEL, Span
 from treewise.corpus.userfiles import Input, on_disk, opened
 from treewise.errors import TreewiseError
+from treewise.metrics import null_warning
 from treewise.serving import ANCHORS
 from treewise.tasks import TASKS
 
@@ -44,24 +45,46 @@ def matched(
     with opened(gold, reading.options) as source:
         if task and TASKS[task].labels_spans:
             return _spans(source, files, task, one_label=metric == "accuracy")
-        return _labels_by_id(source, files, task, reading)
+        return _labels_by_id(source, files, task, reading, metric)
 
 
 def _labels_by_id(
-    source: Input, files: Sequence[Path], task: str | None, reading: Reading
+    source: Input, files: Sequence[Path], task: str | None, reading: Reading, metric: str
 ) -> Matched:
     has_layout = task or reading.format or source.options.keys() - {"encoding", "group_column"}
     keys = _readings(source, task, may_be_key=not has_layout)
     proposals = [_proposed(file) for file in files]
-    key = max(keys, key=lambda key: len(key.labels.keys() & proposals[0].keys()))
+    guessed = {*proposals[0].values()}
+    if source.path.suffix == ".parquet" and guessed.isdisjoint(
+        keys[0].labels.values()
+    ):  # a model may know the classes by number
+        keys += _readings(source.with_class_numbers(), task, may_be_key=False)
+    key = max(
+        keys,
+        key=lambda key: (
+            len(key.labels.keys() & proposals[0].keys()),
+            len(guessed & {*key.labels.values()}),
+        ),
+    )
+    if metric == "tacred" and (doubt := null_warning(key.labels.values())):
+        log.warning(doubt)
     tables = []
     for file, proposed in zip(files, proposals, strict=True):
+        if key.examples and proposed.keys() - key.labels.keys():
+            left_out = _ids(source, key.task) - key.labels.keys()  # `predict` reads those rows too
+            proposed = {id: label for id, label in proposed.items() if id not in left_out}
         _check(proposed, key.labels, source, file, f"{file}: " * (len(files) > 1))
         rows = [(id, label, proposed.get(id, NO_LABEL)) for id, label in key.labels.items()]
         tables.append(pd.DataFrame(rows, columns=_COLUMNS))
     # A file with ids and texts is read in both ways, and only the last of them has the texts.
     fullest = [other for other in keys if other.labels == key.labels][-1]
     return Matched(tables, partial(_groups, fullest, source.format))
+
+
+def _ids(source: Input, task: str) -> set[str]:
+    with suppress(TreewiseError):
+        return {example.id for example in source.examples(task, False, lambda _: None)}
+    return set()
 
 
 def _groups(key: Key, format: str) -> dict[str, int]:
@@ -104,7 +127,7 @@ def _readings(source: Input, task: str | None, may_be_key: bool) -> list[Key]:
     if may_be_key and source.format == TABLE and source.path.is_file():
         options = map(source.options.get, ("encoding", "group_column"))
         readers.append(partial(read_key, source.path, *options))
-    tasks = ["relation"] if source.format in _RELATIONS else ["document", "pair"]
+    tasks = ["relation"] if source.format in _RELATIONS else ["document", "pair", "relation"]
     readers.append(partial(_labels, source, [task] if task else tasks))
     found, errors = [], []
     for read in readers:
@@ -126,7 +149,9 @@ def _labels(source: Input, tasks: list[str]) -> Key:
             if tasks[1:]:
                 return _labels(source, tasks[1:])
         raise error
-    return Key({e.id: str(e.instances[0].label) for e in examples}, examples=examples)
+    return Key(
+        {e.id: str(e.instances[0].label) for e in examples}, examples=examples, task=tasks[0]
+    )
 
 
 def _spans(source: Input, files: Sequence[Path], task: str, one_label: bool) -> Matched:

@@ -38,6 +38,12 @@ class Reading:
     text_b_column: Annotated[str | None, _column("second text's")] = None
     label_column: Annotated[str | None, _column("label")] = None
     id_column: Annotated[str | None, _column("id")] = None
+    e1_column: Annotated[str | None, _column("first span's")] = None
+    e2_column: Annotated[str | None, _column("second span's")] = None
+    offsets: Annotated[
+        Literal["characters", "utf-16", "bytes", "lf", "inclusive", "from-1", "words"] | None,
+        _reading("What the spans' offsets count.", metavar="COUNTING"),
+    ] = None
     group_column: Annotated[
         str | None, _reading("Rows that share a value here are kept together.", metavar="COLUMN")
     ] = None
@@ -50,7 +56,7 @@ class Reading:
         bool | None, _reading("List broken rows and leave them out.", "--skip-bad-rows")
     ] = None
     exact_labels: Annotated[
-        bool | None, _reading("Take Good and good as two labels.", "--exact-labels")
+        bool | None, _reading("Take each label as a class, as it is written.", "--exact-labels")
     ] = None
     option: Annotated[
         list[str] | None, _reading("An option of a corpus format.", metavar="KEY=VALUE")

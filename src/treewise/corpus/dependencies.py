@@ -2,8 +2,9 @@
 
 import random
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from treewise.corpus.records import ROOT, Span
+from treewise.corpus.records import ROOT, Span, Text
 
 
 def dependents_of(heads: Sequence[int]) -> list[list[int]]:
@@ -57,3 +58,19 @@ def shortest_path(heads: Sequence[int], first: Span, second: Span) -> list[int] 
                 came_from[neighbour] = word
                 queue.append(neighbour)
     return None
+
+
+def without_placeholders(texts: Sequence[Text], note: Callable[[str], None]) -> Sequence[Text]:
+    """A tokeniser fills in heads all the same: none, or the neighbour's, under one label."""
+    telling = [text for text in texts if text.heads and len(text.heads) > 2]
+    labels = {label.lower() for text in telling for label in text.deprels or ()} - {"root"}
+    steps = {
+        head - word
+        for text in telling
+        for word, head in enumerate(text.heads or ())
+        if head != ROOT
+    }
+    if not telling or len(labels) > 1 or steps not in (set(), {-1}, {1}):
+        return texts
+    note("the heads are placeholders and no trees, so the texts will be parsed")
+    return [replace(text, heads=None, deprels=None) for text in texts]

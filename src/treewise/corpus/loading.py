@@ -8,6 +8,7 @@ from pathlib import Path
 
 from treewise.config.data import Dataset
 from treewise.corpus.checks import label_counts, overlap_warnings
+from treewise.corpus.decoding import encoding_notes
 from treewise.corpus.duplicates import grouping
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.request import Request
@@ -98,6 +99,9 @@ def _read_split(dataset: Dataset, root: Path, split: str, notes: list[str]) -> l
         notes.append(f"{split}: {message}")
 
     files = _files(root, split, dataset.splits[split], note)
+    if "encoding" not in dataset.options:
+        for guess in encoding_notes(files):
+            note(guess)
     request = Request(root, files, split, dataset.task, dataset.options, note)
     examples = list(reader(dataset.format)(request))
     place = files[0] if len(files) == 1 else root

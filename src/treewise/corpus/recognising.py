@@ -14,7 +14,7 @@ _ENDINGS = {"brat": ".ann", "conllu": ".conllu", "conll2012": "gold_conll"}
 _TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet")
 # How each format begins, in the order in which they are tried.
 _BEGINNINGS = {
-    "tacred": r'(?s)\[?\s*\{(?=.*"token"\s*:)(?=.*"subj_start"\s*:)',
+    "tacred": r'(?s)\[?\s*\{(?=.*"(token|tokens|words)"\s*:)(?=.*"(subj|subject|head)_start"\s*:)',
     "semeval": r'\d+[ \t]+"(?=[^\t\n]*<e1>)[^\t\n]*"[ \t]*(\n|$)',
     "conll2012": r"#begin document",
     "conllu": r"(#.*\n\s*)*1(-\d+)?(\t[^\t\n]*){9}(\n|$)",
@@ -31,7 +31,7 @@ _SAMPLE_FILES = 5
 
 
 def recognise(path: Path, encoding: str | None) -> str:
-    names = [file.name.lower() for file in _contents(path)]
+    names = [file.name.lower() for file in contents(path)]
     for name, ending in _ENDINGS.items():
         if any(found.endswith(ending) for found in names):
             return name
@@ -44,7 +44,7 @@ def recognise(path: Path, encoding: str | None) -> str:
 
 
 def _markup_format(path: Path) -> str | None:
-    files = [f for f in _contents(path) if f == path or f.suffix.lower() == ".xml"]
+    files = [f for f in contents(path) if f == path or f.suffix.lower() == ".xml"]
     starts = (start for file in files[:_SAMPLE_FILES] for start in beginnings(file, _SAMPLE_FILES))
     for start in filter(lambda start: start.lstrip().startswith("<"), starts):
         for name, tags in _MARKUP.items():
@@ -57,7 +57,7 @@ def files_of(path: Path, format: str) -> list[Path]:
     """What the format's reader is given. A table's reader takes a folder as it is."""
     if format == TABLE or not path.is_dir():
         return [path]
-    files, ending = _contents(path), ".xml" if format in _MARKUP else _ENDINGS.get(format, "")
+    files, ending = contents(path), ".xml" if format in _MARKUP else _ENDINGS.get(format, "")
     return [file for file in files if file.name.lower().endswith(ending)] or files
 
 
@@ -70,5 +70,5 @@ def beginning(path: Path, encoding: str | None) -> str:
         return ""
 
 
-def _contents(path: Path) -> list[Path]:
+def contents(path: Path) -> list[Path]:
     return visible(path, path.rglob("*")) if path.is_dir() else [path]

@@ -12,12 +12,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from treewise.corpus.decoding import encoding_notes
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.lines import located
 from treewise.corpus.formats.request import Request
 from treewise.corpus.formats.tabular import describe
+from treewise.corpus.formats.tabular.plain import LABEL_FIRST
 from treewise.corpus.formats.tabular.values import MAX_CHARACTERS
-from treewise.corpus.recognising import TABLE, files_of, recognise
+from treewise.corpus.recognising import TABLE, contents, files_of, recognise
 from treewise.corpus.records import Example
 from treewise.errors import TreewiseError
 
@@ -41,10 +43,19 @@ class Input:
         root = self.path if self.path.is_dir() else self.path.parent
         files = files_of(self.path, self.format)
         read = reader(self.format)
+        if "encoding" not in self.options:
+            for guess in encoding_notes(contents(self.path)):
+                note(guess)
         with located(self.path):
             for example in read(Request(root, files, "", task, self.options, own_note, labelled)):
                 _check_length(example)
                 yield example
+
+    def with_class_numbers(self) -> "Input":
+        """A Parquet file's classes as it stores them, and not by their names."""
+        if self.format != TABLE:
+            return self
+        return replace(self, options={"class_names": False} | self.options)
 
     def to_predict(self, task: str, labels: Collection[str]) -> Iterator[Example]:
         """With or without labels. `labels` are the model's."""
@@ -56,15 +67,18 @@ class Input:
             return self
         try:
             layout = describe(self.path, task, self.options)
-            if layout.header is not False:
+            if layout.header is not False and layout.kind != LABEL_FIRST:
                 return self
             first = next(self.examples(task, note=lambda _: None))
         except TreewiseError:
             return self
         # Lines of prose have commas too, and may end alike.
         may_be_prose = layout.separator != "\t" and self.path.suffix.lower() in ("", ".txt")
+        may_be_prose |= layout.kind == LABEL_FIRST
         if may_be_prose and not any(instance.label in labels for instance in first.instances):
             return self
+        if layout.kind == LABEL_FIRST:
+            return replace(self, options=self.options | {"label_first": True})
         found = {"header": False, "separator": layout.separator, "quoting": layout.quoting}
         found |= {f"{field}_column": number for field, number in layout.used.items()}
         return replace(self, options=self.options | found)

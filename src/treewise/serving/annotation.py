@@ -9,6 +9,7 @@ from treewise import parsing
 from treewise.config.data import Parser
 from treewise.config.features import FeatureSettings
 from treewise.config.run import PARSED
+from treewise.corpus.language import language_warning
 from treewise.corpus.records import Example, Text, naming
 from treewise.errors import TreewiseError
 from treewise.serving.parser_names import name_of_parser
@@ -21,6 +22,7 @@ class Annotator:
     def __init__(self, model: StoredModel, chosen: Parser | None) -> None:
         """`chosen` replaces the parser, or the given annotation, that the model was trained on."""
         self._model, self._chosen = model.preparation, chosen
+        self._is_language_checked = chosen is not None
         self._needs_parser = "parser" in model.run.settings
         self._settings = (chosen or self._model.parser) if self._needs_parser else None
         features = FeatureSettings.of(model.run)
@@ -41,6 +43,7 @@ class Annotator:
         if not self._needs_parser:
             texts = [parsing.tokenize(text, self._model.language) for text in texts]
         elif self._settings is not None:
+            self._check_language(examples)
             parses = list(self._parser.parse(texts, self._model.one_sentence))
             texts, problems = [p.text for p in parses], [p.problem for p in parses]
         results, annotated = iter(zip(texts, problems, strict=True)), []
@@ -51,6 +54,11 @@ class Annotator:
             with naming(example):
                 annotated.append(replace(example, texts=tuple(self._fit(text) for text, _ in own)))
         return annotated
+
+    def _check_language(self, examples: Sequence[Example]) -> None:
+        is_due, self._is_language_checked = not self._is_language_checked, True
+        if is_due and (doubt := language_warning(examples, self._model.language)):
+            log.warning(doubt)
 
     @cached_property
     def _parser(self) -> parsing.Parser:

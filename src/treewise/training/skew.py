@@ -8,7 +8,7 @@ import numpy as np
 
 from treewise.config.run import Run
 from treewise.features.batching import Batcher
-from treewise.metrics import NULL_CLASSES
+from treewise.metrics import is_null
 from treewise.tasks import TASKS
 from treewise.training.inference import Posteriors, Threshold
 
@@ -44,8 +44,8 @@ def epoch_sample(run: Run, train: Batcher, rng: np.random.Generator) -> np.ndarr
 
 def fallback_label(metric: str, train: Batcher) -> int:
     """What a decision is unless another label passes the threshold."""
-    null = train.vocabulary.label_id(NULL_CLASSES.get(metric))
-    return null if null >= 0 else int(label_counts(train).argmax())
+    nulls = (n for n, label in enumerate(train.vocabulary.labels) if is_null(metric, label))
+    return next(nulls, int(label_counts(train).argmax()))
 
 
 def best_threshold(

@@ -2,21 +2,31 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
 from treewise.corpus.decoding import open_text
 from treewise.corpus.formats.lines import located, numbered_lines
+from treewise.corpus.formats.offsets import recounted
 from treewise.corpus.formats.request import Count, Options, Request
 from treewise.corpus.records import Example, Instance, Span, Text
 from treewise.errors import TreewiseError
 
 _ENTITY = re.compile(r"(T\d+)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)\s(.*)")
-_RELATION = re.compile(r"(R\d+)\s+(\S+) \w+:(T\d+) \w+:(T\d+)(?:\s.*)?")
+_RELATION = re.compile(r"(R\d+)\s+(\S+) ([\w-]+):(T\d+) ([\w-]+):(T\d+)(?:\s.*)?")
 _SENTENCE_END = r"""(?:[。！？]|[!?](?![!-~])|\.(?=["')”’]*\s+[A-Z]))[。！？!?”’」』）"')]*"""
+_TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Gen|Gov|Sen|Rep|Rev|Hon|Lt|Col|Capt|Sgt|Pres|Messrs"
+_SHORTENINGS = "Inc|Ltd|Co|Corp|Bros|Dept|Univ|Ave|No|Fig|Vol|vs|v|etc|cf|al|approx|ca|sp|spp"
+# In doubt a sentence goes on, which only leaves the relation more context.
+_ABBREVIATION = re.compile(rf"(?a)\b({_TITLES}|{_SHORTENINGS}|[A-Z]|\w+\.[A-Za-z])\.\Z")
+_LONGEST_ABBREVIATION = 12
 _SHIFTS = (0, -1, 1, -2, 2, -3, 3)
+
+
+_Subjects = dict[frozenset[str], str]  # of each two roles, the subject's
 
 
 class BratOptions(Options):
@@ -43,17 +53,20 @@ class _Relation:
 
 def read(request: Request) -> Iterator[Example]:
     options = request.accept(BratOptions, "relation")
+    subjects: _Subjects = {}
     with request.tally() as count:
         for path in dict.fromkeys(file.with_suffix(".ann") for file in request.files):
-            yield from _document(path, request.name(path.with_suffix("")), options, count)
+            name = request.name(path.with_suffix(""))
+            yield from _document(path, name, options, subjects, count)
 
 
-def _document(path: Path, name: str, options: BratOptions, count: Count) -> Iterator[Example]:
-    entities, relations = _annotations(path, options, count)
+def _document(
+    path: Path, name: str, options: BratOptions, subjects: _Subjects, count: Count
+) -> Iterator[Example]:
+    entities, relations = _annotations(path, options, subjects, count)
     with open_text(path.with_suffix(".txt"), options.encoding) as stream:
         document = _as_annotated(stream.read(), list(entities.values()))
-    pattern = _SENTENCE_END + (r"|[\r\n]" if options.line_breaks == "end" else "")
-    bounds = [0, *(end.end() for end in re.finditer(pattern, document)), len(document)]
+    bounds = [0, *_sentence_ends(document, options), len(document)]
     spans: dict[str, Span] = {}
     for relation in relations:
         for key in relation.arguments:
@@ -72,8 +85,23 @@ def _document(path: Path, name: str, options: BratOptions, count: Count) -> Iter
         )
 
 
+def _sentence_ends(document: str, options: BratOptions) -> Iterator[int]:
+    pattern = _SENTENCE_END + (r"|[\r\n]" if options.line_breaks == "end" else "")
+    for end in re.finditer(pattern, document):
+        if not _ABBREVIATION.search(document, end.start() - _LONGEST_ABBREVIATION, end.start() + 1):
+            yield end.end()
+
+
+def _ordered(arguments: Sequence[str], subjects: _Subjects) -> tuple[str, str]:
+    """Roles such as Arg1 and Arg2 go by their numbers, and others as they first stood."""
+    role, first, other_role, second = arguments
+    usual = min(role, other_role) if (role[-1] + other_role[-1]).isdigit() else role
+    subject = subjects.setdefault(frozenset((role, other_role)), usual)
+    return (first, second) if role == subject else (second, first)
+
+
 def _annotations(
-    path: Path, options: BratOptions, count: Count
+    path: Path, options: BratOptions, subjects: _Subjects, count: Count
 ) -> tuple[dict[str, _Entity], list[_Relation]]:
     entities, relations = {}, []
     for number, line in numbered_lines(path, options.encoding):
@@ -82,11 +110,11 @@ def _annotations(
             fragments = list(zip(offsets[::2], offsets[1::2], strict=True))
             entities[entity[1]] = _Entity(entity[2], fragments, entity[4], number)
         elif relation := _RELATION.fullmatch(line):
-            key, label, first, second = relation.groups()
+            key, label, *arguments = relation.groups()
             if label in options.drop_labels:
                 count(f"dropped {label} relations", path.name)
             else:
-                relations.append(_Relation(key, label, (first, second), number))
+                relations.append(_Relation(key, label, _ordered(arguments, subjects), number))
         elif re.match(r"[TR]\d+\s", line):
             raise TreewiseError(
                 "the annotation is malformed, or its id is used twice",
@@ -108,12 +136,16 @@ def _as_annotated(document: str, entities: list[_Entity]) -> str:
     )
 
 
-def _covered(entity: _Entity, document: str, shift: int = 0) -> str:
-    if not all(
-        0 <= start + shift < end + shift <= len(document) for start, end in entity.fragments
-    ):
+def _covered(entity: _Entity, document: str) -> str:
+    if not all(0 <= start < end <= len(document) for start, end in entity.fragments):
         return ""
-    return "".join(document[start + shift : end + shift] for start, end in entity.fragments)
+    return "".join(document[start:end] for start, end in entity.fragments)
+
+
+def _moved(entity: _Entity, document: str) -> Iterator[_Entity]:
+    shifted = ([(a + shift, b + shift) for a, b in entity.fragments] for shift in _SHIFTS)
+    for fragments in chain(shifted, recounted(document, entity.fragments)):
+        yield replace(entity, fragments=fragments)
 
 
 def _squeezed(text: str) -> str:
@@ -130,22 +162,22 @@ def _quotes(entity: _Entity, covered: str) -> bool:
 def _find(entity: _Entity, document: str, count: Count, place: str) -> Span:
     """The span from the entity's first character to its last, where its quoted text really is."""
     fits = (
-        (matches, shift)
+        (matches, moved)
         for matches in (_quotes, _quotes_but_for_punctuation)
-        for shift in _SHIFTS
-        if matches(entity, _covered(entity, document, shift))
+        for moved in _moved(entity, document)
+        if matches(entity, _covered(moved, document))
     )
     if not (fit := next(fits, None)):
         raise TreewiseError(
             f"the offsets cover {_covered(entity, document)!r}, not the quoted {entity.quote!r}",
             "Correct them, or restore the .txt file that was annotated.",
         )
-    matches, shift = fit
+    matches, moved = fit
     if matches is not _quotes:
         count("entities whose punctuation differs from their quoted text", place)
-    if shift:
+    if moved != entity:
         count("entities realigned to their quoted text", place)
-    start, end = min(entity.fragments)[0] + shift, max(end for _, end in entity.fragments) + shift
+    start, end = min(moved.fragments)[0], max(end for _, end in moved.fragments)
     mention = document[start:end].strip()
     start = document.index(mention, start)
     return start, start + len(mention)

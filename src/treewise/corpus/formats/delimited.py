@@ -1,6 +1,5 @@
 """One example a row, in columns that the options name. Files with named columns are `table`."""
 
-import csv
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, chain
@@ -11,6 +10,7 @@ from pydantic import Field
 
 from treewise.corpus.brackets import unescape
 from treewise.corpus.decoding import open_text
+from treewise.corpus.formats.csv_records import Dialect, records
 from treewise.corpus.formats.lines import filled, located, numbered_lines
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import Example, Instance, Text, text_from_words
@@ -18,7 +18,6 @@ from treewise.errors import TreewiseError
 
 _TEXT_COLUMNS = {"document": ("text",), "pair": ("text_a", "text_b")}
 _LABEL_HEADINGS = ("label", "labels", "is_duplicate", "标签")
-_LONGEST_FIELD = 2**31 - 1
 
 
 class DelimitedOptions(Options):
@@ -76,21 +75,13 @@ def _rows(path: Path, options: DelimitedOptions) -> Iterator[tuple[int, list[str
             if text.strip(f" {options.delimiter}"):
                 yield line, text.split(options.delimiter)
         return
-    csv.field_size_limit(_LONGEST_FIELD)
     with open_text(path, options.encoding) as stream:
-        rows = csv.reader(stream, delimiter=options.delimiter, skipinitialspace=True, strict=True)
-        line = 1
-        try:
-            for fields in rows:
-                if any(map(str.strip, fields)):
-                    yield line, fields
-                line = rows.line_num + 1
-        except csv.Error as error:
-            remedy = (
-                f"Separate fields by {options.delimiter!r}, close each quoted one, "
-                "and double the quotes inside it."
-            )
-            raise TreewiseError(f"bad quoting ({error})", remedy, file=path, line=line) from None
+        for line, fields in records(stream, Dialect(options.delimiter, quoting=True, spaced=True)):
+            if isinstance(fields, TreewiseError):
+                remedy = f"Separate fields by {options.delimiter!r}, and double the quotes in one."
+                raise TreewiseError(fields.cause, remedy, file=path, line=line)
+            if any(map(str.strip, fields)):
+                yield line, fields
 
 
 def _named(fields: list[str], options: DelimitedOptions) -> dict[str, str]:

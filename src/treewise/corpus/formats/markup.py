@@ -4,7 +4,6 @@ Expat is used directly, as it alone tells lines. No entity is expanded and nothi
 """
 
 import codecs
-import gzip
 import re
 import shutil
 import tempfile
@@ -17,7 +16,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from xml.parsers import expat
 
-from treewise.corpus.decoding import detect_encoding, open_text
+from treewise.corpus.decoding import detect_encoding, open_file, open_text
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.formats.tabular.plain import is_hidden
 from treewise.errors import TreewiseError
@@ -83,16 +82,13 @@ def roots(request: Request, options: MarkupOptions) -> Iterator[tuple[str, Eleme
 
 def beginnings(path: Path, count: int) -> list[str]:
     """The ASCII at the start of a file, or of an archive's first files, in whatever encoding."""
-    try:
-        if _is_archive(path):
-            with _archive(path) as archive:
-                members = _xml_members(path)[:count]
-                starts = [archive.open(member).read(_SAMPLE_BYTES) for member in members]
-        else:
-            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-                starts = [stream.read(_SAMPLE_BYTES)]
-    except (OSError, EOFError, zlib.error):  # its reader says why
-        return []
+    if _is_archive(path):
+        with _archive(path) as archive:
+            members = _xml_members(path)[:count]
+            starts = [archive.open(member).read(_SAMPLE_BYTES) for member in members]
+    else:
+        with open_file(path, "rb") as stream:
+            starts = [stream.read(_SAMPLE_BYTES)]
     return [start.replace(b"\0", b"").decode("ascii", "ignore") for start in starts]
 
 
@@ -136,18 +132,10 @@ def _archive(path: Path) -> Iterator[zipfile.ZipFile]:
         ) from None
 
 
-def _encoding_of(path: Path) -> str:
-    """Unicode where the bytes are that, since editors leave a declaration as it was."""
-    try:
-        found = detect_encoding(path)
-    except TreewiseError:
-        if declared := _declared_encoding(path):
-            return declared
-        raise
-    return found if found.startswith("utf") else _declared_encoding(path) or found
-
-
 def _declared_encoding(path: Path) -> str | None:
+    """None where the bytes are Unicode, since editors leave a declaration as it was."""
+    if detect_encoding(path).startswith("utf"):
+        return None
     with suppress(LookupError):
         if declaration := _DECLARED_ENCODING.match("".join(beginnings(path, 1))):
             name = codecs.lookup(declaration[1]).name
@@ -157,7 +145,7 @@ def _declared_encoding(path: Path) -> str | None:
 
 def _parsed(path: Path, encoding: str | None, shown: str) -> Element:
     try:
-        with open_text(path, encoding or _encoding_of(path)) as stream:
+        with open_text(path, encoding or _declared_encoding(path)) as stream:
             content = stream.read()
     except TreewiseError as error:
         raise error.at(shown, error.line) from None

@@ -1,36 +1,49 @@
-"""TACRED's JSON, with the tags and dependencies that come with it."""
+"""TACRED's JSON and its relatives, with the tags and dependencies that they may come with."""
 
-import json
-import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from treewise.corpus.brackets import unescape
 from treewise.corpus.decoding import open_text
-from treewise.corpus.formats.lines import located
+from treewise.corpus.dependencies import without_placeholders
+from treewise.corpus.formats.json_values import Value, document_values, is_by_lines, line_values
 from treewise.corpus.formats.request import Options, Request
-from treewise.corpus.records import Example, Instance, check_heads, text_from_words
+from treewise.corpus.records import ROOT, Example, Instance, check_heads, text_from_words
 from treewise.errors import TreewiseError
 
-_BETWEEN_RECORDS = re.compile(r"[\s,]*")
+_SPANS_THAT_TELL = 40  # among so many, some entity is one word long
+_IF_EXCLUDED = "If a span's end is the word after it, pass --option ends=excluded."
+
+
+class TacredOptions(Options):
+    ends: Literal["included", "excluded"] | None = None  # unset, they are included
+
+
+def _named(*names: str, default: Any = ...) -> Any:
+    return Field(default, validation_alias=AliasChoices(*names))
+
+
+def _of_span(sides: str, part: str, default: Any = ...) -> Any:
+    return _named(*(f"{side}_{part}" for side in sides.split()), default=default)
 
 
 class _Record(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_min_length=1)
 
-    id: str
-    relation: str | None = None
-    token: list[str]
-    subj_start: int
-    subj_end: int  # inclusive
-    obj_start: int
-    obj_end: int
-    subj_type: str
-    obj_type: str
+    id: str | None = None
+    relation: str | None = _named("relation", "label", default=None)
+    token: list[str] = _named("token", "tokens", "words")
+    subj_start: int = _of_span("subj subject head", "start")
+    subj_end: int = _of_span("subj subject head", "end")
+    obj_start: int = _of_span("obj object tail", "start")
+    obj_end: int = _of_span("obj object tail", "end")
+    subj_type: str | None = _of_span("subj subject head", "type", None)
+    obj_type: str | None = _of_span("obj object tail", "type", None)
     stanford_pos: tuple[str, ...] | None = None
     stanford_ner: tuple[str, ...] | None = None
     stanford_head: tuple[int, ...] | None = None  # from 1; 0 for the root
@@ -38,47 +51,36 @@ class _Record(BaseModel):
 
 
 def read(request: Request) -> Iterator[Example]:
-    options = request.accept(Options, "relation")
+    options = request.accept(TacredOptions, "relation")
+    past_end = options.ends != "excluded"
     for path in request.files:
-        for position, (line, fields) in enumerate(_records(path, options.encoding), 1):
-            with located(path, line):
-                try:
-                    example = _example(fields, request.labelled)
-                except TreewiseError as error:
-                    # The distributed files are one line long.
-                    cause = f"in record {position}, {error.cause}"
-                    raise TreewiseError(cause, error.remedy) from None
-            yield example
+        examples, prefix = [], f"{request.name(path)}:" * (len(request.files) > 1)
+        for position, value in enumerate(_values(path, options.encoding), 1):
+            try:
+                record = _checked(value.content, request.labelled)
+                examples.append(_example(record, f"{prefix}{position}", past_end))
+            except TreewiseError as error:
+                cause = f"in record {position}, {error.cause}"  # a file may be one line long
+                raise TreewiseError(cause, error.remedy, file=path, line=value.line or 1) from None
+        spans = [e.texts[0].raw[slice(*span)] for e in examples for span in e.instances[0].spans]
+        if not options.ends and len(spans) >= _SPANS_THAT_TELL and all(" " in s for s in spans):
+            request.note(f"no entity is one word long. {_IF_EXCLUDED}")
+        texts = without_placeholders([example.texts[0] for example in examples], request.note)
+        yield from (replace(e, texts=(text,)) for e, text in zip(examples, texts, strict=True))
 
 
-def _records(path: Path, encoding: str | None) -> Iterator[tuple[int, Any]]:
-    """Each record of an array or of JSON Lines, with its line, one in memory at a time."""
-    with open_text(path, encoding) as stream:
-        content = stream.read().rstrip()
-    position, end = 0, len(content)
-    if opening := re.match(r"\s*\[", content):
-        if not content.endswith("]"):
-            raise TreewiseError("the array is not closed", "Get the whole file.", file=path)
-        position, end = opening.end(), end - 1
-    decoder, line, counted = json.JSONDecoder(), 1, 0
-    while (gap := _BETWEEN_RECORDS.match(content, position)) and gap.end() < end:
-        line += content.count("\n", counted, gap.end())
-        counted = gap.end()
-        try:
-            fields, position = decoder.raw_decode(content, gap.end())
-        except json.JSONDecodeError as error:
-            raise TreewiseError(
-                f"the JSON is broken at column {error.colno} ({error.msg})",
-                "Correct it, or get the file again.",
-                file=path,
-                line=error.lineno,
-            ) from None
-        if position > end:
-            raise TreewiseError("the array is not closed", "Get the whole file.", file=path)
-        yield line, fields
+def _values(path: Path, encoding: str | None) -> Iterator[Value]:
+    try:
+        with open_text(path, encoding) as stream:
+            by_lines = is_by_lines(stream, path.suffix.lower())
+            yield from line_values(stream) if by_lines else document_values(stream)
+    except TreewiseError as error:
+        raise error.at(path, error.line) from None
 
 
-def _example(fields: Any, labelled: bool) -> Example:
+def _checked(fields: Any, labelled: bool) -> _Record:
+    if isinstance(fields, TreewiseError):
+        raise fields
     try:
         record = _Record.model_validate(fields)
     except ValidationError as error:
@@ -92,21 +94,42 @@ def _example(fields: Any, labelled: bool) -> Example:
             raise TreewiseError(
                 f"{name} has {len(column)} entries for {len(record.token)} tokens", "Correct it."
             )
-    heads = None
-    if record.stanford_head:
-        heads = tuple(head - 1 for head in record.stanford_head)
-        check_heads(heads)
+    return record
+
+
+def _example(record: _Record, id: str, past_end: int) -> Example:
     text = replace(
         text_from_words([unescape(word) for word in record.token]),
         sentence_starts=(0,),
         pos=record.stanford_pos,
         ner=record.stanford_ner,
-        heads=heads,
+        heads=_heads(record.stanford_head) if record.stanford_head else None,
         deprels=record.stanford_deprel,
     )
+    if past_end and len(record.token) in (record.subj_end, record.obj_end):
+        raise TreewiseError(f"a span ends outside the {len(record.token)} words", _IF_EXCLUDED)
     spans = (
-        text.characters(record.subj_start, record.subj_end + 1),
-        text.characters(record.obj_start, record.obj_end + 1),
+        text.characters(record.subj_start, record.subj_end + past_end),
+        text.characters(record.obj_start, record.obj_end + past_end),
     )
-    instance = Instance(record.relation, spans, (record.subj_type, record.obj_type))
-    return Example(record.id, (text,), (instance,))
+    types = (record.subj_type, record.obj_type) if record.subj_type and record.obj_type else ()
+    return Example(record.id or id, (text,), (Instance(record.relation, spans, types),))
+
+
+def _heads(numbers: tuple[int, ...]) -> tuple[int, ...]:
+    try:
+        check_heads(heads := tuple(number - 1 for number in numbers))
+    except TreewiseError:
+        if _count_from_0(numbers):
+            cause = "the heads count from 0, as spaCy's do, and must count from 1"
+            raise TreewiseError(cause, "Add 1 to each, and give the root 0.") from None
+        raise
+    return heads
+
+
+def _count_from_0(numbers: tuple[int, ...]) -> bool:
+    """There the root is its own head, or has -1."""
+    with suppress(TreewiseError):
+        check_heads([ROOT if head == word else head for word, head in enumerate(numbers)])
+        return True
+    return False

@@ -6,10 +6,13 @@ from itertools import accumulate
 from pathlib import Path
 
 from treewise.corpus.decoding import read_lines
+from treewise.corpus.dependencies import without_placeholders
 from treewise.corpus.formats.lines import Line, blocks, located
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import ROOT, Example, Instance, Text, check_heads, text_from_words
 from treewise.errors import TreewiseError
+
+_NONE = "_"
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,12 @@ def read(request: Request) -> Iterator[Example]:
                     file=path,
                     line=sentence.line,
                 )
-        for document in documents:
-            text = _joined([sentence.text for sentence in document])
+        texts = [_joined([sentence.text for sentence in document]) for document in documents]
+        if headless := sum(text.heads is None for text in texts):
+            request.note(f"texts with `_` for heads: {headless:,}; all the texts will be parsed")
+        for document, text in zip(
+            documents, without_placeholders(texts, request.note), strict=True
+        ):
             instance = Instance(document[0].comments.get("label"))
             yield Example(f"{request.name(path)}:{document[0].line}", (text,), (instance,))
 
@@ -80,19 +87,23 @@ def _problem(fields: list[str], word: int) -> tuple[str, str] | None:
         )
     if not fields[1]:
         return "the word is empty", "Fill it in."
-    if not fields[6].isdecimal():
+    if not fields[6].isdecimal() and fields[6] != _NONE:
         return f"the head {fields[6]!r} is no word number", "Give each word a head, 0 for the root."
     return None
 
 
 def _text(rows: list[list[str]]) -> Text:
     _, words, _, universal_tags, tags, _, numbers, deprels, *_ = zip(*rows, strict=True)
+    pos = universal_tags if set(tags) == {_NONE} else tags
+    text = replace(text_from_words(words), sentence_starts=(0,), pos=pos)
+    if set(numbers) == {_NONE}:
+        return text
+    if _NONE in numbers:
+        cause = f"word {numbers.index(_NONE) + 1} of this sentence has no head, and others have"
+        raise TreewiseError(cause, "Give each word a head, 0 for the root, or give all `_`.")
     heads = tuple(int(number) - 1 for number in numbers)
     check_heads(heads)
-    pos = universal_tags if set(tags) == {"_"} else tags
-    return replace(
-        text_from_words(words), sentence_starts=(0,), pos=pos, heads=heads, deprels=deprels
-    )
+    return replace(text, heads=heads, deprels=deprels)
 
 
 def _is_newdoc(sentence: Sentence) -> bool:
@@ -101,10 +112,15 @@ def _is_newdoc(sentence: Sentence) -> bool:
 
 def _joined(texts: Sequence[Text]) -> Text:
     *starts, _ = accumulate((len(text.words) for text in texts), initial=0)
-    return replace(
+    joined = replace(
         text_from_words([word for text in texts for word in text.words]),
         sentence_starts=tuple(starts),
         pos=tuple(tag for text in texts for tag in text.pos or ()),
+    )
+    if not all(text.heads for text in texts):
+        return joined
+    return replace(
+        joined,
         heads=tuple(
             ROOT if head == ROOT else start + head
             for start, text in zip(starts, texts, strict=True)

@@ -104,8 +104,10 @@ def _length(text: Text, in_characters: bool) -> int:
 
 
 def _majority(settings: Dataset, train: _Split, test: _Split) -> Number | None:
-    null = metrics.NULL_CLASSES.get(settings.metric)
-    commonest = next((label for label, _ in train.labels.most_common() if label != null), None)
+    by_count = (label for label, _ in train.labels.most_common())
+    commonest = next(
+        (label for label in by_count if not metrics.is_null(settings.metric, label)), None
+    )
     if commonest is None or TASKS[settings.task].finds_spans:
         return None
     gold = list(test.labels.elements())

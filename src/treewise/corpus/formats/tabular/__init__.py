@@ -5,16 +5,25 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from treewise.corpus.formats.request import Request
-from treewise.corpus.formats.tabular import columns, plain
+from treewise.corpus.formats.tabular import columns, joining, labels, plain
 from treewise.corpus.formats.tabular.examples import example_of
 from treewise.corpus.formats.tabular.opening import open_table
-from treewise.corpus.formats.tabular.table import Job, Layout, Row, Table, TableOptions
-from treewise.corpus.formats.tabular.values import folded, is_blank, name_of
+from treewise.corpus.formats.tabular.spans import check_counting
+from treewise.corpus.formats.tabular.table import (
+    SAMPLE_ROWS,
+    Job,
+    Layout,
+    LeftOut,
+    Row,
+    Table,
+    TableOptions,
+)
+from treewise.corpus.formats.tabular.values import is_blank, name_of
 from treewise.corpus.records import Example
 from treewise.errors import TreewiseError
 from treewise.tasks import TASKS
@@ -30,10 +39,10 @@ def read(request: Request) -> Iterator[Example]:
         job = replace(job, options=job.options.model_copy(update={"labelled": False}))
     examples = _examples(request, job)
     if job.options.labelled and TASKS[job.task].labels_spans:
-        examples = _merged(examples, job)
+        examples = joining.merged(examples, job)
     if job.options.labelled and job.options.group_column:
-        examples = _noting_blank_groups(examples, job)
-    return _with_unique_ids(examples, job) if job.options.labelled else examples
+        examples = joining.noting_blank_groups(examples, job)
+    return joining.with_unique_ids(examples, job) if job.options.labelled else examples
 
 
 def describe(path: Path, task: str, options: Mapping[str, Any]) -> Layout:
@@ -48,14 +57,16 @@ def example_from_row(
     """A row given from Python, or a bare text; unlabelled unless the options say otherwise."""
     job = _quiet_job(task, {"labelled": False, **options})
     if isinstance(row, str):
-        return example_of({"text": row}, job, id)
-    if not isinstance(row, Mapping):
+        values: dict[str, object] = {"text": row}
+    elif isinstance(row, Mapping):
+        found = columns.named_columns(names := list(row), job)
+        columns.check_columns(found, names, job)
+        values = {field: row[names[position]] for field, position in found.items()}
+    else:
         raise TreewiseError(f"a row is a {type(row).__name__}", "Give a string or a dictionary.")
-    names = list(row)
-    found = columns.named_columns(names, job)
-    columns.check_columns(found, names, job)
-    values = {field: row[names[position]] for field, position in found.items()}
-    return example_of(values, job, _id(values, id))
+    if isinstance(example := example_of(values, job, _id(values, id)), LeftOut):
+        raise TreewiseError("the label is missing or empty", "Fill it in.")
+    return example
 
 
 def _quiet_job(task: str, options: Mapping[str, Any]) -> Job:
@@ -99,31 +110,79 @@ def _rows(path: Path, opener: _Opener, job: Job) -> Iterator[Row]:
         job.note(f"{path}: {message}")
 
     with _placed(path), opener(replace(job, note=note)) as table:
-        yield from table.rows
+        guessed = [
+            f"{name!r} as the {field}"
+            for field, name in table.layout.used.items()
+            if table.layout.header is not False and columns.is_alias(field, name, job)
+        ]
+        if guessed:
+            note(f"read the column {', '.join(guessed)}")
+        sample = list(islice(table.rows, SAMPLE_ROWS * columns.has_spans(job.task)))
+        check_counting((row.values for row in sample if isinstance(row.values, Mapping)), job)
+        yield from chain(sample, table.rows)
 
 
 def _examples(request: Request, job: Job) -> Iterator[Example]:
-    sources = _sources(request.files, job)
-    spellings: dict[str, tuple[str, str]] = {}
-    for path, opener in sources:
-        prefix = f"{os.path.relpath(path, request.root)}:" if len(sources) > 1 else ""
-        count = skipped = 0
-        for count, row in enumerate(_rows(path, opener, job), 1):
-            place = str(row.file or path) + (f", row {row.record}" if row.record else "")
-            try:
-                if isinstance(row.values, TreewiseError):
-                    raise row.values
-                example = example_of(row.values, job, _id(row.values, f"{prefix}{count}"))
-            except TreewiseError as error:
-                _refuse_or_skip(error, place, row.line, job)
-                skipped += 1
-                continue
+    sources, spellings = _sources(request.files, job), labels.Spellings()
+    with request.tally() as count:
+        for path, opener in sources:
+            prefix = f"{os.path.relpath(path, request.root)}:" if len(sources) > 1 else ""
+            rows = _rows(path, opener, job)
+            yield from _of_one_file(rows, path, prefix, spellings, replace(job, count=count))
+
+
+def _of_one_file(
+    rows: Iterable[Row], path: Path, prefix: str, spellings: labels.Spellings, job: Job
+) -> Iterator[Example]:
+    kept, broken, classes = 0, 0, set[str]()
+    left_out: dict[LeftOut, None] = {}
+    for number, row in enumerate(rows, 1):
+        place = str(row.file or path) + (f", row {row.record}" if row.record else "")
+        try:
+            found = _example(row, job, f"{prefix}{number}")
+        except TreewiseError as error:
+            _refuse_or_skip(error, place, row.line, job)
+            broken += 1
+            continue
+        if isinstance(found, LeftOut):
+            where = f"line {row.line}" if row.line else f"row {row.record}"
+            job.count(f"left out, {found.rows}", f"{prefix}{where}")
+            left_out[found] = None
+            continue
+        for label in (instance.label for instance in found.instances if instance.label):
+            classes.add(label)
             if not job.options.exact_labels:
-                _check_spelling(example, spellings, place, row.line)
-            yield example
-        if count == skipped and (skipped or job.options.labelled):
-            cause = f"all {count:,} rows are broken" if skipped else "there are no rows of data"
-            raise TreewiseError(cause, "Check the file.", file=path)
+                spellings.check(label, place, row.line)
+        kept += 1
+        yield found
+    with _placed(path):
+        _check_what_is_left(kept, broken, [*left_out], classes, job)
+
+
+def _example(row: Row, job: Job, number: str) -> Example | LeftOut:
+    if isinstance(row.values, TreewiseError):
+        raise row.values
+    if isinstance(row.values, LeftOut):
+        return row.values
+    return example_of(row.values, job, _id(row.values, number))
+
+
+def _check_what_is_left(
+    kept: int, broken: int, left_out: list[LeftOut], classes: set[str], job: Job
+) -> None:
+    advised = [one for one in left_out if one.remedy]
+    has_one_class = len(classes) == 1 and not columns.has_spans(job.task)
+    if (left_out and not kept) or (advised and has_one_class):
+        cause, left = (advised or left_out)[0], f"only {min(classes)!r}" if classes else "nothing"
+        raise TreewiseError(
+            f"without the {cause.rows}, {left} is left",
+            cause.remedy or "Check the file and --task.",
+        )
+    if not kept and (broken or job.options.labelled):
+        cause_of_none = f"all {broken:,} rows are broken" if broken else "there are no rows of data"
+        raise TreewiseError(cause_of_none, "Check the file.")
+    if not job.options.exact_labels:
+        labels.check_classes(classes)
 
 
 def _refuse_or_skip(error: TreewiseError, place: str, line: int | None, job: Job) -> None:
@@ -131,74 +190,3 @@ def _refuse_or_skip(error: TreewiseError, place: str, line: int | None, job: Job
         remedy = f"{error.remedy} To leave such rows out, pass --skip-bad-rows."
         raise TreewiseError(error.cause, remedy, file=place, line=line) from None
     job.note(f"skipped {TreewiseError(error.cause, file=place, line=line)}")
-
-
-def _check_spelling(
-    example: Example, spellings: dict[str, tuple[str, str]], place: str, line: int | None
-) -> None:
-    """Refuse `Good` beside `good`: one would become a class of its own, unnoticed."""
-    for label in (instance.label for instance in example.instances if instance.label):
-        here = f"on line {line}" if line else f"in {place}"
-        first, there = spellings.setdefault(folded(label).rstrip(".") or label, (label, here))
-        if label != first:
-            raise TreewiseError(
-                f"the label {label!r} is spelled {first!r} {there}",
-                "Spell them alike, or pass --exact-labels if they are different labels.",
-                file=place,
-                line=line,
-            )
-
-
-def _merged(examples: Iterable[Example], job: Job) -> Iterator[Example]:
-    """Adjacent rows about one text become one example."""
-    for rows in _runs(examples):
-        instances = [instance for row in rows for instance in row.instances]
-        distinct = tuple(dict.fromkeys(instances))
-        if repeats := len(instances) - len(distinct):
-            job.note(f"example {rows[0].id}: {repeats} repeated row(s) counted once")
-        predicates = tuple(dict.fromkeys(span for row in rows for span in row.predicates))
-        group = max(row.group for row in rows)
-        yield replace(rows[0], instances=distinct, predicates=predicates, group=group)
-
-
-def _runs(examples: Iterable[Example]) -> Iterator[list[Example]]:
-    """Another group begins another example, but one of an example's rows may name it for all."""
-    for _, adjacent in groupby(examples, key=lambda example: example.texts):
-        rows: list[Example] = []
-        group = ""
-        for row in adjacent:
-            if group and row.group not in ("", group):
-                yield rows
-                rows = []
-            rows.append(row)
-            group = row.group or group
-        yield rows
-
-
-def _noting_blank_groups(examples: Iterable[Example], job: Job) -> Iterator[Example]:
-    blank = []
-    for example in examples:
-        if not example.group:
-            blank.append(example.id)
-        yield example
-    if blank:
-        job.note(
-            f"{len(blank):,} example(s) have a blank group and are grouped by their text alone, "
-            f"the first being {blank[0]!r}"
-        )
-
-
-def _with_unique_ids(examples: Iterable[Example], job: Job) -> Iterator[Example]:
-    uses: dict[str, int] = {}
-    renamed = []
-    for example in examples:
-        id = example.id
-        while id in uses:
-            uses[example.id] += 1
-            id = f"{example.id}#{uses[example.id]}"
-        uses[id] = 1
-        if id != example.id:
-            renamed.append(id)
-        yield replace(example, id=id)
-    if renamed:
-        job.note(f"{len(renamed):,} repeated id(s) were made unique, the first as {renamed[0]!r}")

@@ -1,7 +1,8 @@
 """Which column holds what."""
 
 import re
-from collections.abc import Iterable, Sequence
+import shlex
+from collections.abc import Collection, Iterable, Sequence
 from statistics import fmean
 
 from treewise.corpus.formats.tabular.table import Job
@@ -9,8 +10,32 @@ from treewise.corpus.formats.tabular.values import folded, is_blank
 from treewise.errors import TreewiseError
 from treewise.tasks import TASKS
 
-_SPAN_FIELDS = [f"{mark}_{part}" for mark in ("e1", "e2") for part in ("start", "end", "type")]
+MAX_COLUMNS = 5000
+
+_SIDES = {"e1": ("subj", "subject", "head", "entity1"), "e2": ("obj", "object", "tail", "entity2")}
+_SPAN_FIELDS = [f"{mark}_{part}" for mark in _SIDES for part in ("start", "end", "type")]
 _DEFAULT_NAMES = {"text": ["text", "text_a"]}
+# The names that public datasets use. They count only where the default name is absent.
+_STEMS = ("sentence", "question", "text", "query", "sent", "s", "q")
+_ENDINGS = (("1", "2"), ("_1", "_2"), ("_a", "_b"))
+_PAIRS = (
+    *((f"{stem}{a}", f"{stem}{b}") for stem in _STEMS for a, b in _ENDINGS),
+    *(("premise", "hypothesis"), ("question", "sentence"), ("question", "passage")),
+    ("#1_string", "#2_string"),
+)  # fmt: skip
+_ALIASES = {
+    "text": ("sentence", "review", "content", "tweet", "utterance", "文本"),
+    "label": ("labels", "gold_label", "is_duplicate", "quality", "relation", "class",
+              "category", "sentiment", "polarity", "intent", "target", "标签"),
+    **{mark: (f"{mark}_text", *names, f"entity_{mark[1]}") for mark, names in _SIDES.items()},
+    **{f"{mark}_{part}": tuple(f"{name}_{part}" for name in names)
+       for mark, names in _SIDES.items() for part in ("start", "end", "type")},
+}  # fmt: skip
+_OF_A_MENTION = {
+    "e1": ("e1_text", "mention", "entity", "term", "aspect", "aspect_term"),
+    "e1_start": ("start", "from"),
+    "e1_end": ("end", "to"),
+}
 
 
 def needed_fields(job: Job) -> list[str]:
@@ -37,21 +62,58 @@ def _key(name: object) -> str:
     return "" if name is None else re.sub(r"[\s_-]+", "_", folded(name))
 
 
+def _quoted_fields(job: Job) -> list[str]:
+    return [f"e{i + 1}" for kind, i in TASKS[job.task].reads if kind == "span"]
+
+
+def _own_names(field: str, job: Job) -> list[str]:
+    return [_key(chosen)] if (chosen := _chosen(job, field)) else _DEFAULT_NAMES.get(field, [field])
+
+
+def _aliases(field: str, keys: Collection[str], job: Job) -> Collection[str]:
+    if _chosen(job, field):
+        return ()
+    if job.task == "pair" and field.startswith("text"):
+        return [pair[field == "text_b"] for pair in _PAIRS if all(name in keys for name in pair)]
+    return (_ALIASES | _OF_A_MENTION if job.task == "entity" else _ALIASES).get(field, ())
+
+
+def is_alias(field: str, name: object, job: Job) -> bool:
+    return _key(name) not in (*_own_names(field, job), "") and not _chosen(job, field)
+
+
+def preferred(first: dict[str, str], later: dict[str, str], job: Job) -> dict[str, str]:
+    """Each field's name in the first row that has it, unless only a later row has its own name."""
+    own = {field: name for field, name in first.items() if not is_alias(field, name, job)}
+    return later | first | {f: n for f, n in later.items() if not is_alias(f, n, job)} | own
+
+
 def _candidates(names: Sequence[object], job: Job) -> dict[str, list[int]]:
     keys = [_key(name) for name in names]
+    spans = [*_SPAN_FIELDS, *_quoted_fields(job)] * has_spans(job.task)
     found = {}
-    for field in (
-        *needed_fields(job),
-        "id",
-        *_group_field(job),
-        *_SPAN_FIELDS * has_spans(job.task),
-    ):
+    for field in (*needed_fields(job), "id", *_group_field(job), *spans):
         chosen = _chosen(job, field)
-        wanted = [_key(chosen)] if chosen else _DEFAULT_NAMES.get(field, [field])
         exact = [i for i, name in enumerate(names) if chosen and name == chosen]
-        if positions := exact or [i for i, key in enumerate(keys) if key in wanted]:
-            found[field] = positions
+        for wanted in (_own_names(field, job), _aliases(field, keys, job)):
+            if positions := exact or [i for i, key in enumerate(keys) if key in wanted]:
+                found[field] = positions
+                break
+    # Beside spans of our own, another's types or words would change what such a file meant.
+    if not any(is_alias(f, names[found[f][0]], job) for f in found if f.endswith("_start")):
+        beside = ("_type", "e1", "e2") if "e1_start" in found else ("_type",) * ("e1" not in found)
+        found = {
+            f: p
+            for f, p in found.items()
+            if not (f.endswith(beside) and is_alias(f, names[p[0]], job))
+        }
     return found
+
+
+def check_width(count: int) -> None:
+    if count > MAX_COLUMNS:
+        cause = f"the table has {count:,} columns, and the limit is {MAX_COLUMNS:,}"
+        raise TreewiseError(cause, "Export only the texts, labels and ids, one example a row.")
 
 
 def named_fields(names: Sequence[object], job: Job) -> set[str]:
@@ -63,7 +125,8 @@ def named_columns(names: Sequence[object], job: Job) -> dict[str, int]:
     found = _candidates(names, job)
     for field, positions in found.items():
         if len(positions) > 1:
-            choice = "" if field in _SPAN_FIELDS else f", or choose one with {flag(field)}"
+            example = f"{flag(field)} {shlex.quote(str(names[positions[0]]))}"
+            choice = "" if field in _SPAN_FIELDS else f", or choose one, as in {example}"
             raise TreewiseError(
                 f"the columns {_listed(names[i] for i in positions)} could each be the {field}",
                 f"Rename one{choice}.",
@@ -74,19 +137,22 @@ def named_columns(names: Sequence[object], job: Job) -> dict[str, int]:
 def numbered_columns(width: int, job: Job) -> dict[str, int]:
     """The position of each field that was chosen by its number."""
     numbers = {str(position + 1): position for position in range(width)}
-    choices = {
-        field: _chosen(job, field) for field in (*needed_fields(job), "id", *_group_field(job))
-    }
+    fields = (*needed_fields(job), "id", *_group_field(job), *_quoted_fields(job))
+    choices = {field: _chosen(job, field) for field in fields}
     return {field: numbers[chosen] for field, chosen in choices.items() if chosen in numbers}
 
 
 def check_columns(found: dict[str, int], names: Sequence[object], job: Job, more: str = "") -> None:
-    for field in (*needed_fields(job), *["id"] * bool(job.options.id_column), *_group_field(job)):
+    chosen = [field for field in ("id", *_quoted_fields(job)) if _chosen(job, field)]
+    for field in (*needed_fields(job), *chosen, *_group_field(job)):
         if field not in found:
             default = "text_a" if (field, job.task) == ("text", "pair") else field
+            keys = [_key(name) for name in names]
+            if job.task == "document" and any({*pair} <= {*keys} for pair in _PAIRS):
+                more = "For both of its texts, pass --task pair."
             raise TreewiseError(
                 f"there is no column {_chosen(job, field) or default!r} among {_listed(names)}",
-                f"Name the right one with {flag(field)}. {more}".rstrip(),
+                f"Name the right one, as in {flag(field)} {_free(found, names)}. {more}".rstrip(),
             )
     needed = [found[field] for field in needed_fields(job)]
     if len(set(needed)) < len(needed):
@@ -109,6 +175,9 @@ def columns_by_content(rows: Sequence[Sequence[object]], job: Job) -> dict[str, 
     if any(_chosen(job, field) for field in fields):
         return found
     free = [position for position in range(width) if position not in found.values()]
+    if not found.keys() & _SIDES.keys():
+        found |= _quoting_columns(rows, free, job)
+        free = [position for position in free if position not in found.values()]
     texts = [field for field in fields if field != "label"]
     if len(free) == len(texts) + 1:
         length = {position: fmean(len(str(row[position])) for row in rows) for position in free}
@@ -117,6 +186,30 @@ def columns_by_content(rows: Sequence[Sequence[object]], job: Job) -> dict[str, 
             free.remove(label)
             found |= {"label": label} if "label" in fields else {}
     return found | dict(zip(texts, free, strict=True)) if len(free) == len(texts) else found
+
+
+def _quoting_columns(rows: Sequence[Sequence[object]], free: list[int], job: Job) -> dict[str, int]:
+    """Those that give the spans by their words, which the longest cell of their row then has."""
+    fields, texts = _quoted_fields(job), [max(map(str, row), key=len) for row in rows]
+    quoting = [
+        position
+        for position in free
+        if fmean(
+            str(r[position]).strip() in t != str(r[position])
+            for r, t in zip(rows, texts, strict=True)
+        )
+        > 0.9
+    ]
+    return (
+        dict(zip(fields, quoting, strict=True)) if len(quoting) == len(fields) < len(free) else {}
+    )
+
+
+def _free(found: dict[str, int], names: Sequence[object]) -> str:
+    """A column to show in a flag: the last that has no use yet."""
+    free = [n for i, n in enumerate(names) if i not in found.values() and not is_blank(n)]
+    is_plain = bool(free) and len(str(free[-1])) <= 30 and str(free[-1]).isprintable()
+    return shlex.quote(str(free[-1])) if is_plain else "NAME"
 
 
 def _listed(names: Iterable[object]) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
-from treewise.corpus.formats.tabular import grid
+from treewise.corpus.formats.tabular import columns, grid
 from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Job, Layout, Table
 from treewise.corpus.formats.tabular.values import folded
 from treewise.errors import TreewiseError
@@ -76,6 +76,7 @@ def _records(stream: BinaryIO, sheet: Any) -> Iterator[grid.Record]:
     # openpyxl gives either formulas or their results, and a missing result looks like no cell.
     results = None
     for line, cells in _cell_rows(sheet):
+        columns.check_width(sum(cell.value is not None for cell in cells))
         computed = cells
         if any(cell.data_type == "f" for cell in cells):
             results = results or _cell_rows(_workbook(stream, computed=True)[sheet.title])

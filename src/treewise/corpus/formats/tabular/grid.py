@@ -58,6 +58,7 @@ def table_of(records: Iterable[Record], layout: Layout, job: Job) -> Table:
     else:
         names = _cells(sample[header])
         names = names[: width_of(names)]
+        columns.check_width(len(names))
         fields = columns.numbered_columns(len(names), job) | columns.named_columns(names, job)
         columns.check_columns(fields, names, job)
     if header:

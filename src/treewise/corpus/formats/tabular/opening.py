@@ -3,26 +3,25 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import TextIO
 
-from treewise.corpus.decoding import open_text
-from treewise.corpus.formats.tabular import excel, keyed, plain, separated
+from treewise.corpus.decoding import content_suffix, open_file, open_text
+from treewise.corpus.formats.json_values import looks_like_json
+from treewise.corpus.formats.tabular import excel, keyed, parquet, plain, separated
 from treewise.corpus.formats.tabular.table import Job, Table
 from treewise.errors import TreewiseError
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_ZLIB = b"x\x9c"
+_OF_ANY_LINES = {"encoding", "skip_bad_rows", "exact_labels", "labelled", "class_names"}
 
 
 def open_table(path: Path, job: Job) -> AbstractContextManager[Table]:
     if path.is_dir():
         return nullcontext(plain.folder_table(path, path.rglob("*"), job))
-    suffix = path.suffix.lower()
-    try:
-        with path.open("rb") as stream:
-            magic = stream.read(4)
-    except OSError as error:
-        raise TreewiseError(
-            f"the file cannot be read ({error.strerror})", "Check the path."
-        ) from None
+    suffix = content_suffix(path)
+    with open_file(path, "rb") as stream:
+        magic = stream.read(4)
     if magic == _OLD_EXCEL:
         raise TreewiseError(
             "this is an old (.xls) or password-protected Office file", "Save it as .xlsx or .csv."
@@ -30,7 +29,9 @@ def open_table(path: Path, job: Job) -> AbstractContextManager[Table]:
     if magic == b"PK\x03\x04":
         return excel.excel_table(path, job)
     if magic == b"PAR1":
-        return keyed.parquet_table(path, job)
+        return parquet.parquet_table(path, job)
+    if suffix == ".spacy" or magic.startswith(_ZLIB):
+        return nullcontext(keyed.docbin_table(path, job))
     return _text_table(path, suffix, job)
 
 
@@ -40,11 +41,25 @@ def _text_table(path: Path, suffix: str, job: Job) -> Iterator[Table]:
     is_table = suffix in (".csv", ".tsv", ".tab") or options.separator is not None
     may_be_plain = not (options.labelled or options.header or job.task == "pair")
     with open_text(path, options.encoding) as stream:
-        if suffix in (".json", ".jsonl", ".ndjson") or (
-            not is_table and keyed.looks_like_json(stream)
-        ):
+        if suffix in (".json", ".jsonl", ".ndjson") or (not is_table and looks_like_json(stream)):
             yield keyed.json_table(stream, suffix, job)
+        elif not is_table and plain.is_fasttext(stream):
+            yield plain.fasttext_table(stream)
+        elif options.label_first:
+            yield plain.label_first_table(stream)
         elif is_table or not may_be_plain or separated.looks_separated(stream, suffix, job):
-            yield separated.separated_table(stream, suffix, job)
+            yield _separated_or_label_first(stream, suffix, job)
         else:
             yield plain.lines_table(stream)
+
+
+def _separated_or_label_first(stream: TextIO, suffix: str, job: Job) -> Table:
+    try:
+        return separated.separated_table(stream, suffix, job)
+    except TreewiseError:
+        options = job.options
+        is_open = options.labelled and options.model_fields_set <= _OF_ANY_LINES
+        if not (is_open and job.task != "pair" and plain.has_labels_first(stream)):
+            raise
+    job.note("each line is read as a label, a space and the text")
+    return plain.label_first_table(stream)

@@ -1,22 +1,62 @@
 """Texts without columns: one a line, or one a file in a folder for each class."""
 
+import re
+import shlex
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path, PurePath
 from typing import TextIO
 
 from treewise.corpus.decoding import open_text
-from treewise.corpus.formats.tabular.table import Job, Layout, Row, Table
+from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Job, Layout, Row, Table
 from treewise.corpus.formats.tabular.values import MAX_CHARACTERS
 from treewise.errors import TreewiseError
 
+LABEL_FIRST = "lines of a label and a text"
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+)\s*,?\s*")
+_SEPARATED = re.compile(r'[,;|"\t]')
+_SPLITS = {"train", "training", "dev", "val", "valid", "validation", "test", "testing", "eval"}
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 
 
-def lines_table(stream: TextIO) -> Table:
+def _lines(stream: TextIO) -> Iterator[tuple[int, str]]:
     stream.seek(0)
     texts = enumerate((text.removeprefix("\ufeff").rstrip("\r\n") for text in stream), 1)
-    rows = (Row({"text": text}, line) for line, text in texts if text.strip())
+    return ((line, text) for line, text in texts if text.strip())
+
+
+def lines_table(stream: TextIO) -> Table:
+    rows = (Row({"text": text}, line) for line, text in _lines(stream))
     return Table(Layout("plain text", stream.encoding), rows)
+
+
+def is_fasttext(stream: TextIO) -> bool:
+    return any(_FASTTEXT_LABEL.search(text) for _, text in islice(_lines(stream), 1))
+
+
+def fasttext_table(stream: TextIO) -> Table:
+    rows = (
+        Row({"label": _FASTTEXT_LABEL.findall(text), "text": _FASTTEXT_LABEL.sub("", text)}, line)
+        for line, text in _lines(stream)
+    )
+    return Table(Layout("fastText", stream.encoding), rows)
+
+
+def has_labels_first(stream: TextIO) -> bool:
+    """Whether the first words are few, and do not simply begin sentences."""
+    lines = [text.split(" ", 1) for _, text in islice(_lines(stream), SAMPLE_ROWS)]
+    if not lines or min(map(len, lines)) < 2 or any(_SEPARATED.search(a) for a, _ in lines):
+        return False
+    like_prose = sum(a.isalpha() and a.istitle() and rest[:1].islower() for a, rest in lines)
+    return 1 < len({first for first, _ in lines}) <= len(lines) / 2 and like_prose <= len(lines) / 2
+
+
+def label_first_table(stream: TextIO) -> Table:
+    rows = (
+        Row(dict(zip(("label", "text"), text.split(maxsplit=1), strict=False)), line)
+        for line, text in _lines(stream)
+    )
+    return Table(Layout(LABEL_FIRST, stream.encoding), rows)
 
 
 def visible(folder: Path, paths: Iterable[Path]) -> list[Path]:
@@ -41,6 +81,13 @@ def folder_table(folder: Path, paths: Iterable[Path], job: Job) -> Table:
             raise TreewiseError(
                 "the folder has no subfolder with files",
                 "Give a table, or a folder with a subfolder of text files for each class.",
+            )
+        classes = sorted({path.relative_to(folder).parts[0] for path in files})
+        if {name.lower() for name in classes} <= _SPLITS and not job.options.exact_labels:
+            train = next((n for n in classes if n.lower().startswith("train")), classes[0])
+            raise TreewiseError(
+                f"its folders ({', '.join(classes)}) are splits, not classes",
+                f"Give each apart, as in --train {shlex.quote(str(folder / train))}.",
             )
         if loose:
             job.note(f"left out, being in no class's folder: {', '.join(loose)}")

@@ -1,29 +1,20 @@
 """CSV, TSV and their kin."""
 
-import csv
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import TextIO
 
-from treewise.corpus.formats.tabular import grid
+from treewise.corpus.formats.csv_records import Dialect, records
+from treewise.corpus.formats.tabular import columns, grid
 from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Job, Layout, Table
 from treewise.errors import TreewiseError
 
 _SEPARATORS = "\t,;|"
 _ONE_COLUMN = "\x1f"  # a separator that no text has
-# Far above the limit on texts, which is checked later with a better message.
-_FIELD_LIMIT = 10_000_000
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
-
-
-@dataclass(frozen=True)
-class _Dialect:
-    separator: str
-    quoting: bool
-    spaced: bool = False  # a space follows each separator
 
 
 def separated_table(stream: TextIO, suffix: str, job: Job) -> Table:
@@ -31,13 +22,13 @@ def separated_table(stream: TextIO, suffix: str, job: Job) -> Table:
     kind = "TSV" if dialect.separator == "\t" else "CSV"
     separator = None if dialect.separator == _ONE_COLUMN else dialect.separator
     layout = Layout(kind, stream.encoding, separator, dialect.quoting)
-    return grid.table_of(_records(stream, dialect), layout, job)
+    return grid.table_of(records(stream, dialect), layout, job)
 
 
 def looks_separated(stream: TextIO, suffix: str, job: Job) -> bool:
     """Whether a file that may be plain text begins with a header, or has tabs on every line."""
     for separator in _SEPARATORS:
-        sample = _sample(stream, _Dialect(separator, separator != "\t"))
+        sample = _sample(stream, Dialect(separator, separator != "\t"))
         widths = [grid.width_of(cells) for _, cells in sample]
         if grid.find_header(sample[:1], job) is not None and (widths[0] > 1 or suffix != ".txt"):
             return True
@@ -46,63 +37,24 @@ def looks_separated(stream: TextIO, suffix: str, job: Job) -> bool:
     return False
 
 
-def _records(stream: TextIO, dialect: _Dialect) -> Iterator[grid.Record]:
-    csv.field_size_limit(max(csv.field_size_limit(), _FIELD_LIMIT))
-    stream.seek(0)
-    taken: list[str] = []
-    again: deque[str] = deque()
-
-    def next_line() -> str:
-        taken.append(again.popleft() if again else stream.readline())
-        # Files joined with `cat` keep a byte-order mark at the start of each part.
-        return taken[-1] and (taken[-1].removeprefix("\ufeff") or "\n")
-
-    line = 1
-    while True:
-        reader = csv.reader(
-            iter(next_line, ""),
-            delimiter=dialect.separator,
-            quoting=csv.QUOTE_MINIMAL if dialect.quoting else csv.QUOTE_NONE,
-            skipinitialspace=dialect.spaced,
-            strict=True,
-        )
-        try:
-            for cells in reader:
-                yield line, cells
-                line += len(taken)
-                taken.clear()
-            return
-        except csv.Error as error:
-            yield line, _broken(error)
-            # An open quote swallows the rows after it, which may be sound.
-            again.extendleft(reversed([text for text in taken[1:] if text]))
-            line += 1
-            taken.clear()
+def _sample(stream: TextIO, dialect: Dialect) -> list[grid.Record]:
+    found = grid.filled(records(stream, dialect))
+    first = list(islice(found, 2))
+    if (
+        len(widths := {len(cells) for _, cells in first if isinstance(cells, list)})
+        == 1
+        < len(first)
+    ):
+        columns.check_width(min(widths))  # one long text may have as many commas, but not two
+    return [*first, *islice(found, SAMPLE_ROWS - 2)]
 
 
-def _broken(error: csv.Error) -> TreewiseError:
-    if "limit" in str(error):
-        return TreewiseError(
-            f"a field has more than {_FIELD_LIMIT:,} characters",
-            "Shorten it, or look for a quotation mark that is never closed.",
-        )
-    return TreewiseError(
-        "a field opens with a quotation mark but does not end with one",
-        'Quote the whole field and double the marks inside it (""), or pass --no-quoting '
-        "if quotation marks are ordinary characters in this file.",
-    )
-
-
-def _sample(stream: TextIO, dialect: _Dialect) -> list[grid.Record]:
-    return list(islice(grid.filled(_records(stream, dialect)), SAMPLE_ROWS))
-
-
-def _dialect(stream: TextIO, suffix: str, job: Job) -> _Dialect:
+def _dialect(stream: TextIO, suffix: str, job: Job) -> Dialect:
     options = job.options
     # The order settles ties.
     separators = options.separator or (",;\t|" if suffix == ".csv" else _SEPARATORS)
     quotings = (True, False) if options.quoting is None else (options.quoting,)
-    dialects = [_Dialect(separator, quoting) for separator in separators for quoting in quotings]
+    dialects = [Dialect(separator, quoting) for separator in separators for quoting in quotings]
     samples = {dialect: _sample(stream, dialect) for dialect in dialects}
     dialect = max(dialects, key=lambda dialect: _fit(samples[dialect], job))
     sample = samples[dialect]
@@ -116,7 +68,7 @@ def _dialect(stream: TextIO, suffix: str, job: Job) -> _Dialect:
     if quoting is None:
         quoting = dialect.separator != "\t" or _tabs_are_quoted(stream, first_line, width)
     if not isinstance(first, TreewiseError) and header is not None and len(first) == 1:
-        return _Dialect(options.separator or _ONE_COLUMN, quoting)
+        return Dialect(options.separator or _ONE_COLUMN, quoting)
     spaced = not isinstance(first, TreewiseError) and all(str(c)[:1] in " " for c in first[1:])
     return replace(dialect, quoting=quoting, spaced=spaced and width > 1)
 
@@ -142,8 +94,8 @@ def _tabs_are_quoted(stream: TextIO, first_line: int, width: int) -> bool:
     """TSV comes with and without CSV's quoting: take the reading that suits the whole file."""
 
     def rows(quoting: bool) -> Iterator[grid.Record]:
-        records = grid.filled(_records(stream, _Dialect("\t", quoting)))
-        return (record for record in records if record[0] >= first_line)
+        found = grid.filled(records(stream, Dialect("\t", quoting)))
+        return (record for record in found if record[0] >= first_line)
 
     def is_broken(cells: grid.Cells | TreewiseError) -> bool:
         return isinstance(cells, TreewiseError) or not grid.width_of(cells) <= width <= len(cells)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from pydantic import field_validator
 
-from treewise.corpus.formats.request import Options
+from treewise.corpus.formats.offsets import CountingName
+from treewise.corpus.formats.request import Count, Options
 from treewise.errors import TreewiseError
 
 SAMPLE_ROWS = 200  # how many rows show a file's layout
@@ -19,13 +20,18 @@ class TableOptions(Options):
     text_b_column: str | None = None
     label_column: str | None = None
     id_column: str | None = None
+    e1_column: str | None = None  # the span's own words
+    e2_column: str | None = None
     group_column: str | None = None  # such as the author; read only if named, and only with labels
     separator: str | None = None
     header: bool | None = None
     quoting: bool | None = None  # False: quotation marks are ordinary characters
     sheet: str | None = None
     skip_bad_rows: bool = False
-    exact_labels: bool = False  # True: `Good` and `good` are meant to be two labels
+    exact_labels: bool = False  # True: each label is a class as it is written, however it looks
+    class_names: bool = True  # False: a Parquet file's classes keep their numbers
+    offsets: CountingName | None = None
+    label_first: bool | None = None  # whether each line is a label, a space and the text
     labelled: bool = True
 
     @field_validator("separator")
@@ -43,6 +49,7 @@ class Job:
     task: str
     options: TableOptions
     note: Callable[[str], None]
+    count: Count = lambda event, place: None  # for one note on all the rows of a kind
 
 
 @dataclass(frozen=True)
@@ -57,11 +64,20 @@ class Layout:
     header: bool | None = None
     columns: tuple[str, ...] = ()  # all of them; numbers from 1 where there is no header
     used: dict[str, str] = field(default_factory=dict)  # field, such as "text" -> its column
+    tool: str | None = None  # the program or corpus whose form of JSON it has
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Stands for a row, or for its label, that the file itself says is not to be learnt from."""
+
+    rows: str  # which, as a note names them
+    remedy: str = ""  # should too little be left
 
 
 @dataclass(frozen=True)
 class Row:
-    values: Mapping[str, object] | TreewiseError  # by field, or why the row cannot be read
+    values: Mapping[str, object] | TreewiseError | LeftOut  # by field, or why there are none
     line: int | None = None
     record: int | None = None  # its place, where a file has no lines
     file: Path | None = None  # its place, where each row is a file

@@ -1,0 +1,82 @@
+"""The values of a JSON or JSON Lines file, each with its place."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TextIO
+
+from treewise.errors import TreewiseError
+
+_BETWEEN_ITEMS = re.compile(r"[\s,]*")
+_BETWEEN_INDENTED_OBJECTS = re.compile(r"(?m)(?<=^\})(?=\s*^\{)")  # as jq writes them
+
+
+class Value(NamedTuple):
+    content: Any  # a TreewiseError for a line that is no JSON
+    line: int | None = None
+    record: int | None = None  # its place, where all are on one line
+
+
+def looks_like_json(stream: TextIO) -> bool:
+    stream.seek(0)
+    return bool(re.match(r'\s*(\{\s*"|\[\s*(\{\s*"|"))', stream.read(1000)))
+
+
+def is_by_lines(stream: TextIO, suffix: str) -> bool:
+    """By content too, as the two suffixes are often mixed up."""
+    lines = _filled_lines(stream)
+    (_, first), second = next(lines, (0, "")), next(lines, None)
+    if not first:
+        raise TreewiseError("the file is empty", "Check the path, or export it again.")
+    is_named_so = (
+        suffix in (".jsonl", ".ndjson") and first.strip() != "{" and first.strip()[0] != "["
+    )
+    return bool(second) and (is_named_so or not isinstance(_decoded(first), TreewiseError))
+
+
+def line_values(stream: TextIO) -> Iterator[Value]:
+    return (Value(_decoded(text), line) for line, text in _filled_lines(stream))
+
+
+def document_values(stream: TextIO) -> list[Value]:
+    """The items of an array, or else the whole document, which then has no place."""
+    stream.seek(0)
+    text, joints = _BETWEEN_INDENTED_OBJECTS.subn(",", re.sub("\r\n?", "\n", stream.read()))
+    text = f"[{text}]" if joints and text.lstrip().startswith("{") else text
+    if isinstance(document := _decoded(text), TreewiseError):
+        raise document
+    if not isinstance(document, list):
+        return [Value(document)]
+    if "\n" in text.strip():
+        return list(map(Value, document, _item_lines(text)))
+    return [Value(item, record=number) for number, item in enumerate(document, 1)]
+
+
+def _filled_lines(stream: TextIO) -> Iterator[tuple[int, str]]:
+    stream.seek(0)
+    lines = enumerate((text.removeprefix("\ufeff") for text in stream), 1)
+    return ((line, text) for line, text in lines if text.strip())
+
+
+def _decoded(text: str) -> Any:
+    try:
+        return json.loads(text.rstrip(), strict=False)
+    except json.JSONDecodeError as error:
+        problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        return TreewiseError(
+            f"this is not valid JSON ({problem})",
+            "Correct it; JSON allows no comments and no comma after a last item.",
+            line=error.lineno,
+        )
+    except (ValueError, RecursionError):
+        return TreewiseError("the JSON is too deeply nested, or has a huge number", "Simplify it.")
+
+
+def _item_lines(text: str) -> Iterator[int]:
+    """The line on which each item of a valid array begins."""
+    decoder = json.JSONDecoder(strict=False)
+    line, counted, end = 1, 0, text.index("[") + 1
+    while gap := _BETWEEN_ITEMS.match(text, end):
+        line, counted = line + text.count("\n", counted, gap.end()), gap.end()
+        yield line
+        _, end = decoder.raw_decode(text, counted)

@@ -1,0 +1,67 @@
+"""The ways in which programs count the offsets of a span, and telling which one was used."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Literal
+
+from treewise.corpus.records import Span
+
+CountingName = Literal["characters", "utf-16", "bytes", "lf", "inclusive", "from-1", "words"]
+_NOWHERE = (0, 0)
+
+
+@dataclass(frozen=True)
+class Counting:
+    described: str  # completes "the offsets ..."
+    to_characters: Callable[[str, Span], Span]
+
+
+def _by_widths(widths: Callable[[str], Iterator[int]]) -> Callable[[str, Span], Span]:
+    def to_characters(text: str, span: Span) -> Span:
+        places = list(accumulate(widths(text), initial=0))
+        start, end = (bisect_left(places, offset) for offset in span)
+        return (start, end) if set(span) <= set(places) else _NOWHERE
+
+    return to_characters
+
+
+def _in_units(encoding: str, size: int) -> Callable[[str, Span], Span]:
+    return _by_widths(lambda text: (len(c.encode(encoding)) // size for c in text))
+
+
+def _of_words(text: str, span: Span) -> Span:
+    words = [word.span() for word in re.finditer(r"\S+", text)]
+    return (
+        (words[span[0]][0], words[span[1] - 1][1]) if span[0] < span[1] <= len(words) else _NOWHERE
+    )
+
+
+COUNTINGS: dict[str, Counting] = {
+    "characters": Counting("count characters", lambda _, span: span),
+    "utf-16": Counting("count an emoji as two, as a browser does", _in_units("utf-16-le", 2)),
+    "lf": Counting(
+        "count CRLF as one character",
+        _by_widths(lambda text: (text[max(n - 1, 0) : n + 1] != "\r\n" for n in range(len(text)))),
+    ),
+    "inclusive": Counting("include their end", lambda _, span: (span[0], span[1] + 1)),
+    "from-1": Counting("count from 1", lambda _, span: (span[0] - 1, span[1])),
+    "bytes": Counting("count bytes", _in_units("utf-8", 1)),
+    "words": Counting("count words", _of_words),
+}
+
+
+def recounted(text: str, pieces: Sequence[Span]) -> Iterator[list[Span]]:
+    """A span's pieces under each counting that keeps them within the text, characters first."""
+    for counting in COUNTINGS.values():
+        moved = [counting.to_characters(text, piece) for piece in pieces]
+        if all(0 <= start < end <= len(text) for start, end in moved):
+            yield moved
+
+
+def cuts_a_word(text: str, span: Span) -> bool:
+    """Only in scripts with capitals, as Chinese and its like show no word boundaries."""
+    around = (text[edge - 1 : edge + 1] for edge in span if 0 < edge < len(text))
+    return any(all(c.isdigit() or c.lower() != c.upper() for c in pair) for pair in around)

@@ -1,0 +1,179 @@
+"""Where a row's spans are: by marks in its text, by offsets, or by the spans' own words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import product
+
+from treewise.corpus.formats.offsets import COUNTINGS, cuts_a_word, recounted
+from treewise.corpus.formats.tabular.table import Job
+from treewise.corpus.formats.tabular.values import (
+    folded,
+    is_blank,
+    normalized,
+    offset_of,
+    string_of,
+)
+from treewise.corpus.records import Span
+from treewise.errors import TreewiseError
+
+Values = Mapping[str, object]
+Spans = dict[str, Span]
+_NAMES = ("e1", "e2")
+_MARK = re.compile(r"(</?e[12]>)", re.IGNORECASE)
+_FEWEST_ROWS = 3  # that can show how a file counts
+_MOST_OCCURRENCES = 100
+
+
+def spans_of(stored: str, values: Values, job: Job, id: str) -> tuple[str, Spans]:
+    """The text without marks, and by name its spans."""
+    if _MARK.search(stored):
+        return _unmarked(stored)
+    spans, quotes = _offsets(values), _quotes(values)
+    if not spans:
+        return _by_words(normalized(stored), quotes, job, id)
+    if counting := job.options.offsets:
+        return stored, _converted(stored, spans, counting)
+    if all(name in quotes and _occurrences(stored, quotes[name]) for name in spans):
+        found = {name: _realigned(stored, span, quotes[name]) for name, span in spans.items()}
+        if found != spans:
+            job.count("rows whose offsets were realigned to the quoted text", id)
+        return stored, found
+    return _by_offsets(stored, spans)
+
+
+def _unmarked(marked: str) -> tuple[str, Spans]:
+    pieces = _MARK.split(marked)
+    offsets, length = {}, 0
+    for before, mark in zip(pieces[::2], map(str.lower, pieces[1::2]), strict=False):
+        if mark in offsets:
+            raise TreewiseError(f"the text has {mark} twice", "Give each span a row of its own.")
+        offsets[mark] = length = length + len(before)
+    spans = {}
+    for name in _NAMES:
+        start, end = offsets.get(f"<{name}>"), offsets.get(f"</{name}>")
+        if start is not None and end is not None and start <= end:
+            spans[name] = start, end
+        elif (start, end) != (None, None):
+            raise TreewiseError(f"<{name}> and </{name}> do not pair up", "Correct the marks.")
+    return "".join(pieces[::2]), spans
+
+
+def _offsets(values: Values) -> Spans:
+    spans = {}
+    for name in _NAMES:
+        fields = f"{name}_start", f"{name}_end"
+        if not all(is_blank(values.get(field)) for field in fields):
+            start, end = (offset_of(values.get(field), field) for field in fields)
+            spans[name] = start, end
+    return spans
+
+
+def _quotes(values: Values) -> dict[str, str]:
+    given = (name for name in _NAMES if isinstance(values.get(name), str | int | float))
+    return {
+        n: normalized(string_of(values[n], n)).strip() for n in given if not is_blank(values[n])
+    }
+
+
+def _converted(text: str, spans: Spans, counting: str) -> Spans:
+    return {name: COUNTINGS[counting].to_characters(text, span) for name, span in spans.items()}
+
+
+def _occurrences(text: str, quote: str) -> list[Span]:
+    """Whole words before parts of words, and the same letter case before any."""
+    pattern = r"\s*".join(map(re.escape, quote.split()))
+    found = [[m.span() for m in re.finditer(pattern, text, flags)] for flags in (0, re.IGNORECASE)]
+    whole = [[span for span in spans if not cuts_a_word(text, span)] for spans in found]
+    return next(filter(None, whole + found), [])
+
+
+def _by_words(text: str, quotes: dict[str, str], job: Job, id: str) -> tuple[str, Spans]:
+    """Of several occurrences, one span takes the first, and two the nearest without overlap."""
+    found = {name: _occurrences(text, quote) for name, quote in quotes.items()}
+    for name, places in found.items():
+        if not places:
+            cause = f"the text does not have {name}, {quotes[name][:40]!r}"
+            raise TreewiseError(cause, "Write it as it stands there, or give its offsets.")
+    if any(len(places) > 1 for places in found.values()):
+        rule = "the nearest two are taken" if len(found) > 1 else "the first is taken"
+        job.count(f"rows where a span's words occur more than once, and {rule}", id)
+
+    def distance(spans: Sequence[Span]) -> tuple[bool, int]:
+        gap = max(start for start, _ in spans) - min(end for _, end in spans) if spans else 0
+        return gap < 0, gap
+
+    choices = product(*(places[:_MOST_OCCURRENCES] for places in found.values()))
+    return text, dict(zip(found, min(choices, key=distance), strict=True))
+
+
+def _realigned(text: str, span: Span, quote: str) -> Span:
+    wanted = "".join(folded(quote).split())
+    for [moved] in recounted(text, [span]):
+        if "".join(folded(text[slice(*moved)]).split()) == wanted:
+            return moved
+    places = _occurrences(text, quote)
+    # The quoted text may be a shorter name of what the offsets cover.
+    if _is_whole_words(text, span) and any(span[0] <= a and b <= span[1] for a, b in places):
+        return span
+    return min(places, key=lambda place: abs(place[0] - span[0]))
+
+
+def _by_offsets(stored: str, spans: Spans) -> tuple[str, Spans]:
+    # Saving a file can split accents off and lengthen line ends after the offsets were counted.
+    for text in (stored, normalized(stored)):
+        if all(_is_whole_words(text, span) for span in spans.values()):
+            return text, spans
+    if "\r\n" in stored[: max(end for _, end in spans.values())]:
+        raise TreewiseError(
+            "the offsets could count a CRLF line end as one character or as two",
+            "Pass --offsets lf if they count one, or --offsets characters if two.",
+        )
+    if not _fit(stored, spans, "characters") and _fit(stored, spans, "utf-16"):
+        raise _miscounted("the offsets cut words", "utf-16")
+    return stored, spans
+
+
+def _is_whole_words(text: str, span: Span) -> bool:
+    def inside_word(offset: int) -> bool:
+        around = text[offset - 1 : offset + 1]
+        return len(around) == 2 and all(c.isalnum() or unicodedata.combining(c) for c in around)
+
+    is_trimmed = len(text[slice(*span)].strip()) == span[1] - span[0]
+    return is_trimmed and not any(map(inside_word, span))
+
+
+def _fit(text: str, spans: Spans, counting: str) -> bool:
+    return all(
+        0 <= span[0] < span[1] <= len(text) and not cuts_a_word(text, span)
+        for span in _converted(text, spans, counting).values()
+    )
+
+
+def check_counting(sample: Iterable[Values], job: Job) -> None:
+    """One span may well be part of a word. If most are, the file counts in another way."""
+    rows = []
+    for values in sample:
+        with suppress(TreewiseError):  # it is told when the row is read
+            text, spans = string_of(values.get("text"), "text"), _offsets(values)
+            quoted = [name for name, quote in _quotes(values).items() if _occurrences(text, quote)]
+            if spans.keys() - quoted and not _MARK.search(text):
+                rows.append((text, spans))
+    if job.options.offsets or len(rows) < _FEWEST_ROWS:
+        return
+    sound = sum(any(_fit(t, spans, "characters") for t in (s, normalized(s))) for s, spans in rows)
+    if 2 * sound < len(rows):
+        fitting = {name: sum(_fit(*row, name) for row in rows) for name in COUNTINGS}
+        best = max(fitting, key=fitting.__getitem__)
+        cause = f"the offsets cut words in {len(rows) - sound} of the first {len(rows)} rows"
+        raise _miscounted(cause, best if fitting[best] >= 0.9 * len(rows) else None)
+
+
+def _miscounted(cause: str, likely: str | None) -> TreewiseError:
+    otherwise = "If the spans are meant to cut words, pass --offsets characters."
+    if likely is None:
+        rule = "They must count characters from 0, with the end not included."
+        return TreewiseError(cause, f"{rule} {otherwise}")
+    remedy = f"They seem to {COUNTINGS[likely].described}: pass --offsets {likely}. {otherwise}"
+    return TreewiseError(cause, remedy)
