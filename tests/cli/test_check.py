@@ -45,8 +45,8 @@ def test_a_broken_row_stops_it_unless_it_is_skipped_and_listed(tmp_path):
 
 
 def test_columns_of_other_names_need_their_flags(tmp_path):
-    file = write_rows(tmp_path / "rows.csv", [{"when": "May", "review": "Fine.", "stars": 4}])
+    file = write_rows(tmp_path / "rows.csv", [{"when": "May", "remark": "Fine.", "stars": 4}])
     command = "check", file, "--task", "document"
     assert "--text-column" in treewise(*command, succeeds=False).output
-    named = treewise(*command, "--text-column", "review", "--label-column", "stars", "--json")
+    named = treewise(*command, "--text-column", "remark", "--label-column", "stars", "--json")
     assert json.loads(named.stdout)["labels"] == {"4": 1}

@@ -1,8 +1,11 @@
+import bz2
 import gzip
+import lzma
+import re
 
 import pytest
 
-from treewise.corpus.decoding import open_text, read_lines
+from treewise.corpus.decoding import encoding_notes, open_text, read_lines
 from treewise.errors import TreewiseError
 
 WESTERN = ["Größe: 5 €", "the café’s naïve façade", "déjà vu – ¿qué tal?"]
@@ -53,39 +56,45 @@ def test_open_text_keeps_line_ends(saved):
         ("była późna jesień", "cp1250"),
     ],
 )
-def test_an_unclear_encoding_is_asked_for(saved, line, encoding):
-    path = saved(f"plain\n{line}\n".encode(encoding))
-    with pytest.raises(TreewiseError, match=r"f.txt, line 2: .*--encoding"):
-        list(read_lines(path))
-    assert list(read_lines(path, encoding)) == ["plain", line]
+def test_another_encoding_is_found_behind_much_ascii_and_named(saved, line, encoding):
+    lines = [*["plain"] * 50_000, line]
+    path = saved("\n".join(lines).encode(encoding))
+    assert list(read_lines(path)) == list(read_lines(path, encoding)) == lines
+    [note] = encoding_notes([path])
+    named = re.fullmatch(r"the file seemed to be in (\S+); .* --encoding", note)[1]
+    assert line.encode(encoding).decode(named) == line
 
 
-def test_one_stray_byte_does_not_turn_utf8_into_something_else(saved):
-    with pytest.raises(TreewiseError, match="line 3"):
-        list(read_lines(saved("café\ndéjà vu\n".encode() + b"caf\xe9\n")))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_utf8_needs_no_note(saved, encoding):
+    assert not [*encoding_notes([saved("\n".join(WESTERN).encode(encoding)), saved(b"a", "b")])]
+
+
+def test_a_stray_byte_in_utf8_is_refused_with_its_line(saved):
+    with pytest.raises(TreewiseError, match="line 1001: the text is not valid utf-8"):
+        list(read_lines(saved("café\ndéjà vu\n".encode() * 500 + b"caf\xe9\n")))
 
 
 def test_a_named_encoding(saved):
     assert list(read_lines(saved("é".encode("utf-8-sig")), "utf-8")) == ["é"]
-    assert list(read_lines(saved("é\n".encode("utf-16-be")), "utf-16")) == ["é"]
+    assert list(read_lines(saved("\n".join(WESTERN).encode("utf-16-be")), "utf-16")) == WESTERN
     with pytest.raises(TreewiseError, match="line 2: the text is not valid utf-8"):
         list(read_lines(saved(b"a\n\xe9"), "utf-8"))
     with pytest.raises(TreewiseError, match="no known encoding"):
         list(read_lines(saved(b"a"), "utf-99"))
 
 
-def test_gzip_whole_and_truncated(saved):
-    packed = gzip.compress("é\n".encode("utf-16"))
-    assert list(read_lines(saved(packed, "f.gz"))) == ["é"]
-    with pytest.raises(TreewiseError, match=r"f.gz: the file is truncated"):
-        list(read_lines(saved(packed[:-6], "f.gz")))
+@pytest.mark.parametrize(("name", "packer"), [("f.gz", gzip), ("f.BZ2", bz2), ("f.xz", lzma)])
+def test_compressed_whole_and_truncated(saved, name, packer):
+    packed = packer.compress("é\n".encode("utf-16"))
+    assert list(read_lines(saved(packed, name))) == ["é"]
+    with pytest.raises(TreewiseError, match=f"{name}: the file is truncated"):
+        list(read_lines(saved(packed[:-6], name)))
 
 
 def test_what_is_no_text_file(saved, tmp_path):
     with pytest.raises(TreewiseError, match="no text file"):
         list(read_lines(saved(b"PK\x03\x04\x14\x00\x00\x00\x08\x00")))
-    with pytest.raises(TreewiseError, match="line 2: there is a zero byte"):
-        list(read_lines(saved(b"a plain first line\nand a\0 stray byte in the second\n")))
     for path in (tmp_path, tmp_path / "absent"):
         with pytest.raises(TreewiseError, match="cannot be read"):
             list(read_lines(path))

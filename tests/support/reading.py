@@ -2,6 +2,7 @@
 
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.request import Request
+from treewise.corpus.userfiles import opened
 
 
 def read_files(folder, format_name, task, files, **options):
@@ -18,3 +19,10 @@ def shown(example):
     """Each instance as its label, then the text of its spans."""
     raw = example.texts[0].raw
     return [(each.label, *(raw[a:b] for a, b in each.spans)) for each in example.instances]
+
+
+def read_own(path, task="document", labelled=True, **options):
+    """As the commands read a user's file. Returns the examples and the notes."""
+    notes = []
+    with opened(path, options) as source:
+        return list(source.examples(task, labelled, notes.append)), notes

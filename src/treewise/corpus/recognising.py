@@ -23,7 +23,7 @@ _BEGINNINGS = {
     "brackets": r"(\([^\s()]*\s*){2}[^\n]*\n?\s*\(",
 }
 # What each XML format has near its beginning.
-_MARKUP = {
+MARKUP = {
     "ddi": r"<sentence\s[^>]*\btext\s*=",
     "aspects": r"<aspectTerm|<sentence\b[^>]*>\s*<text\b",
 }
@@ -47,7 +47,7 @@ def _markup_format(path: Path) -> str | None:
     files = [f for f in contents(path) if f == path or f.suffix.lower() == ".xml"]
     starts = (start for file in files[:_SAMPLE_FILES] for start in beginnings(file, _SAMPLE_FILES))
     for start in filter(lambda start: start.lstrip().startswith("<"), starts):
-        for name, tags in _MARKUP.items():
+        for name, tags in MARKUP.items():
             if re.search(tags, start):
                 return name
     return None
@@ -57,7 +57,7 @@ def files_of(path: Path, format: str) -> list[Path]:
     """What the format's reader is given. A table's reader takes a folder as it is."""
     if format == TABLE or not path.is_dir():
         return [path]
-    files, ending = contents(path), ".xml" if format in _MARKUP else _ENDINGS.get(format, "")
+    files, ending = contents(path), ".xml" if format in MARKUP else _ENDINGS.get(format, "")
     return [file for file in files if file.name.lower().endswith(ending)] or files
 
 

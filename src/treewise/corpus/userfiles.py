@@ -15,11 +15,12 @@ from typing import Any
 from treewise.corpus.decoding import encoding_notes
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.lines import located
+from treewise.corpus.formats.markup import declared_encoding
 from treewise.corpus.formats.request import Request
 from treewise.corpus.formats.tabular import describe
 from treewise.corpus.formats.tabular.plain import LABEL_FIRST
 from treewise.corpus.formats.tabular.values import MAX_CHARACTERS
-from treewise.corpus.recognising import TABLE, contents, files_of, recognise
+from treewise.corpus.recognising import MARKUP, TABLE, contents, files_of, recognise
 from treewise.corpus.records import Example
 from treewise.errors import TreewiseError
 
@@ -44,7 +45,9 @@ class Input:
         files = files_of(self.path, self.format)
         read = reader(self.format)
         if "encoding" not in self.options:
-            for guess in encoding_notes(contents(self.path)):
+            is_xml = self.format in MARKUP
+            unstated = (f for f in contents(self.path) if not (is_xml and declared_encoding(f)))
+            for guess in encoding_notes(unstated):
                 note(guess)
         with located(self.path):
             for example in read(Request(root, files, "", task, self.options, own_note, labelled)):

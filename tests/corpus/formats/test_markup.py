@@ -96,9 +96,12 @@ SAVED = {
 @pytest.mark.parametrize("how", SAVED)
 def test_it_reads_alike_however_it_was_saved(tmp_path, task, how):
     expected, content = read(written(tmp_path, SAMPLES[task]), task), SAVED[how](SAMPLES[task])
-    assert read(written(tmp_path, content), task) == expected
-    assert read(written(tmp_path, gzip.compress(content), "a.xml.gz"), task) == expected
     assert read(zipped(tmp_path / "a.zip", {"a.xml": content}), task) == expected
+    for name, saved in {"a.xml": content, "a.xml.gz": gzip.compress(content)}.items():
+        examples, notes = read(written(tmp_path, saved, name), task)
+        if how.startswith(("UTF-16", "Windows")):
+            assert "--encoding" in notes.pop(0)
+        assert (examples, notes) == expected
 
 
 def test_a_folder_and_an_archive_give_their_xml_files(tmp_path):
@@ -119,7 +122,7 @@ def test_a_folder_and_an_archive_give_their_xml_files(tmp_path):
     [
         ("entity", "&amp; chips were", "& chips were", "line 4: the XML is broken"),
         ("entity", 'from="4" to="16"', 'from="20" to="32"', "line 6: the offsets of 'crème"),
-        ("entity", 'to="16"', 'to="15"', "line 6: .* give 'crème brûlé'"),
+        ("entity", 'to="16"', 'to="14"', "line 6: .* give 'crème brûl'"),
         ("entity", 'to="16"', 'to="end"', "line 6: `to` is 'end'"),
         ("entity", ' polarity="positive"', "", "line 6: <aspectTerm> has no `polarity`"),
         ("entity", 'id="c"', 'id="a"', "line 11: two sentences have the id 'a'"),

@@ -88,7 +88,7 @@ def test_bare_quotes_in_a_tsv_stay(tmp_path, texts):
 @pytest.mark.parametrize(
     ("content", "message", "options", "first"),
     [
-        ("review,label\nFine,a\n", "--text-column", {"text_column": "Review"}, "Fine"),
+        ("remark,label\nFine,a\n", "--text-column remark", {"text_column": "Remark"}, "Fine"),
         ("text,stars\nFine,a\n", "'stars'.*--label-column", {"label_column": 2}, "Fine"),
         ("text,Text,label\nx,Fine,a\n", "--text-column", {"text_column": "Text"}, "Fine"),
         ("Fine day,a\nPoor day,b\n", "--no-header", {"header": False}, "Fine day"),
@@ -108,7 +108,6 @@ def test_bare_quotes_in_a_tsv_stay(tmp_path, texts):
         ('text,label\n"Yes" I,a\n', "line 2.*--no-quoting", {"quoting": False}, '"Yes" I'),
         ("text,label\nx,Good\ny,good.\n", "line 3.*--exact-labels", {"exact_labels": True}, "x"),
         ("text:label\nFine:a\n", "--separator", {"separator": ":"}, "Fine"),
-        ("text,label\nПривет,a\n".encode("cp1251"), "--encoding", {"encoding": "cp1251"}, "Привет"),
     ],
 )
 def test_an_unclear_file_names_the_flag_that_settles_it(tmp_path, content, message, options, first):

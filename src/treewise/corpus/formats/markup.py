@@ -132,7 +132,7 @@ def _archive(path: Path) -> Iterator[zipfile.ZipFile]:
         ) from None
 
 
-def _declared_encoding(path: Path) -> str | None:
+def declared_encoding(path: Path) -> str | None:
     """None where the bytes are Unicode, since editors leave a declaration as it was."""
     if detect_encoding(path).startswith("utf"):
         return None
@@ -145,7 +145,7 @@ def _declared_encoding(path: Path) -> str | None:
 
 def _parsed(path: Path, encoding: str | None, shown: str) -> Element:
     try:
-        with open_text(path, encoding or _declared_encoding(path)) as stream:
+        with open_text(path, encoding or declared_encoding(path)) as stream:
             content = stream.read()
     except TreewiseError as error:
         raise error.at(shown, error.line) from None

@@ -207,7 +207,8 @@ def _quoting_columns(rows: Sequence[Sequence[object]], free: list[int], job: Job
 
 def _free(found: dict[str, int], names: Sequence[object]) -> str:
     """A column to show in a flag: the last that has no use yet."""
-    free = [n for i, n in enumerate(names) if i not in found.values() and not is_blank(n)]
+    unused = (name for position, name in enumerate(names) if position not in found.values())
+    free = [name for name in unused if _key(name).rpartition("_")[2] not in ("", "id", "idx")]
     is_plain = bool(free) and len(str(free[-1])) <= 30 and str(free[-1]).isprintable()
     return shlex.quote(str(free[-1])) if is_plain else "NAME"
 

@@ -44,7 +44,7 @@ def fasttext_table(stream: TextIO) -> Table:
 
 def has_labels_first(stream: TextIO) -> bool:
     """Whether the first words are few, and do not simply begin sentences."""
-    lines = [text.split(" ", 1) for _, text in islice(_lines(stream), SAMPLE_ROWS)]
+    lines = [text.split(maxsplit=1) for _, text in islice(_lines(stream), SAMPLE_ROWS)]
     if not lines or min(map(len, lines)) < 2 or any(_SEPARATED.search(a) for a, _ in lines):
         return False
     like_prose = sum(a.isalpha() and a.istitle() and rest[:1].islower() for a, rest in lines)

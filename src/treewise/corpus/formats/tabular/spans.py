@@ -40,6 +40,8 @@ def spans_of(stored: str, values: Values, job: Job, id: str) -> tuple[str, Spans
         if found != spans:
             job.count("rows whose offsets were realigned to the quoted text", id)
         return stored, found
+    if any(not _occurrences(stored, quote) for quote in quotes.values()):  # perhaps a full name
+        job.count("rows whose text lacks a span's quoted words, read by their offsets", id)
     return _by_offsets(stored, spans)
 
 

@@ -110,6 +110,8 @@ def _spacy_span(span: Record) -> Mention:
 
 def _prodigy(record: Record, job: Job) -> Annotated:
     answer, is_the_label = record["answer"], folded(job.options.label_column) == "answer"
+    if answer not in _ANSWERS:
+        raise TreewiseError(f"the answer is {answer!r:.40}", f"Give one of {', '.join(_ANSWERS)}.")
     reason = "" if is_the_label and answer == "reject" else _ANSWERS[answer]
     return Annotated(
         {"label": record["accept"]} if "accept" in record else {},

@@ -1,0 +1,61 @@
+import json
+from statistics import mode
+
+import pytest
+from support.commands import SMALL, json_lines, treewise, write_rows
+from support.exports import OF_RELATIONS, OF_REVIEWS, RELATIONS, lines
+from support.tables import written
+
+DUTCH = [
+    "Het eten was vanavond erg lekker en de bediening vriendelijk",
+    "Wij komen nooit meer terug",
+]
+
+
+def test_check_shows_the_first_examples_with_their_spans(tmp_path):
+    file = written(tmp_path / "a.json", OF_RELATIONS["spert.json"])
+    shown = treewise("check", file, "--task", "relation").stdout
+    assert "<e2>Tide Co</e2> was founded by <e1>Ravi</e1> ." in shown
+    sample = json.loads(treewise("check", file, "--task", "relation", "--json").stdout)["sample"]
+    read = [(one["label"], one["subject"]["text"], one["object"]["text"]) for one in sample]
+    assert read == RELATIONS
+
+
+@pytest.mark.parametrize(("task", "files"), [("relation", OF_RELATIONS), ("document", OF_REVIEWS)])
+def test_each_export_is_predicted_for_and_scored(trained, tmp_path, task, files):
+    for name, content in files.items():
+        file, predicted = written(tmp_path / name, content), tmp_path / "predicted.jsonl"
+        sample = json.loads(treewise("check", file, "--task", task, "--json").stdout)["sample"]
+        found = json_lines(treewise("predict", trained(task)[0], file))
+        keys = ("id", "text", "subject", "object")
+        assert [[*map(one.get, keys)] for one in found] == [[*map(one.get, keys)] for one in sample]
+        commonest = mode(one["label"] for one in sample)
+        written(predicted, lines({"id": one["id"], "label": commonest} for one in sample))
+        scored = treewise("score", file, predicted, "--metric", "accuracy", "--json")
+        assert json.loads(scored.stdout)["score"] == pytest.approx(200 / 3), name
+
+
+@pytest.mark.parametrize("negative", ["NA", "None", "no_relation"])
+def test_a_negative_class_is_no_relation_whatever_its_name(tmp_path, negative):
+    gold = written(tmp_path / "gold.tsv", f"1\t{negative}\n2\t{negative}\n3\ta\n4\tb\n")
+    predicted = written(tmp_path / "predicted.tsv", f"1\t{negative}\n2\t{negative}\n3\ta\n4\ta\n")
+    scored = treewise("score", gold, predicted, "--metric", "tacred", "--json")
+    assert json.loads(scored.stdout)["score"] == pytest.approx(50)
+
+
+def test_a_language_that_the_parser_does_not_know_gets_a_warning(trained, tmp_path, caplog):
+    rows = [{"text": f"{text} {n}", "label": text[0]} for n in range(8) for text in DUTCH]
+    file, (model, english) = write_rows(tmp_path / "a.csv", rows), trained("document")
+
+    def warns(*command):
+        caplog.clear()
+        said = treewise(*command).output + caplog.text
+        return "--lang nl" in said and "--parser" in said
+
+    assert warns("check", file, "--task", "document")
+    assert warns("predict", model, file)
+    out = "--out", tmp_path / "model"
+    assert warns(
+        "train", "--task", "document", "--train", file, *out, "--dev", file, "--epochs", 1, *SMALL
+    )
+    assert "--lang" not in treewise("check", english, "--task", "document").output
