@@ -26,7 +26,7 @@ def test_one_system_under_other_seeds_is_not_called_different(tmp_path):
 
 
 def test_folds_are_pooled_alike_in_the_answer_the_tables_and_the_reference(tmp_path, monkeypatch):
-    monkeypatch.setattr("treewise.reporting.reference.writing.write_figures", lambda *_: None)
+    monkeypatch.setattr("treewise.reporting.reference.writing.write_gallery", lambda *_: None)
     params = control_params("relation", ["majority", "linear", "depgcn-ex"], folds=3, epochs=1)
     params["suites"]["quick"]["control-relation"]["treatment"] = "depgcn-ex"
     study = Study(plan_in(tmp_path, params).carry_out())

@@ -91,6 +91,12 @@ def test_where_the_tree_decides_it_helps_and_a_stopped_study_resumes(tmp_path):
     assert [verdict] == json.loads((study / "results/tables/verdict.json").read_text())
     assert (verdict["answer"], verdict["seeds"], verdict["primary"]) == ("helps", 3, True)
     assert min(verdict[against]["low"] for against in ("against_flat", "against_control")) > 20
+    changed = pd.read_csv(study / "results/tables/examples.csv")
+    fixed = changed[changed["change"] == "fixed"]
+    assert len(fixed) > 0.8 * len(changed) > 0
+    assert (fixed["with_tree"] == fixed["gold"]).all()
+    assert (fixed["without_tree"] != fixed["gold"]).all()
+    assert fixed["text"].str.contains("not").all()
     arms = set(zip(*map(study.results().get, ("model", "variant")), strict=True))
     assert arms == {
         ("majority", "default"),

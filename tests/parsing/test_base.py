@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from treewise.corpus.records import ROOT, Text, text_from_words
 from treewise.errors import TreewiseError
-from treewise.parsing import Parser, tokenize
+from treewise.parsing import Backend, tokenize
 
 
-class Scripted(Parser):
+class Scripted(Backend):
     """Makes every word a root, and misbehaves on request."""
 
     def _annotate(self, texts):

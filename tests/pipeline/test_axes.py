@@ -13,6 +13,7 @@ from support.training import control_params, folders, plan_in, train_control
 from treewise.analysis.comparisons import Study
 from treewise.config.arms import wanted_runs
 from treewise.config.params import Params
+from treewise.errors import TreewiseError
 from treewise.features.store import Features
 from treewise.reporting.tables import write_tables
 from treewise.tasks import TASKS
@@ -38,6 +39,22 @@ def test_a_control_differs_from_its_treatment_in_its_trees_alone(how):
     assert control.variant == "random-trees"
     assert control.run.described() == treatment.run.described() | {"trees": "random"}
     assert (control.run.settings["lr"], control.run.seed) == (0.3, 7)
+
+
+def test_a_variant_may_hold_the_treatment_but_only_one(tmp_path):
+    own = {"runs": ["depgcn-ex"], "treatment": "depgcn-ex", "settings": {"folds": 2}}
+    params = control_params("document", ["depgcn-ex"], 32, {"folded": own}, epochs=1)
+    selection = plan_in(tmp_path, params).carry_out()
+    [primary] = (answer for answer in Study(selection).answers if answer.primary)
+    assert [arm.variant for arm in primary.arms] == [
+        "folded",
+        "folded,none-trees",
+        "folded,local-trees",
+    ]
+    assert {run.variant for run in selection.runs if run.swapped} == {"folded"}
+    params["suites"]["quick"]["control-document"]["treatment"] = "depgcn-ex"
+    with pytest.raises(TreewiseError, match="default and folded each name a treatment"):
+        wanted_runs(Params(**params))
 
 
 def test_a_variant_that_changes_more_than_the_trees_is_no_control(tmp_path):

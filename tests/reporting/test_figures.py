@@ -18,8 +18,8 @@ from treewise.analysis.comparisons import Study
 from treewise.pipeline.tracked import track_figures
 from treewise.reporting.claims.table import claims_table
 from treewise.reporting.figures import canvas, write_figures
+from treewise.reporting.figures.answers import answers
 from treewise.reporting.figures.captions import CAPTIONS
-from treewise.reporting.figures.gains import headline_gains
 from treewise.reporting.tables import write_tables
 from treewise.tracking import Tracker
 
@@ -170,16 +170,18 @@ def test_the_fair_margin_is_the_same_auc_in_figure_and_table(selection, folder, 
     )
 
 
-def test_the_headline_figure_keeps_to_models_with_three_seeds(tmp_path):
+def test_the_figure_of_answers_has_both_gains_of_each_dataset_that_has_them(tmp_path):
     experiment = Experiment(tmp_path)
-    experiment.dataset("own")
-    experiment.system("own", "bilstm", "ce", 0.5)
-    experiment.system("own", "depgcn-ex", "ce", 0.9)
-    experiment.system("own", "depgcn-in", "ce", 0.7, seeds=2)
-    plot = headline_gains(Study(experiment.selection()))
-    (panel,) = plot.figure.axes[0].child_axes
-    assert [label.get_text() for label in panel.get_yticklabels()] == ["DepGCN-Ex vs BiLSTM"]
-    assert [*plot.numbers["gain"]] == pytest.approx([40], abs=5)
+    for name in ("own", "bare"):
+        experiment.dataset(name)
+    experiment.arms("own", "depgcn-ex", 0.9, 0.5, 0.7)
+    experiment.system("bare", "depgcn-ex", "ce", 0.9)
+    plot = answers(Study(experiment.selection()))
+    (axes,) = plot.figure.axes
+    assert [label.get_text() for label in axes.child_axes[0].get_yticklabels()] == ["helps"]
+    drawn = [line.get_xdata()[0] for line in axes.lines if line.get_marker() != "None"]
+    assert drawn == [*plot.numbers["gain"]] == pytest.approx([40, 20], abs=5)
+    assert "bare" in plot.notes[-1].lower()
 
 
 def test_the_claims_on_saliency_and_induced_trees(selection):

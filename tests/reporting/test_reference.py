@@ -18,7 +18,7 @@ from treewise.reporting.tables import write_tables
 @pytest.fixture(autouse=True)
 def no_figures(monkeypatch):
     """They take most of the time. The test of the workflow draws them."""
-    monkeypatch.setattr("treewise.reporting.reference.writing.write_figures", lambda *_: None)
+    monkeypatch.setattr("treewise.reporting.reference.writing.write_gallery", lambda *_: None)
 
 
 def trained(folder, task, runs, **settings):
@@ -49,6 +49,8 @@ def test_runs_are_added_as_they_finish_and_the_rest_are_listed(tmp_path):
     assert f"| DepGCN-Ex | 1 | {score:.1f} |" in page
     assert "stale" not in page
     assert with_excerpts(page, reference) == page
+    bare = with_excerpts(page.replace(".md -->", ".md bare -->"), reference)
+    assert "\n- " in page and "\n- " not in bare and bare.count("|") == page.count("|")
 
     shutil.rmtree(tmp_path / "results/runs")
     with pytest.raises(TreewiseError, match="no run of the suite"):
@@ -143,3 +145,6 @@ def test_a_clone_with_nothing_but_the_reference_writes_it_again(tmp_path):
     assert before == {path: path.read_bytes() for path in before}
     assert (reference / "path-saliency--control-relation.png").exists()
     assert not any(reference.glob("only-sch*"))  # it would quote the corpus
+
+    project.run("snakemake", "--cores", "2", "unpublished", "--config", "overrides={seeds: [1, 2]}")
+    assert [name.split("-")[-2] for name in project.records()] == ["seed2"] * 2

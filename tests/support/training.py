@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+import pytest
+
 from treewise.config.params import Params
 from treewise.pipeline.plan import Plan
+from treewise.training import checkpoints
 from treewise.training.record import RunRecord
 
 METRICS = {"relation": "macro-f1", "document": "accuracy", "pair": "accuracy"}
@@ -57,3 +60,19 @@ def outcome(selection):
     record = RunRecord.load(folder)
     curve = [{key: row[key] for key in row if key != "seconds"} for row in record.curve]
     return (folder / "model/weights.safetensors").read_bytes(), record.scores, curve
+
+
+def interrupted(train, writes, monkeypatch):
+    """The outcome of `train`, whole and stopped after so many files, and the latter's epochs."""
+    unbroken, write, done = outcome(train("unbroken")), checkpoints.write_tensors, []
+
+    def write_then_stop(path, tensors):
+        write(path, tensors)
+        done.append(path)
+        if len(done) == writes:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(checkpoints, "write_tensors", write_then_stop)
+    with pytest.raises(KeyboardInterrupt):
+        train("broken")
+    return unbroken, outcome(train("broken")), sum(path.name.startswith("resume") for path in done)

@@ -8,7 +8,7 @@ import pytest
 import torch
 from support.components import MODELS
 from support.tiny_transformers import saved, tiny_bert, tiny_roberta
-from support.training import control_params, folders, outcome, plan_in, train_control
+from support.training import control_params, folders, interrupted, outcome, plan_in, train_control
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 from transformers import AutoModel, get_linear_schedule_with_warmup
 
@@ -16,7 +16,6 @@ import treewise
 from treewise.errors import TreewiseError
 from treewise.features.store import Features
 from treewise.tasks import TASKS
-from treewise.training import checkpoints
 from treewise.training.checkpoints import read_tensors
 from treewise.training.record import RunRecord, read_decisions
 
@@ -95,19 +94,9 @@ def test_a_broken_run_resumes_to_the_same_bits(tmp_path, monkeypatch, tuned, wri
             tmp_path / name, "relation", ["depgcn-ex+sch"], accumulation=2, **tuned
         )
 
-    unbroken, write, done = outcome(train("unbroken")), checkpoints.write_tensors, []
-
-    def write_then_stop(path, tensors):
-        write(path, tensors)
-        done.append(path)
-        if len(done) == writes:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(checkpoints, "write_tensors", write_then_stop)
-    with pytest.raises(KeyboardInterrupt):
-        train("broken")
-    assert outcome(train("broken")) == unbroken
-    assert sum(path.name.startswith("resume") for path in done) == 4  # no epoch twice
+    unbroken, resumed, epochs_trained = interrupted(train, writes, monkeypatch)
+    assert resumed == unbroken
+    assert epochs_trained == 4  # none twice
 
 
 @pytest.mark.parametrize(("make", "task"), [(tiny_bert, "pair"), (tiny_roberta, "relation")])

@@ -5,13 +5,12 @@ import pytest
 import torch
 from sklearn.metrics import f1_score
 from support.components import MODELS
-from support.training import control_params, folders, outcome, plan_in, train_control
+from support.training import control_params, folders, interrupted, outcome, plan_in, train_control
 
 from treewise.corpus.control import flat_ceiling
 from treewise.errors import TreewiseError
 from treewise.features.store import Features
 from treewise.tasks import TASKS
-from treewise.training import checkpoints
 from treewise.training.checkpoints import load_weights, read_tensors
 from treewise.training.inference import infer
 from treewise.training.record import RunRecord, read_decisions
@@ -77,19 +76,8 @@ def test_a_broken_run_resumes_to_the_same_bits(tmp_path, monkeypatch, optimizer,
         settings = {"optimizer": optimizer, "epochs": 4, "keep_best": 2, "lr_decay": 0.5}
         return train_control(tmp_path / name, "relation", ["depgcn-ex+sch"], size=48, **settings)
 
-    unbroken, write, done = outcome(train("unbroken")), checkpoints.write_tensors, []
-
-    def write_then_stop(path, tensors):
-        write(path, tensors)
-        done.append(path)
-        if len(done) == writes:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(checkpoints, "write_tensors", write_then_stop)
-    with pytest.raises(KeyboardInterrupt):
-        train("broken")
-    assert outcome(train("broken")) == unbroken
-    epochs_trained = sum(path.name.startswith("resume") for path in done)
+    unbroken, resumed, epochs_trained = interrupted(train, writes, monkeypatch)
+    assert resumed == unbroken
     assert epochs_trained == 4  # none twice
 
 
@@ -150,3 +138,11 @@ def test_pretrained_vectors_can_be_rescaled(tmp_path):
     )
     assert [3, -4] in plain.tolist()
     np.testing.assert_allclose(rescaled, plain * 0.25 / np.sqrt((plain**2).mean()), rtol=1e-5)
+
+
+def test_a_hidden_layer_comes_before_the_labels_of_a_relation(tmp_path):
+    for wanted, width in {False: 3 * 24, True: 7}.items():
+        settings = {"epochs": 1, "hidden_layer": wanted, "head_size": 7}
+        [folder] = folders(train_control(tmp_path, "relation", ["bilstm"], 16, **settings))
+        weights = read_tensors(folder / "model/weights.safetensors")
+        assert weights["head.output.weight"].shape[1] == width

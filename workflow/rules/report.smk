@@ -66,6 +66,12 @@ rule track:
         "../scripts/track.py"
 
 
+rule unpublished:
+    """The runs and analyses that results/reference lacks."""
+    input:
+        all_of(suite.unpublished),
+
+
 rule reference:
     """Add the open suite's finished runs to results/reference, the README and the manual."""
     input:

@@ -61,10 +61,10 @@ def answers_of(data: SelectedDataset, systems: list[System], gain: Gain) -> list
     def precedence(answer: Answer) -> tuple[bool, ...]:  # then table order, and never a score
         system = answer.treatment
         is_default = system.variant == DEFAULT_VARIANT
-        is_declared = f"{system.model}+{system.loss}" in (data.treatment, f"{data.treatment}+ce")
+        is_declared = data.is_treatment(system.model, system.loss, system.variant)
         reads_parses = system.kind.reads_trees()
         has_arms = len(answer.arms) == 3
-        return is_declared and is_default, has_arms, is_default, reads_parses, not system.is_floor
+        return is_declared, has_arms, is_default, reads_parses, not system.is_floor
 
     first = max(found, key=precedence)
     others = [answer for answer in found if answer is not first and len(answer.arms) == 3]

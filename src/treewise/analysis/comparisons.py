@@ -114,9 +114,14 @@ class Study:
             if (systems := self.systems_of(key))
             for answer in answers_of(data, systems, self.gain)
         ]
-        # Variants with another `limit` or other `folds` have a key of their own, but no headline.
+
+        def rank(answer: Answer) -> tuple[bool, bool]:
+            variant = answer.treatment.variant
+            return variant != datasets[answer.dataset].treatment_variant, variant != DEFAULT_VARIANT
+
+        # Variants with another `limit` or other `folds` have a key of their own.
         leaders: dict[str, Answer] = {}
-        for answer in sorted(found, key=lambda one: one.treatment.variant != DEFAULT_VARIANT):
+        for answer in sorted(found, key=rank):
             if answer.primary:
                 leaders.setdefault(datasets[answer.dataset].name, answer)
         return [replace(a, primary=a is leaders[datasets[a.dataset].name]) for a in found]

@@ -1,6 +1,5 @@
 """`treewise.ask`: the experiment that says whether syntax helps, on a user's data."""
 
-import logging
 from typing import Any
 
 from treewise.api import defaults
@@ -12,7 +11,6 @@ from treewise.api.waiting import run_with_progress
 from treewise.config.selection import DEFAULT_MARGIN, FLAT_TWIN, LOCAL_CONTROL
 from treewise.errors import TreewiseError
 
-log = logging.getLogger(__name__)
 _CORRUPTIONS = [0.25, 0.5, 1.0]
 _SHARES_OF_TRAIN = (0.25, 0.5)
 

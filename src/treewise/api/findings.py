@@ -18,6 +18,11 @@ class Verdict(dict[str, Any]):
         self.answer: str = content["answer"]
         self.folder, self.page = folder, folder / PAGE
 
+    @property
+    def examples(self) -> pd.DataFrame:
+        """Those that the tree fixed and broke, as in `examples.csv`; the clearest first."""
+        return pd.read_csv(self.folder / TABLES / "examples.csv", dtype=str, keep_default_na=False)
+
     def __str__(self) -> str:
         return "\n".join(self["sentences"])
 

@@ -10,7 +10,7 @@ from statistics import median_low
 from typing import Any
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as Grid
 
 from treewise.cli.options import Reading
 from treewise.corpus.checks import given_trees, label_counts, repeats, warnings
@@ -86,7 +86,7 @@ def _as_read(example: Example, task: str) -> dict[str, Any]:
 def _marked(example: Example) -> tuple[str, str]:
     """The label of its first decision, and its text around that decision's spans."""
     first = example.instances[0] if example.instances else Instance("", example.predicates[:1])
-    raw, marks = example.texts[0].raw, []
+    raw, marks = example.texts[0].raw, list[tuple[int, int, str]]()
     for number, (start, end) in enumerate(first.spans, 1):
         marks += (start, 1, f"<e{number}>"), (end, 0, f"</e{number}>")
     places = [place for place, *_ in sorted(marks)]
@@ -116,12 +116,12 @@ def _show(report: dict[str, Any], examples: Sequence[Example]) -> None:
         "Duplicates": f"{report['duplicates']:,}",
         "Labels": f"{len(labels):,}",
     }
-    summary = Table.grid(padding=(0, 2))
+    summary = Grid.grid(padding=(0, 2))
     summary.add_column(style="bold")
     summary.add_column(overflow="fold")
     for fact in facts.items():
         summary.add_row(*fact)
-    counts = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
+    counts = Grid(box=None, show_header=False, padding=(0, 0, 0, 2))
     for side in ("left", "right", "right"):
         counts.add_column(justify=side, overflow="fold")
     for label, count in labels.most_common(_LABELS_SHOWN):
@@ -129,7 +129,7 @@ def _show(report: dict[str, Any], examples: Sequence[Example]) -> None:
     if len(labels) > _LABELS_SHOWN:
         counts.add_row(f"and {len(labels) - _LABELS_SHOWN:,} more; --json lists all")
     console = Console(markup=False, emoji=False, highlight=False)
-    first = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
+    first = Grid(box=None, show_header=False, padding=(0, 0, 0, 2))
     for _ in "label", "text":
         first.add_column(overflow="fold")
     for example in examples[:_EXAMPLES_SHOWN]:

@@ -10,7 +10,7 @@ from typing import Any
 from treewise.corpus.formats.lines import located
 from treewise.corpus.formats.tabular.labels import label_of
 from treewise.corpus.formats.tabular.opening import open_table
-from treewise.corpus.formats.tabular.table import Job, LeftOut, Row, TableOptions
+from treewise.corpus.formats.tabular.table import Context, LeftOut, Row, TableOptions
 from treewise.corpus.formats.tabular.values import is_blank, name_of
 from treewise.corpus.records import Example
 from treewise.errors import TreewiseError
@@ -34,21 +34,21 @@ def read_key(path: Path, encoding: str | None, group_column: str | None = None) 
     """None if the file has neither columns of ids and labels nor just such lines."""
     for options in (_NAMED, _BARE):
         settings = TableOptions(encoding=encoding, group_column=group_column, **options)
-        job = Job("document", settings, log.warning)
-        if _fits(path, job):
-            with located(path), open_table(path, job) as table:
-                return _by_id(table.rows, path, job)
+        context = Context("document", settings, log.warning)
+        if _fits(path, context):
+            with located(path), open_table(path, context) as table:
+                return _by_id(table.rows, path, context)
     return None
 
 
-def _fits(path: Path, job: Job) -> bool:
+def _fits(path: Path, context: Context) -> bool:
     try:
-        with open_table(path, Job(job.task, job.options, lambda _: None)) as table:
-            if job.options.header is not False:  # a tool's export has more to it than columns
+        with open_table(path, Context(context.task, context.options, lambda _: None)) as table:
+            if context.options.header is not False:  # a tool's export has more to it than columns
                 return table.layout.tool is None
             first = next(_first_cells(table.rows), "text")
             is_id = first.lower() != "text" and len(first.split()) == 1
-            return is_id and len(table.layout.columns) == 2 + bool(job.options.group_column)
+            return is_id and len(table.layout.columns) == 2 + bool(context.options.group_column)
     except TreewiseError:
         return False
 
@@ -57,7 +57,7 @@ def _first_cells(rows: Iterable[Row]) -> Iterator[str]:
     return (str(row.values.get("text")) for row in rows if isinstance(row.values, dict))
 
 
-def _by_id(rows: Iterable[Row], path: Path, job: Job) -> Key:
+def _by_id(rows: Iterable[Row], path: Path, context: Context) -> Key:
     found = Key()
     for row in rows:
         with located(path, row.line):
@@ -65,7 +65,7 @@ def _by_id(rows: Iterable[Row], path: Path, job: Job) -> Key:
                 raise row.values
             if isinstance(row.values, LeftOut):
                 continue
-            if isinstance(found_label := label_of(row.values.get("label"), job), LeftOut):
+            if isinstance(found_label := label_of(row.values.get("label"), context), LeftOut):
                 continue
             names = name_of(row.values.get("text"), "id"), found_label
             id, label = (_FORMULA_GUARD.sub("", name) for name in names)

@@ -55,9 +55,8 @@ def _labels_by_id(
     keys = _readings(source, task, may_be_key=not has_layout)
     proposals = [_proposed(file) for file in files]
     guessed = {*proposals[0].values()}
-    if source.path.suffix == ".parquet" and guessed.isdisjoint(
-        keys[0].labels.values()
-    ):  # a model may know the classes by number
+    # A model may know the classes by number.
+    if source.path.suffix == ".parquet" and guessed.isdisjoint(keys[0].labels.values()):
         keys += _readings(source.with_class_numbers(), task, may_be_key=False)
     key = max(
         keys,

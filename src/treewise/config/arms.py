@@ -60,8 +60,10 @@ def _of_experiment(params: Params, name: str, experiment: Experiment) -> Iterato
     entries = {v: [entry.removesuffix("+ce") for entry in g.runs] for v, g in groups.items()}
     for entry in by_run:
         check_known(entry, [one for own in entries.values() for one in own], "entry of runs")
-    if treatment := (experiment.treatment or "").removesuffix("+ce"):
-        check_known(treatment, entries[DEFAULT_VARIANT], "entry of runs")
+    if len(treatments := experiment.treatments) > 1:
+        raise TreewiseError(f"{' and '.join(treatments)} each name a treatment", "Keep one.")
+    for variant, treatment in treatments.items():
+        check_known(treatment, entries[variant], "entry of runs")
     shared = [*(params.presets[preset] for preset in experiment.presets), experiment.settings]
     for variant, group in groups.items():
         own: dict[str, Any] = {} if group is experiment else {"controls": []} | group.settings
@@ -69,7 +71,7 @@ def _of_experiment(params: Params, name: str, experiment: Experiment) -> Iterato
             values, axes = layered(*shared, by_run.get(entry, {}), own, params.overrides)
             if params.datasets[name].metric == "accuracy":  # it allows a span only one label
                 values["one_label"] = True
-            is_treatment = group is experiment and entry == treatment
+            is_treatment = entry == treatments.get(variant)
             if is_treatment:
                 axes = axes.model_copy(
                     update={"controls": [*axes.controls, FLAT_TWIN, LOCAL_CONTROL]}
@@ -88,7 +90,7 @@ def _without_tags(one: Wanted) -> Iterator[Wanted]:
         raise TreewiseError(f"the treatment {run.name} reads no parsed tree", "Name another.")
     off = {k: v for k, v in {"tag_size": 0, "arc_labels": False}.items() if run.settings.get(k)}
     if run.inputs.trees == FLAT_TWIN and off:
-        bare = Run(**run.model_dump() | {"settings": run.settings | off})
+        bare = Run.model_validate(run.model_dump() | {"settings": run.settings | off})
         yield replace(one, variant=f"{one.variant},no-tags", run=bare)
 
 

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat, model_validator
 from treewise.components.registry import include
 from treewise.config.data import Dataset, Hosts, Parser, Vectors
 from treewise.config.layers import Layer
-from treewise.config.selection import DEFAULT_MARGIN
+from treewise.config.selection import DEFAULT_MARGIN, DEFAULT_VARIANT
 from treewise.schema import Name, OneOrMore, Schema
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -17,6 +17,8 @@ class Variant(Schema):
     runs: OneOrMore[str]
     """Each is `MODEL` or `MODEL+LOSS`."""
     settings: Layer = Field(default_factory=dict)
+    treatment: str | None = None
+    """The entry of `runs` that answers whether syntax helps. Its other arms are derived from it."""
 
 
 class Experiment(Variant):
@@ -24,14 +26,18 @@ class Experiment(Variant):
 
     presets: OneOrMore[str] = Field(default_factory=list)
     """Names from `presets`, applied in order before `settings`."""
-    treatment: str | None = None
-    """The entry of `runs` that answers whether syntax helps. Its other arms are derived from it."""
     margin: PositiveFloat = DEFAULT_MARGIN
     """The smallest gain that would matter, in points."""
     by_run: dict[str, Layer] = Field(default_factory=dict)
     """Further settings for single entries of `runs`, in the variants too."""
     variants: dict[Name, Variant] = Field(default_factory=dict)
     """Ablations: further runs, with settings on top of the experiment's."""
+
+    @property
+    def treatments(self) -> dict[str, str]:
+        """By variant. Only one may be declared."""
+        groups: dict[str, Variant] = {DEFAULT_VARIANT: self, **self.variants}
+        return {name: g.treatment.removesuffix("+ce") for name, g in groups.items() if g.treatment}
 
 
 class Tracking(Schema):

@@ -53,7 +53,12 @@ class SelectedDataset(Schema):
     folds: int | None = None
     treatment: str | None = None
     """`MODEL` or `MODEL+LOSS`, if the suite names one."""
+    treatment_variant: str = DEFAULT_VARIANT
     margin: float = DEFAULT_MARGIN
+
+    def is_treatment(self, model: str, loss: str, variant: str) -> bool:
+        is_named = f"{model}+{loss}" in (self.treatment, f"{self.treatment}+ce")
+        return is_named and variant == self.treatment_variant
 
     @property
     def long_name(self) -> str:

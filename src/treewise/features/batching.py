@@ -86,10 +86,9 @@ class Batcher:
         heads, dependents = _columns(rows["arcs"])
         relations = ids.pop(RELATION)[dependents] if RELATION in ids else None
         kept = rows["kept"].flatten() if "kept" in rows else None
+        pieces = self.pieces.batch(examples) if self.pieces else None
         return Batch(
-            Words(
-                lengths, ids, self._states(examples), self.pieces and self.pieces.batch(examples)
-            ),
+            Words(lengths, ids, self._states(examples), pieces),
             Structure(lengths, Arcs(heads, dependents, labels=relations, kept=kept), forest),
             Spans(*_columns(rows["spans"]), *members),
             queries[:, :-1],

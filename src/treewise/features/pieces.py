@@ -88,7 +88,8 @@ class Cutter:
                 ids, of_units = self._marked(units, [*map(units.covering, entities)])
                 members += [[len(rows) + piece for piece in unit] for unit in of_units]
                 rows += [(piece, self.layout.second_type * number) for piece in ids]
-        framed, places = [], np.empty((len(rows), 2), np.int64)
+        framed: list[np.ndarray] = []
+        places = np.empty((len(rows), 2), np.int64)
         for read, kept in windows(len(rows), self.layout.room):
             places[kept, 0] = len(framed)
             places[kept, 1] = np.arange(kept.start, kept.stop) - read.start

@@ -21,7 +21,7 @@ from treewise.features.encoded import Encoded, read_arrays, write_arrays
 from treewise.features.pieces import Cutter
 from treewise.features.states import StoredStates
 from treewise.features.units import units_of
-from treewise.features.vocabulary import Vectors, Vocabulary, build_vocabulary
+from treewise.features.vocabulary import Vocabulary, WordVectors, build_vocabulary
 from treewise.files import read_json, write_json
 from treewise.packs import key_of
 
@@ -80,7 +80,7 @@ def write_features(
     folder: Path,
     splits: Mapping[str, list[Example]],
     settings: FeatureSettings,
-    look_up: Callable[[Collection[str]], Vectors] | None,
+    look_up: Callable[[Collection[str]], WordVectors] | None,
     trees: dict[str, str],
     checksums: dict[str, str],
     notes: list[str],

@@ -18,7 +18,7 @@ from treewise.features.symbols import PRETRAINED, symbols_of
 from treewise.features.units import units_of
 from treewise.tasks import TASKS
 
-Vectors = Mapping[str, NDArray[np.float32]]
+WordVectors = Mapping[str, NDArray[np.float32]]
 UNKNOWN = ""
 
 
@@ -55,7 +55,7 @@ class Pretrained:
 def build_vocabulary(
     splits: Mapping[str, list[Example]],
     settings: FeatureSettings,
-    look_up: Callable[[Collection[str]], Vectors] | None = None,
+    look_up: Callable[[Collection[str]], WordVectors] | None = None,
 ) -> tuple[Vocabulary, Pretrained]:
     """All symbols of the training set, and those of other splits that have a pretrained vector."""
     locality = fit_locality(splits["train"], settings)
@@ -95,7 +95,7 @@ def _count(
     return counts
 
 
-def _table(symbols: list[str], vectors: Vectors) -> NDArray[np.float32]:
+def _table(symbols: list[str], vectors: WordVectors) -> NDArray[np.float32]:
     """Symbols without a vector get a fixed random one, of the same scale as the others."""
     if not vectors:
         raise TreewiseError(

@@ -4,23 +4,23 @@ from importlib import import_module
 from types import ModuleType
 
 from treewise.config import data
-from treewise.parsing.base import Parsed, Parser
+from treewise.parsing.base import Backend, Parsed
 from treewise.parsing.plain import tokenize
 from treewise.parsing.spacy_models import spacy_pipeline_folder
 
-__all__ = ["Parsed", "Parser", "install", "open_parser", "spacy_pipeline_folder", "tokenize"]
+__all__ = ["Backend", "Parsed", "install", "open_parser", "spacy_pipeline_folder", "tokenize"]
 
 
 def install(settings: data.Parser, language: str) -> None:
     """Fetch what the parser needs into the cache, unless it is there."""
-    _backend(settings).install(settings, language)
+    _module_of(settings).install(settings, language)
 
 
-def open_parser(settings: data.Parser, language: str, threads: int = 1) -> Parser:
+def open_parser(settings: data.Parser, language: str, threads: int = 1) -> Backend:
     """The parser, installed if need be."""
-    parser: Parser = _backend(settings).open_parser(settings, language, threads)
+    parser: Backend = _module_of(settings).open_parser(settings, language, threads)
     return parser
 
 
-def _backend(settings: data.Parser) -> ModuleType:
+def _module_of(settings: data.Parser) -> ModuleType:
     return import_module(f"{__name__}.{settings.kind}_parser")

@@ -20,7 +20,7 @@ class Parsed:
     problem: str = ""  # why `text` is the parser-free fallback; empty if it was parsed
 
 
-class Parser(ABC):
+class Backend(ABC):
     _batch_characters = 20_000
 
     def __init__(self, language: str, constituents: bool) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 from treewise.config import data
 from treewise.corpus.brackets import parse_brackets
 from treewise.errors import TreewiseError
-from treewise.parsing.base import Parser
+from treewise.parsing.base import Backend
 from treewise.parsing.corenlp_jars import check_models, class_path, find_java
 from treewise.parsing.corenlp_process import CoreNLPProcess
 from treewise.parsing.sentences import Analysis, SentenceParser, Token
@@ -57,7 +57,7 @@ def install(settings: data.Parser, language: str) -> list[Path]:
     return entries
 
 
-def open_parser(settings: data.Parser, language: str, threads: int) -> Parser:
+def open_parser(settings: data.Parser, language: str, threads: int) -> Backend:
     return CoreNLPParser(settings, language, threads)
 
 

@@ -9,7 +9,7 @@ from itertools import accumulate, chain, groupby, islice, pairwise
 
 from treewise.corpus.records import ROOT, Span, Text, Tree
 from treewise.corpus.trees import join_trees, nest
-from treewise.parsing.base import Parser, parser_words, sentence_spans, tidy
+from treewise.parsing.base import Backend, parser_words, sentence_spans, tidy
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Analysis:
     tree: Tree | None
 
 
-class SentenceParser(Parser):
+class SentenceParser(Backend):
     @abstractmethod
     def _segment(self, raws: Sequence[str]) -> list[list[Token]]:
         """The tokens of each text, with offsets in characters."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from treewise.config import data
 from treewise.corpus.records import ROOT, Text
 from treewise.errors import TreewiseError
-from treewise.parsing.base import Parser, parser_words, tidy
+from treewise.parsing.base import Backend, parser_words, tidy
 from treewise.parsing.plain import NO_ENTITY
 from treewise.parsing.spacy_models import default_pipeline, spacy_pipeline_folder
 
@@ -27,12 +27,12 @@ def install(settings: data.Parser, language: str) -> Path:
     return spacy_pipeline_folder(settings.model or default_pipeline(language))
 
 
-def open_parser(settings: data.Parser, language: str, threads: int) -> Parser:
+def open_parser(settings: data.Parser, language: str, threads: int) -> Backend:
     """spaCy's pipelines run on one core, whatever `threads` is."""
     return SpacyParser(install(settings, language), language)
 
 
-class SpacyParser(Parser):
+class SpacyParser(Backend):
     def __init__(self, folder: Path, language: str) -> None:
         import spacy
 

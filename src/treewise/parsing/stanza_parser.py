@@ -10,7 +10,7 @@ from treewise.config import data
 from treewise.corpus.brackets import parse_brackets
 from treewise.corpus.trees import UNKNOWN
 from treewise.errors import TreewiseError
-from treewise.parsing.base import Parser
+from treewise.parsing.base import Backend
 from treewise.parsing.sentences import Analysis, SentenceParser, Token
 from treewise.parsing.stanza_models import models_folder, processors
 
@@ -21,7 +21,7 @@ def install(settings: data.Parser, language: str) -> Path:
     return models_folder(settings, language)
 
 
-def open_parser(settings: data.Parser, language: str, threads: int) -> Parser:
+def open_parser(settings: data.Parser, language: str, threads: int) -> Backend:
     return StanzaParser(settings, language, threads)
 
 

@@ -73,7 +73,7 @@ def features(
 
 def _look_up(
     vectors: Vectors, receipt: Path | None, extra: int
-) -> Callable[[Collection[str]], vocabulary.Vectors]:
+) -> Callable[[Collection[str]], vocabulary.WordVectors]:
     if vectors.source is None or receipt is None:
         return partial(spacy_vectors, str(vectors.spacy), extra=extra)
     folder = Path(Receipt.load(receipt).root)

@@ -20,7 +20,7 @@ TOLD_STATUSES = (0, 1, 130)  # success; an error or an interruption, of which th
 class JobFailedError(SpawnedJobError):
     """The job has said why. Snakemake would print the lines of a traceback, if there were one."""
 
-    __traceback__ = property(lambda self: None, lambda self, value: None)  # type: ignore[assignment]
+    __traceback__ = property(lambda self: None, lambda self, value: None)
 
 
 @cache
@@ -34,7 +34,7 @@ def _quote_paths() -> None:
     """Snakemake gives the shell Python's path bare, and quotes other strings as Python does."""
     python = Path(sys.executable)
     if shlex.quote(str(python)) != str(python):
-        multiprocessing.set_executable(python)  # which does not search PATH
+        multiprocessing.set_executable(str(python))  # which does not search PATH
         os.environ["PATH"] = f"{python.parent}{os.pathsep}{os.environ.get('PATH', '')}"
         sys.executable = python.name
     formatted = commands.format_cli_value

@@ -20,5 +20,7 @@ def reopen(
     model, data = load_model(run.with_name("model")), Features.load(features.parent)
     assert model.vocabulary.symbols == data.vocabulary.symbols
     name = analysed_split(data.splits)
-    source = model.cutter or (transformer and cached_states(examples, transformer, "auto"))
-    return model, name, Split.of(data, name, source)
+    states = None
+    if transformer and not model.cutter:
+        states = cached_states(examples, transformer, "auto")
+    return model, name, Split.of(data, name, model.cutter or states)

@@ -42,7 +42,9 @@ class Suite:
             return self.plan.resolve()
 
     def job(self, output: str) -> Job:
-        if output not in self.plan.jobs and self.selection and output not in self.plan.jobs:
+        if output not in self.plan.jobs:
+            _ = self.selection  # plans the jobs that follow the downloads
+        if output not in self.plan.jobs:
             # Once jobs are running, Snakemake would swallow the message of `sys.exit`.
             print(f"error: {output} is no part of the suite {self.params.suite}.", file=sys.stderr)
             sys.exit(1)
@@ -82,6 +84,12 @@ class Suite:
         corpora = {f"{self.selection.datasets[run.dataset].examples}/corpus.json" for run in runs}
         features = {f"{parses[r.analysis]}/features.json" for r in runs if r.analysis in parses}
         return sorted(corpora | features)
+
+    def unpublished(self) -> list[str]:
+        from treewise.reporting.reference.store import place_of
+
+        left = (run for run in self.selection.runs if not (REFERENCE / place_of(run)).is_dir())
+        return [output for run in left for output in (f"{run.folder}/finished", *run.analyses)]
 
     def write_stages(self) -> None:
         """What each of DVC's stages has to make. It runs again only if its list changes."""

@@ -66,7 +66,7 @@ def data_note(selection: Selection, name: str) -> str:
     dataset = selection.datasets[name]
     settings, facts = dataset.settings, []
     if settings.synthetic:
-        facts.append("is synthetic: it checks the instruments and says nothing of real text")
+        facts.append("is synthetic, and says nothing of real text")
     if settings.stands_in_for:
         facts.append(f"stands in for {settings.stands_in_for}, whose scores these are not")
     if dataset.limit:

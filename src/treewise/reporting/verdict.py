@@ -1,7 +1,7 @@
 """Does syntax help? Each answer in a few plain sentences, and as JSON."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -36,24 +36,32 @@ def sentences(study: Study, answer: Answer) -> list[str]:
     ]
 
 
+def in_full(study: Study, answer: Answer) -> str:
+    title = dataset_title(study.selection, answer.dataset, answer.split)
+    note = data_note(study.selection, answer.dataset) if answer.against_flat else ""
+    return _paragraph(f"{title}:", filter(None, [*sentences(study, answer), note]))
+
+
+def _paragraph(first: str, indented: Iterable[str] = ()) -> str:
+    return "".join(map(wrapped, [first, *(f"  {line}" for line in indented)]))
+
+
 def study_verdict(study: Study) -> str:
     """verdict.txt: the primary answers in full, and a line for each other one."""
     selection, paragraphs = study.selection, []
     for answer in study.answers:
-        title = dataset_title(selection, answer.dataset, answer.split)
         if answer.primary:
-            note = data_note(selection, answer.dataset) if answer.against_flat else ""
-            lines = filter(None, [*sentences(study, answer), note])
-            paragraphs.append([f"{title}:", *(f"  {line}" for line in lines)])
+            paragraphs.append(in_full(study, answer))
         elif answer.against_flat and answer.against_control:
+            title = dataset_title(selection, answer.dataset, answer.split)
             line = (
                 f"{title}, also {answer.treatment.title}: {answer.answer}, with "
                 f"{shown(answer.against_flat)} over its flat twin and "
                 f"{shown(answer.against_control)} over its control."
             )
-            paragraphs.append([line, *(f"  {caution}" for caution in cautions(answer))])
-    paragraphs = [*(paragraphs or [["Nothing was run."]]), *([gap_note(g)] for g in selection.gaps)]
-    return "\n".join("".join(map(wrapped, lines)) for lines in paragraphs)
+            paragraphs.append(_paragraph(line, cautions(answer)))
+    gaps = (_paragraph(gap_note(gap)) for gap in selection.gaps)
+    return "\n".join([*(paragraphs or [_paragraph("Nothing was run.")]), *gaps])
 
 
 def verdict_json(study: Study) -> str:

@@ -61,7 +61,7 @@ class Annotator:
             log.warning(doubt)
 
     @cached_property
-    def _parser(self) -> parsing.Parser:
+    def _parser(self) -> parsing.Backend:
         assert self._settings is not None
         try:
             return parsing.open_parser(self._settings, self._model.language)

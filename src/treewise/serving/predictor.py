@@ -127,7 +127,7 @@ class Predictor:
         for asked in _chunked(_by_text(examples, self.task)):
             parsed = self._annotator.annotate([_joined(rows, self.task) for rows in asked])
             encoded = Encoded.of(parsed, settings, model.vocabulary)
-            pieces = model.cutter and model.cutter.cut(parsed, settings)
+            pieces = model.cutter.cut(parsed, settings) if model.cutter else None
             batcher = Batcher(encoded, settings, model.vocabulary, self._states(parsed), pieces)
             split = Split(parsed, batcher)
             yield Chunk(split, asked, list(predictions(split, model.infer(split), asked)))

@@ -1,4 +1,4 @@
-"""Synthetic corpora that check the instruments: one half needs syntax, the other does not."""
+"""Synthetic corpora, to test that models can learn from trees. One half needs syntax."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace

@@ -29,7 +29,7 @@ class Plan(RunPlan):
             seen = self._selected_dataset(one)
             key = one.dataset if datasets.get(one.dataset, seen) == seen else seen.long_name
             datasets[key] = seen
-            runs.append(self._selected_run(one, key, seen.treatment))
+            runs.append(self._selected_run(one, key, seen))
         suite = self.params.suite
         return Selection(suite=suite, datasets=datasets, runs=runs, gaps=[*gaps.values()])
 
@@ -52,24 +52,26 @@ class Plan(RunPlan):
 
     def _selected_dataset(self, one: Wanted) -> SelectedDataset:
         experiment = self.params.suites[self.params.suite][one.dataset]
+        variant, treatment = next(iter(experiment.treatments.items()), (DEFAULT_VARIANT, None))
         return SelectedDataset(
             name=one.dataset,
             settings=self._dataset(one),
             examples=self._examples(one).folder,
             limit=one.run.inputs.limit,
             folds=one.run.inputs.folds,
-            treatment=experiment.treatment and experiment.treatment.removesuffix("+ce"),
+            treatment=treatment,
+            treatment_variant=variant,
             margin=experiment.margin,
         )
 
-    def _selected_run(self, one: Wanted, dataset: str, treatment: str | None) -> SelectedRun:
+    def _selected_run(self, one: Wanted, key: str, data: SelectedDataset) -> SelectedRun:
         examples = self._examples(one)
         train = self._train(one, examples)
         analysis = self._analysis(one, train)
-        is_treatment = (one.run.name, one.variant) == (treatment, DEFAULT_VARIANT)
+        is_treatment = data.is_treatment(one.run.model, one.run.loss, one.variant)
         return SelectedRun(
             **one.run.model_dump(include={"model", "loss", "seed", "fold"}),
-            dataset=dataset,
+            dataset=key,
             variant=one.variant,
             searched=one.searched,
             averaging=one.averaging,

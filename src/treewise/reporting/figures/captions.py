@@ -1,6 +1,12 @@
 """Each figure's title and caption, by the part of its file name before `--`."""
 
 CAPTIONS: dict[str, tuple[str, str]] = {
+    "answers": (
+        "Does syntax help?",
+        "For each dataset, what its treatment gains over the same model without a tree (the flat "
+        "twin) and with made-up trees (the control), with 95% intervals. Syntax helps if both lie "
+        "above zero. The shaded band is the margin: a gain within it is too small to matter.",
+    ),
     "gains": (
         "Gains",
         "Every comparison: the first system's score less the second's, with its 95% interval over "

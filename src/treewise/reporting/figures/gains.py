@@ -29,16 +29,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
 
 
 def gains(study: Study) -> Plot:
-    return _plot(study, study.comparisons)
-
-
-def headline_gains(study: Study) -> Plot:
-    """The comparisons of models that have enough seeds for a verdict."""
-    of_models = (found for found in study.comparisons if found.kind != "averaging")
-    return _plot(study, [found for found in of_models if found.gain.seeds >= MIN_SEEDS])
-
-
-def _plot(study: Study, comparisons: list[Comparison]) -> Plot:
+    comparisons = study.comparisons
     tests: dict[tuple[str, str], dict[str, Comparison]] = defaultdict(dict)
     for found in comparisons:  # a pair that answers two questions is drawn once
         tests[found.dataset, found.split].setdefault(_name(found), found)

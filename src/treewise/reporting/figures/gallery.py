@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from treewise.analysis.comparisons import Study
-from treewise.config.selection import Selection
 from treewise.files import write_text
 from treewise.reporting.figures import canvas, classes, induced, margins, paths
+from treewise.reporting.figures.answers import answers
 from treewise.reporting.figures.canvas import Plot
 from treewise.reporting.figures.captions import CAPTIONS
 from treewise.reporting.figures.curves import curves
@@ -38,14 +38,18 @@ _OF_RELATIONS: dict[str, Drawing] = {
 }
 
 
-def write_gallery(selection: Selection, folder: Path, only: Container[str] | None) -> None:
-    study = Study(selection)
+def write_gallery(study: Study, folder: Path, only: Container[str] | None = None) -> None:
+    """`only` names the figures to draw; by default, all."""
+    selection = study.selection
     blocks, not_drawn = [], [gap_note(gap) for gap in selection.gaps]
     with canvas.house_style():
-        try:
-            blocks.append(_write_plot(gains(study), "gains", CAPTIONS["gains"][0], folder))
-        except NotDrawn as lack:
-            not_drawn.append(f"{CAPTIONS['gains'][0]}: {lack}.")
+        for name, overview in {"answers": answers, "gains": gains}.items():
+            if only is not None and name not in only:
+                continue
+            try:
+                blocks.append(_write_plot(overview(study), name, CAPTIONS[name][0], folder))
+            except NotDrawn as lack:
+                not_drawn.append(f"{CAPTIONS[name][0]}: {lack}.")
         for dataset in dict.fromkeys(system.dataset for system in study.systems):
             subject = Subject(study, dataset)
             for name, draw in _drawings(subject):

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,10 +10,7 @@ from treewise.analysis.systems import system_title
 from treewise.config.selection import SelectedRun, Selection
 from treewise.errors import TreewiseError
 from treewise.files import atomic_folder, write_text
-from treewise.reporting.claims.table import claims_table
-from treewise.reporting.figures import canvas, write_figures
-from treewise.reporting.figures.gains import headline_gains
-from treewise.reporting.figures.subject import NotDrawn
+from treewise.reporting.figures.gallery import write_gallery
 from treewise.reporting.labels import dataset_title
 from treewise.reporting.reference.store import Store, publishable
 from treewise.reporting.render import to_markdown
@@ -23,11 +19,11 @@ from treewise.reporting.safe_csv import write_csv
 from treewise.reporting.table import Row, Table, distinct
 from treewise.reporting.tables import write_tables
 from treewise.reporting.tables.summaries import headline_table
+from treewise.reporting.verdict import in_full
 
-_FIGURES = ("curves", "margins", "path-saliency")  # none quotes a corpus, whose terms may forbid it
+# None quotes a corpus, whose terms may forbid it.
+_FIGURES = ("answers", "curves", "margins", "path-saliency")
 _KEPT = ("*.md", "*.png", "comparisons.csv", "curves.csv", "claims.csv", "verdict.*")
-# The index links to formats that are not kept. The figure of all gains is too large for git.
-_LEFT_OUT = ("README.md", "gains.png")
 
 
 def write_reference(selection: Selection, features: Mapping[str, str], reference: Path) -> None:
@@ -49,20 +45,19 @@ def write_reference(selection: Selection, features: Mapping[str, str], reference
 
 def _present(selection: Selection, scratch: Path, folder: Path) -> None:
     study, datasets = write_tables(selection, scratch / "tables"), list(selection.datasets)
-    write_figures(selection, scratch / "figures", _FIGURES)
-    with canvas.house_style(), suppress(NotDrawn):
-        canvas.save(headline_gains(study), "Gains over several seeds", scratch / "figures/headline")
+    write_gallery(study, scratch / "figures", _FIGURES)
     for path in (path for kept in _KEPT for path in scratch.glob(f"*/{kept}")):
-        if path.name not in _LEFT_OUT:
+        if path.name != "README.md":  # which links to formats that are not kept
             shutil.copy(path, folder)
-    results, claims = Results(study), claims_table(study)
+    if first := next((a for a in study.answers if a.primary and a.against_flat), None):
+        write_text(folder / "first-answer.txt", in_full(study, first))
+    results = Results(study)
     places = results.frame["run"].str.removeprefix(f"{scratch.as_posix()}/")
     write_csv(folder / "results.csv", results.frame.assign(run=places))
     of_papers = [name for name in datasets if selection.datasets[name].settings.paper]
     for table in (
         headline_table(results, (of_papers or datasets)[:1]),
         replace(headline_table(results, datasets), name="scores"),
-        replace(claims, name="claims-tested", rows=[row for row in claims.rows if row["Ours"]]),
     ):
         write_text(folder / f"{table.name}.md", to_markdown(table))
 

@@ -18,6 +18,7 @@ from treewise.reporting.table import Row, Table
 from treewise.reporting.tables.answers import answer_tables
 from treewise.reporting.tables.contrasts import ablation_tables, averaging_tables, control_tables
 from treewise.reporting.tables.datasets import dataset_tables
+from treewise.reporting.tables.examples import examples_frame
 from treewise.reporting.tables.fairness import fairness_tables
 from treewise.reporting.tables.provenance import provenance_tables
 from treewise.reporting.tables.sentences import sentence_tables
@@ -40,6 +41,7 @@ def write_tables(selection: Selection, folder: Path) -> Study:
             write_text(folder / f"{table.name}.{suffix}", render(table))
     write_csv(folder / "results.csv", results.frame)
     write_csv(folder / "comparisons.csv", comparisons_frame(selection, study.comparisons))
+    write_csv(folder / "examples.csv", examples_frame(study))
     write_csv(folder / "curves.csv", curves_frame(study))
     write_text(folder / "metrics.json", json.dumps(headline_metrics(results), indent=1) + "\n")
     headline, verdict = headline_text(results), study_verdict(study)

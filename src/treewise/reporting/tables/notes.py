@@ -39,7 +39,7 @@ def score_notes(
 def data_notes(selection: Selection, datasets: Iterable[str]) -> list[str]:
     names = distinct(datasets)
     if len(names) > 1 and all(selection.datasets[name].settings.synthetic for name in names):
-        return ["These corpora are synthetic: they check the instruments, not real text."]
+        return ["These corpora are synthetic, and only test that the models can learn from trees."]
     return distinct(data_note(selection, name) for name in names)
 
 

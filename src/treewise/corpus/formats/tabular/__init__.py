@@ -16,11 +16,11 @@ from treewise.corpus.formats.tabular.opening import open_table
 from treewise.corpus.formats.tabular.spans import check_counting
 from treewise.corpus.formats.tabular.table import (
     SAMPLE_ROWS,
-    Job,
+    Context,
     Layout,
     LeftOut,
     Row,
-    Table,
+    TableFile,
     TableOptions,
 )
 from treewise.corpus.formats.tabular.values import is_blank, name_of
@@ -30,24 +30,24 @@ from treewise.tasks import TASKS
 
 __all__ = ["Layout", "TableOptions", "describe", "example_from_row", "read"]
 
-_Opener = Callable[[Job], AbstractContextManager[Table]]
+_Opener = Callable[[Context], AbstractContextManager[TableFile]]
 
 
 def read(request: Request) -> Iterator[Example]:
-    job = Job(request.task, request.accept(TableOptions, *TASKS), request.note)
+    context = Context(request.task, request.accept(TableOptions, *TASKS), request.note)
     if not request.labelled:
-        job = replace(job, options=job.options.model_copy(update={"labelled": False}))
-    examples = _examples(request, job)
-    if job.options.labelled and TASKS[job.task].labels_spans:
-        examples = joining.merged(examples, job)
-    if job.options.labelled and job.options.group_column:
-        examples = joining.noting_blank_groups(examples, job)
-    return joining.with_unique_ids(examples, job) if job.options.labelled else examples
+        context = replace(context, options=context.options.model_copy(update={"labelled": False}))
+    examples = _examples(request, context)
+    if context.options.labelled and TASKS[context.task].labels_spans:
+        examples = joining.merged(examples, context)
+    if context.options.labelled and context.options.group_column:
+        examples = joining.noting_blank_groups(examples, context)
+    return joining.with_unique_ids(examples, context) if context.options.labelled else examples
 
 
 def describe(path: Path, task: str, options: Mapping[str, Any]) -> Layout:
     """How `read` understands a file or folder."""
-    with _placed(path), open_table(path, _quiet_job(task, options)) as table:
+    with _placed(path), open_table(path, _quiet_context(task, options)) as table:
         return table.layout
 
 
@@ -55,23 +55,23 @@ def example_from_row(
     row: Mapping[str, object] | str, task: str, options: Mapping[str, Any], id: str
 ) -> Example:
     """A row given from Python, or a bare text; unlabelled unless the options say otherwise."""
-    job = _quiet_job(task, {"labelled": False, **options})
+    context = _quiet_context(task, {"labelled": False, **options})
     if isinstance(row, str):
         values: dict[str, object] = {"text": row}
     elif isinstance(row, Mapping):
-        found = columns.named_columns(names := list(row), job)
-        columns.check_columns(found, names, job)
+        found = columns.named_columns(names := list(row), context)
+        columns.check_columns(found, names, context)
         values = {field: row[names[position]] for field, position in found.items()}
     else:
         raise TreewiseError(f"a row is a {type(row).__name__}", "Give a string or a dictionary.")
-    if isinstance(example := example_of(values, job, _id(values, id)), LeftOut):
+    if isinstance(example := example_of(values, context, _id(values, id)), LeftOut):
         raise TreewiseError("the label is missing or empty", "Fill it in.")
     return example
 
 
-def _quiet_job(task: str, options: Mapping[str, Any]) -> Job:
+def _quiet_context(task: str, options: Mapping[str, Any]) -> Context:
     request = Request(Path(), [], "", task, options, lambda _: None)
-    return Job(task, request.accept(TableOptions, *TASKS), request.note)
+    return Context(task, request.accept(TableOptions, *TASKS), request.note)
 
 
 @contextmanager
@@ -86,107 +86,109 @@ def _id(values: Mapping[str, object], default: str) -> str:
     return default if is_blank(values.get("id")) else name_of(values["id"], "id")
 
 
-def _sources(files: list[Path], job: Job) -> list[tuple[Path, _Opener]]:
+def _sources(files: list[Path], context: Context) -> list[tuple[Path, _Opener]]:
     """Each file, unless together they are the text files of a folder per class."""
-    if job.options.labelled and len({path.parent for path in files}) > 1:
+    if context.options.labelled and len({path.parent for path in files}) > 1:
         folder = Path(os.path.commonpath(files))
         texts = plain.visible(folder, files)
-        if {path.suffix.lower() for path in texts} == {".txt"} and not _is_table(texts[0], job):
-            job.note("each file is read as one text, labelled by its folder")
-            return [(folder, lambda job: nullcontext(plain.folder_table(folder, texts, job)))]
+        if {path.suffix.lower() for path in texts} == {".txt"} and not _is_table(texts[0], context):
+            context.note("each file is read as one text, labelled by its folder")
+            return [
+                (folder, lambda context: nullcontext(plain.folder_table(folder, texts, context)))
+            ]
     return [(path, partial(open_table, path)) for path in files]
 
 
-def _is_table(path: Path, job: Job) -> bool:
+def _is_table(path: Path, context: Context) -> bool:
     try:
-        with open_table(path, replace(job, note=lambda _: None)):
+        with open_table(path, replace(context, note=lambda _: None)):
             return True
     except TreewiseError:
         return False
 
 
-def _rows(path: Path, opener: _Opener, job: Job) -> Iterator[Row]:
+def _rows(path: Path, opener: _Opener, context: Context) -> Iterator[Row]:
     def note(message: str) -> None:
-        job.note(f"{path}: {message}")
+        context.note(f"{path}: {message}")
 
-    with _placed(path), opener(replace(job, note=note)) as table:
+    with _placed(path), opener(replace(context, note=note)) as table:
         guessed = [
             f"{name!r} as the {field}"
             for field, name in table.layout.used.items()
-            if table.layout.header is not False and columns.is_alias(field, name, job)
+            if table.layout.header is not False and columns.is_alias(field, name, context)
         ]
         if guessed:
             note(f"read the column {', '.join(guessed)}")
-        sample = list(islice(table.rows, SAMPLE_ROWS * columns.has_spans(job.task)))
-        check_counting((row.values for row in sample if isinstance(row.values, Mapping)), job)
+        sample = list(islice(table.rows, SAMPLE_ROWS * columns.has_spans(context.task)))
+        check_counting((row.values for row in sample if isinstance(row.values, Mapping)), context)
         yield from chain(sample, table.rows)
 
 
-def _examples(request: Request, job: Job) -> Iterator[Example]:
-    sources, spellings = _sources(request.files, job), labels.Spellings()
+def _examples(request: Request, context: Context) -> Iterator[Example]:
+    sources, spellings = _sources(request.files, context), labels.Spellings()
     with request.tally() as count:
         for path, opener in sources:
             prefix = f"{os.path.relpath(path, request.root)}:" if len(sources) > 1 else ""
-            rows = _rows(path, opener, job)
-            yield from _of_one_file(rows, path, prefix, spellings, replace(job, count=count))
+            rows = _rows(path, opener, context)
+            yield from _of_one_file(rows, path, prefix, spellings, replace(context, count=count))
 
 
 def _of_one_file(
-    rows: Iterable[Row], path: Path, prefix: str, spellings: labels.Spellings, job: Job
+    rows: Iterable[Row], path: Path, prefix: str, spellings: labels.Spellings, context: Context
 ) -> Iterator[Example]:
     kept, broken, classes = 0, 0, set[str]()
     left_out: dict[LeftOut, None] = {}
     for number, row in enumerate(rows, 1):
         place = str(row.file or path) + (f", row {row.record}" if row.record else "")
         try:
-            found = _example(row, job, f"{prefix}{number}")
+            found = _example(row, context, f"{prefix}{number}")
         except TreewiseError as error:
-            _refuse_or_skip(error, place, row.line, job)
+            _refuse_or_skip(error, place, row.line, context)
             broken += 1
             continue
         if isinstance(found, LeftOut):
             where = f"line {row.line}" if row.line else f"row {row.record}"
-            job.count(f"left out, {found.rows}", f"{prefix}{where}")
+            context.count(f"left out, {found.rows}", f"{prefix}{where}")
             left_out[found] = None
             continue
         for label in (instance.label for instance in found.instances if instance.label):
             classes.add(label)
-            if not job.options.exact_labels:
+            if not context.options.exact_labels:
                 spellings.check(label, place, row.line)
         kept += 1
         yield found
     with _placed(path):
-        _check_what_is_left(kept, broken, [*left_out], classes, job)
+        _check_what_is_left(kept, broken, [*left_out], classes, context)
 
 
-def _example(row: Row, job: Job, number: str) -> Example | LeftOut:
+def _example(row: Row, context: Context, number: str) -> Example | LeftOut:
     if isinstance(row.values, TreewiseError):
         raise row.values
     if isinstance(row.values, LeftOut):
         return row.values
-    return example_of(row.values, job, _id(row.values, number))
+    return example_of(row.values, context, _id(row.values, number))
 
 
 def _check_what_is_left(
-    kept: int, broken: int, left_out: list[LeftOut], classes: set[str], job: Job
+    kept: int, broken: int, left_out: list[LeftOut], classes: set[str], context: Context
 ) -> None:
     advised = [one for one in left_out if one.remedy]
-    has_one_class = len(classes) == 1 and not columns.has_spans(job.task)
+    has_one_class = len(classes) == 1 and not columns.has_spans(context.task)
     if (left_out and not kept) or (advised and has_one_class):
         cause, left = (advised or left_out)[0], f"only {min(classes)!r}" if classes else "nothing"
         raise TreewiseError(
             f"without the {cause.rows}, {left} is left",
             cause.remedy or "Check the file and --task.",
         )
-    if not kept and (broken or job.options.labelled):
+    if not kept and (broken or context.options.labelled):
         cause_of_none = f"all {broken:,} rows are broken" if broken else "there are no rows of data"
         raise TreewiseError(cause_of_none, "Check the file.")
-    if not job.options.exact_labels:
+    if not context.options.exact_labels:
         labels.check_classes(classes)
 
 
-def _refuse_or_skip(error: TreewiseError, place: str, line: int | None, job: Job) -> None:
-    if not job.options.skip_bad_rows:
+def _refuse_or_skip(error: TreewiseError, place: str, line: int | None, context: Context) -> None:
+    if not context.options.skip_bad_rows:
         remedy = f"{error.remedy} To leave such rows out, pass --skip-bad-rows."
         raise TreewiseError(error.cause, remedy, file=place, line=line) from None
-    job.note(f"skipped {TreewiseError(error.cause, file=place, line=line)}")
+    context.note(f"skipped {TreewiseError(error.cause, file=place, line=line)}")

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Collection, Iterable, Sequence
 from statistics import fmean
 
-from treewise.corpus.formats.tabular.table import Job
+from treewise.corpus.formats.tabular.table import Context
 from treewise.corpus.formats.tabular.values import folded, is_blank
 from treewise.errors import TreewiseError
 from treewise.tasks import TASKS
@@ -38,12 +38,12 @@ _OF_A_MENTION = {
 }
 
 
-def needed_fields(job: Job) -> list[str]:
-    return ["text", *["text_b"] * (job.task == "pair"), *["label"] * job.options.labelled]
+def needed_fields(context: Context) -> list[str]:
+    return ["text", *["text_b"] * (context.task == "pair"), *["label"] * context.options.labelled]
 
 
-def _group_field(job: Job) -> list[str]:
-    return ["group"] if job.options.group_column and job.options.labelled else []
+def _group_field(context: Context) -> list[str]:
+    return ["group"] if context.options.group_column and context.options.labelled else []
 
 
 def has_spans(task: str) -> bool:
@@ -54,58 +54,62 @@ def flag(field: str) -> str:
     return f"--{field.replace('_', '-')}-column"
 
 
-def _chosen(job: Job, field: str) -> str | None:
-    return getattr(job.options, f"{field}_column", None)
+def _chosen(context: Context, field: str) -> str | None:
+    return getattr(context.options, f"{field}_column", None)
 
 
 def _key(name: object) -> str:
     return "" if name is None else re.sub(r"[\s_-]+", "_", folded(name))
 
 
-def _quoted_fields(job: Job) -> list[str]:
-    return [f"e{i + 1}" for kind, i in TASKS[job.task].reads if kind == "span"]
+def _quoted_fields(context: Context) -> list[str]:
+    return [f"e{i + 1}" for kind, i in TASKS[context.task].reads if kind == "span"]
 
 
-def _own_names(field: str, job: Job) -> list[str]:
-    return [_key(chosen)] if (chosen := _chosen(job, field)) else _DEFAULT_NAMES.get(field, [field])
+def _own_names(field: str, context: Context) -> list[str]:
+    return (
+        [_key(chosen)]
+        if (chosen := _chosen(context, field))
+        else _DEFAULT_NAMES.get(field, [field])
+    )
 
 
-def _aliases(field: str, keys: Collection[str], job: Job) -> Collection[str]:
-    if _chosen(job, field):
+def _aliases(field: str, keys: Collection[str], context: Context) -> Collection[str]:
+    if _chosen(context, field):
         return ()
-    if job.task == "pair" and field.startswith("text"):
+    if context.task == "pair" and field.startswith("text"):
         return [pair[field == "text_b"] for pair in _PAIRS if all(name in keys for name in pair)]
-    return (_ALIASES | _OF_A_MENTION if job.task == "entity" else _ALIASES).get(field, ())
+    return (_ALIASES | _OF_A_MENTION if context.task == "entity" else _ALIASES).get(field, ())
 
 
-def is_alias(field: str, name: object, job: Job) -> bool:
-    return _key(name) not in (*_own_names(field, job), "") and not _chosen(job, field)
+def is_alias(field: str, name: object, context: Context) -> bool:
+    return _key(name) not in (*_own_names(field, context), "") and not _chosen(context, field)
 
 
-def preferred(first: dict[str, str], later: dict[str, str], job: Job) -> dict[str, str]:
+def preferred(first: dict[str, str], later: dict[str, str], context: Context) -> dict[str, str]:
     """Each field's name in the first row that has it, unless only a later row has its own name."""
-    own = {field: name for field, name in first.items() if not is_alias(field, name, job)}
-    return later | first | {f: n for f, n in later.items() if not is_alias(f, n, job)} | own
+    own = {field: name for field, name in first.items() if not is_alias(field, name, context)}
+    return later | first | {f: n for f, n in later.items() if not is_alias(f, n, context)} | own
 
 
-def _candidates(names: Sequence[object], job: Job) -> dict[str, list[int]]:
+def _candidates(names: Sequence[object], context: Context) -> dict[str, list[int]]:
     keys = [_key(name) for name in names]
-    spans = [*_SPAN_FIELDS, *_quoted_fields(job)] * has_spans(job.task)
+    spans = [*_SPAN_FIELDS, *_quoted_fields(context)] * has_spans(context.task)
     found = {}
-    for field in (*needed_fields(job), "id", *_group_field(job), *spans):
-        chosen = _chosen(job, field)
+    for field in (*needed_fields(context), "id", *_group_field(context), *spans):
+        chosen = _chosen(context, field)
         exact = [i for i, name in enumerate(names) if chosen and name == chosen]
-        for wanted in (_own_names(field, job), _aliases(field, keys, job)):
+        for wanted in (_own_names(field, context), _aliases(field, keys, context)):
             if positions := exact or [i for i, key in enumerate(keys) if key in wanted]:
                 found[field] = positions
                 break
     # Beside spans of our own, another's types or words would change what such a file meant.
-    if not any(is_alias(f, names[found[f][0]], job) for f in found if f.endswith("_start")):
+    if not any(is_alias(f, names[found[f][0]], context) for f in found if f.endswith("_start")):
         beside = ("_type", "e1", "e2") if "e1_start" in found else ("_type",) * ("e1" not in found)
         found = {
             f: p
             for f, p in found.items()
-            if not (f.endswith(beside) and is_alias(f, names[p[0]], job))
+            if not (f.endswith(beside) and is_alias(f, names[p[0]], context))
         }
     return found
 
@@ -116,13 +120,13 @@ def check_width(count: int) -> None:
         raise TreewiseError(cause, "Export only the texts, labels and ids, one example a row.")
 
 
-def named_fields(names: Sequence[object], job: Job) -> set[str]:
-    return set(_candidates(names, job))
+def named_fields(names: Sequence[object], context: Context) -> set[str]:
+    return set(_candidates(names, context))
 
 
-def named_columns(names: Sequence[object], job: Job) -> dict[str, int]:
+def named_columns(names: Sequence[object], context: Context) -> dict[str, int]:
     """The position of each field that these names have."""
-    found = _candidates(names, job)
+    found = _candidates(names, context)
     for field, positions in found.items():
         if len(positions) > 1:
             example = f"{flag(field)} {shlex.quote(str(names[positions[0]]))}"
@@ -134,31 +138,33 @@ def named_columns(names: Sequence[object], job: Job) -> dict[str, int]:
     return {field: position for field, [position] in found.items()}
 
 
-def numbered_columns(width: int, job: Job) -> dict[str, int]:
+def numbered_columns(width: int, context: Context) -> dict[str, int]:
     """The position of each field that was chosen by its number."""
     numbers = {str(position + 1): position for position in range(width)}
-    fields = (*needed_fields(job), "id", *_group_field(job), *_quoted_fields(job))
-    choices = {field: _chosen(job, field) for field in fields}
+    fields = (*needed_fields(context), "id", *_group_field(context), *_quoted_fields(context))
+    choices = {field: _chosen(context, field) for field in fields}
     return {field: numbers[chosen] for field, chosen in choices.items() if chosen in numbers}
 
 
-def check_columns(found: dict[str, int], names: Sequence[object], job: Job, more: str = "") -> None:
-    chosen = [field for field in ("id", *_quoted_fields(job)) if _chosen(job, field)]
-    for field in (*needed_fields(job), *chosen, *_group_field(job)):
+def check_columns(
+    found: dict[str, int], names: Sequence[object], context: Context, more: str = ""
+) -> None:
+    chosen = [field for field in ("id", *_quoted_fields(context)) if _chosen(context, field)]
+    for field in (*needed_fields(context), *chosen, *_group_field(context)):
         if field not in found:
-            default = "text_a" if (field, job.task) == ("text", "pair") else field
+            default = "text_a" if (field, context.task) == ("text", "pair") else field
             keys = [_key(name) for name in names]
-            if job.task == "document" and any({*pair} <= {*keys} for pair in _PAIRS):
+            if context.task == "document" and any({*pair} <= {*keys} for pair in _PAIRS):
                 more = "For both of its texts, pass --task pair."
             raise TreewiseError(
-                f"there is no column {_chosen(job, field) or default!r} among {_listed(names)}",
+                f"there is no column {_chosen(context, field) or default!r} among {_listed(names)}",
                 f"Name the right one, as in {flag(field)} {_free(found, names)}. {more}".rstrip(),
             )
-    needed = [found[field] for field in needed_fields(job)]
+    needed = [found[field] for field in needed_fields(context)]
     if len(set(needed)) < len(needed):
         raise TreewiseError(
             "one column is chosen for two things",
-            f"Check {' and '.join(map(flag, needed_fields(job)))}.",
+            f"Check {' and '.join(map(flag, needed_fields(context)))}.",
         )
     if "group" in found and found["group"] == found["label"]:
         raise TreewiseError(
@@ -167,16 +173,16 @@ def check_columns(found: dict[str, int], names: Sequence[object], job: Job, more
         )
 
 
-def columns_by_content(rows: Sequence[Sequence[object]], job: Job) -> dict[str, int]:
+def columns_by_content(rows: Sequence[Sequence[object]], context: Context) -> dict[str, int]:
     """For a table without names: the texts in order, and the one column that is much shorter."""
     width = len(rows[0])
-    found = numbered_columns(width, job)
-    fields = [field for field in needed_fields(job) if field not in found]
-    if any(_chosen(job, field) for field in fields):
+    found = numbered_columns(width, context)
+    fields = [field for field in needed_fields(context) if field not in found]
+    if any(_chosen(context, field) for field in fields):
         return found
     free = [position for position in range(width) if position not in found.values()]
     if not found.keys() & _SIDES.keys():
-        found |= _quoting_columns(rows, free, job)
+        found |= _quoting_columns(rows, free, context)
         free = [position for position in free if position not in found.values()]
     texts = [field for field in fields if field != "label"]
     if len(free) == len(texts) + 1:
@@ -188,9 +194,11 @@ def columns_by_content(rows: Sequence[Sequence[object]], job: Job) -> dict[str, 
     return found | dict(zip(texts, free, strict=True)) if len(free) == len(texts) else found
 
 
-def _quoting_columns(rows: Sequence[Sequence[object]], free: list[int], job: Job) -> dict[str, int]:
+def _quoting_columns(
+    rows: Sequence[Sequence[object]], free: list[int], context: Context
+) -> dict[str, int]:
     """Those that give the spans by their words, which the longest cell of their row then has."""
-    fields, texts = _quoted_fields(job), [max(map(str, row), key=len) for row in rows]
+    fields, texts = _quoted_fields(context), [max(map(str, row), key=len) for row in rows]
     quoting = [
         position
         for position in free

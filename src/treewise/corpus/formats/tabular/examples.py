@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from treewise.corpus.formats.tabular.labels import label_of
 from treewise.corpus.formats.tabular.spans import spans_of
-from treewise.corpus.formats.tabular.table import Job, LeftOut
+from treewise.corpus.formats.tabular.table import Context, LeftOut
 from treewise.corpus.formats.tabular.values import (
     is_blank,
     name_of,
@@ -16,23 +16,25 @@ from treewise.errors import TreewiseError
 from treewise.tasks import TASKS
 
 
-def example_of(values: Mapping[str, object], job: Job, id: str) -> Example | LeftOut:
-    labelled = job.options.labelled
+def example_of(values: Mapping[str, object], context: Context, id: str) -> Example | LeftOut:
+    labelled = context.options.labelled
     is_blank_label = not labelled or is_blank(values.get("label"))
-    if isinstance(label := None if is_blank_label else label_of(values["label"], job), LeftOut):
+    if isinstance(label := None if is_blank_label else label_of(values["label"], context), LeftOut):
         return label
     stored = string_of(values.get("text"), "text")
-    names = [f"e{i + 1}" for kind, i in TASKS[job.task].reads if kind == "span"]
+    names = [f"e{i + 1}" for kind, i in TASKS[context.task].reads if kind == "span"]
     spans: dict[str, Span] = {}
     if names:
-        stored, spans = spans_of(stored, values, job, id)
+        stored, spans = spans_of(stored, values, context, id)
         if unexpected := spans.keys() - names:
-            raise TreewiseError(f"the task {job.task!r} has no {min(unexpected)}", "Remove it.")
+            raise TreewiseError(f"the task {context.task!r} has no {min(unexpected)}", "Remove it.")
     # A predicate alone: the input to predict, or in training one that has no arguments.
-    only_predicate = job.task == "srl" and is_blank_label and (not labelled or "e2" not in spans)
+    only_predicate = (
+        context.task == "srl" and is_blank_label and (not labelled or "e2" not in spans)
+    )
     found = tuple(_span(stored, spans, name) for name in names[: 1 if only_predicate else None])
     texts = [Text(normalized(stored).strip())]
-    if job.task == "pair":
+    if context.task == "pair":
         texts.append(Text(normalized(string_of(values.get("text_b"), "second text")).strip()))
     group = "" if is_blank(values.get("group")) else name_of(values["group"], "group")
     if only_predicate:
@@ -40,7 +42,7 @@ def example_of(values: Mapping[str, object], job: Job, id: str) -> Example | Lef
     if labelled and label is None:
         raise TreewiseError("the label is missing or empty", "Fill it in.")
     instance = Instance(label, found, _types(values, names))
-    predicates = found[:1] if job.task == "srl" else ()
+    predicates = found[:1] if context.task == "srl" else ()
     return Example(id, tuple(texts), (instance,), predicates, group=group)
 
 

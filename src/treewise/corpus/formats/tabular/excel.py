@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
 from treewise.corpus.formats.tabular import columns, grid
-from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Job, Layout, Table
+from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, TableFile
 from treewise.corpus.formats.tabular.values import folded
 from treewise.errors import TreewiseError
 
@@ -19,11 +19,11 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, SyntaxError, 
 
 
 @contextmanager
-def excel_table(path: Path, job: Job) -> Iterator[Table]:
+def excel_table(path: Path, context: Context) -> Iterator[TableFile]:
     with path.open("rb") as stream:
         book = _workbook(stream, computed=False)
-        name = _sheet_name(stream, book, job)
-        yield grid.table_of(_records(stream, book[name]), Layout("Excel", sheet=name), job)
+        name = _sheet_name(stream, book, context)
+        yield grid.table_of(_records(stream, book[name]), Layout("Excel", sheet=name), context)
 
 
 def _damaged() -> TreewiseError:
@@ -43,9 +43,9 @@ def _workbook(stream: BinaryIO, computed: bool) -> Any:
         raise _damaged() from None
 
 
-def _sheet_name(stream: BinaryIO, book: Any, job: Job) -> str:
+def _sheet_name(stream: BinaryIO, book: Any, context: Context) -> str:
     names: list[str] = [sheet.title for sheet in book.worksheets]
-    if (wanted := job.options.sheet) is not None:
+    if (wanted := context.options.sheet) is not None:
         choices = {str(number): name for number, name in enumerate(names, 1)}
         choices |= {folded(name): name for name in names}
         if folded(wanted) in choices:
@@ -56,7 +56,7 @@ def _sheet_name(stream: BinaryIO, book: Any, job: Job) -> str:
             name: list(islice(grid.filled(_records(stream, book[name])), SAMPLE_ROWS))
             for name in names
         }
-        headed = [name for name in names if grid.find_header(samples[name], job) is not None]
+        headed = [name for name in names if grid.find_header(samples[name], context) is not None]
         names = headed or [name for name in names if samples[name]] or names[:1]
         if len(names) == 1:
             return names[0]

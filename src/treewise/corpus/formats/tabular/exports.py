@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from treewise.corpus.formats.tabular.table import Job, LeftOut, Row
+from treewise.corpus.formats.tabular.table import Context, LeftOut, Row
 from treewise.corpus.formats.tabular.tools import (
     TOOLS,
     WITH_SPANS,
@@ -18,15 +18,19 @@ from treewise.errors import TreewiseError
 LEFT_OUT = "left out"  # a row's key for what stands in its label's place
 
 
-def tool_of(records: Sequence[Record], job: Job) -> Tool | None:
+def tool_of(records: Sequence[Record], context: Context) -> Tool | None:
     """None for an ordinary table, which may have such keys beside its own columns."""
-    if job.task in WITH_SPANS and any(map(_has_own_spans, records)):
+    if context.task in WITH_SPANS and any(map(_has_own_spans, records)):
         return None
     found = [tool for tool in TOOLS if any(map(tool.wrote, records))]
-    if fitting := next((tool for tool in found if job.task in tool.tasks), None):
+    if fitting := next((tool for tool in found if context.task in tool.tasks), None):
         return fitting
-    if found and not job.options.text_column and not any("text" in record for record in records):
-        cause = f"this is a file of {found[0].name}, which cannot give the task {job.task}"
+    if (
+        found
+        and not context.options.text_column
+        and not any("text" in record for record in records)
+    ):
+        cause = f"this is a file of {found[0].name}, which cannot give the task {context.task}"
         raise TreewiseError(cause, f"Pass --task {' or '.join(found[0].tasks)}.")
     return None
 
@@ -39,18 +43,18 @@ def is_one_record(document: Record) -> bool:
     return any(tool.wrote(document) for tool in TOOLS)
 
 
-def rows_of(records: Iterable[Row], tool: Tool, job: Job) -> Iterator[Row]:
+def rows_of(records: Iterable[Row], tool: Tool, context: Context) -> Iterator[Row]:
     """A row for each text or, in the tasks with spans, for each annotated relation or mention."""
     for record in records:
         if isinstance(record.values, Mapping):
-            yield from (replace(record, values=row) for row in _rows(record.values, tool, job))
+            yield from (replace(record, values=row) for row in _rows(record.values, tool, context))
         else:
             yield record
 
 
-def _rows(record: Record, tool: Tool, job: Job) -> list[Record | LeftOut | TreewiseError]:
+def _rows(record: Record, tool: Tool, context: Context) -> list[Record | LeftOut | TreewiseError]:
     try:
-        found = tool.annotated(record, job)
+        found = tool.annotated(record, context)
         texts = [found] if isinstance(found, Annotated) else [*found]
     except TreewiseError as error:
         return [error]
@@ -59,14 +63,14 @@ def _rows(record: Record, tool: Tool, job: Job) -> list[Record | LeftOut | Treew
         return [TreewiseError(f"this record of {tool.name} {problem}", "Export it again.")]
     rows: list[Record | LeftOut | TreewiseError] = []
     for text in texts:
-        decisions = list(_decisions(text, job.task))
+        decisions = list(_decisions(text, context.task))
         for decision in decisions:
             row = {**record, **text.columns, **decision}
-            if job.task in WITH_SPANS and record.get("id") is not None:
+            if context.task in WITH_SPANS and record.get("id") is not None:
                 row["id"] = f"{record['id']}:{len(rows) + 1}"
             rows.append(row | {LEFT_OUT: text.left_out} if text.left_out else row)
         if not decisions:
-            rows.append(text.left_out or LeftOut(f"texts with no annotated {job.task}"))
+            rows.append(text.left_out or LeftOut(f"texts with no annotated {context.task}"))
     return rows
 
 

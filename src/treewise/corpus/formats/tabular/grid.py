@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from treewise.corpus.formats.tabular import columns
-from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Job, Layout, Row, Table
+from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, Row, TableFile
 from treewise.corpus.formats.tabular.values import folded, is_blank
 from treewise.errors import TreewiseError
 
@@ -30,15 +30,15 @@ def width_of(cells: Cells | TreewiseError) -> int:
     return max((i + 1 for i, cell in enumerate(cells) if not is_blank(cell)), default=0)
 
 
-def find_header(sample: Sequence[Record], job: Job) -> int | None:
+def find_header(sample: Sequence[Record], context: Context) -> int | None:
     """The index of the first record that names the needed columns."""
-    if job.options.header is False:
+    if context.options.header is False:
         return None
-    needed = set(columns.needed_fields(job))
+    needed = set(columns.needed_fields(context))
     for index, (line, cells) in enumerate(sample[:_HEADER_WITHIN]):
         if isinstance(cells, TreewiseError):
             continue
-        named = columns.named_fields(cells, job)
+        named = columns.named_fields(cells, context)
         # A lone "text" may be a value, unless what precedes it looks like a title.
         above = max((width_of(earlier) for _, earlier in sample[:index]), default=0)
         below_title = above < width_of(cells) or (above == 1 and line > sample[index - 1][0] + 1)
@@ -47,27 +47,29 @@ def find_header(sample: Sequence[Record], job: Job) -> int | None:
     return None
 
 
-def table_of(records: Iterable[Record], layout: Layout, job: Job) -> Table:
+def table_of(records: Iterable[Record], layout: Layout, context: Context) -> TableFile:
     records = filled(records)
     sample = list(islice(records, SAMPLE_ROWS))
     if not sample:
         raise TreewiseError("the file is empty", "Check the path, or export it again.")
-    header = find_header(sample, job)
+    header = find_header(sample, context)
     if header is None:
-        header, names, fields = _without_known_names(sample, job)
+        header, names, fields = _without_known_names(sample, context)
     else:
         names = _cells(sample[header])
         names = names[: width_of(names)]
         columns.check_width(len(names))
-        fields = columns.numbered_columns(len(names), job) | columns.named_columns(names, job)
-        columns.check_columns(fields, names, job)
+        fields = columns.numbered_columns(len(names), context) | columns.named_columns(
+            names, context
+        )
+        columns.check_columns(fields, names, context)
     if header:
-        job.note(f"the header is on line {sample[header][0]}; what is above it was not read")
+        context.note(f"the header is on line {sample[header][0]}; what is above it was not read")
     body = chain(sample if header is None else sample[header + 1 :], records)
     shown = tuple("" if name is None else str(name).strip() for name in names)
     used = {field: shown[position] for field, position in fields.items()}
     layout = replace(layout, header=header is not None, columns=shown, used=used)
-    return Table(layout, _rows(body, fields, layout, job))
+    return TableFile(layout, _rows(body, fields, layout, context))
 
 
 def _cells(record: Record) -> Cells:
@@ -78,7 +80,7 @@ def _cells(record: Record) -> Cells:
 
 
 def _without_known_names(
-    sample: Sequence[Record], job: Job
+    sample: Sequence[Record], context: Context
 ) -> tuple[int | None, Cells, dict[str, int]]:
     """The header's index, the names and the fields, where columns go by number or content."""
     widths = Counter(width_of(cells) for _, cells in sample if width_of(cells))
@@ -88,26 +90,26 @@ def _without_known_names(
     full = [index for index, (_, cells) in enumerate(sample) if width_of(cells) == width]
     rows = [_cells(sample[index])[:width] for index in full]
     numbers = [str(position + 1) for position in range(width)]
-    needed = set(columns.needed_fields(job))
+    needed = set(columns.needed_fields(context))
 
-    if job.options.header is not True:
-        fields = columns.columns_by_content(rows, job)
+    if context.options.header is not True:
+        fields = columns.columns_by_content(rows, context)
         # The first row is data, not names, if its label is also that of a later row.
         label = fields.get("label")
         recurs = label is not None and any(row[label] == rows[0][label] for row in rows[1:])
         numbered = all(str(cell).isdigit() for cell in rows[0])  # as pandas names columns
-        if job.options.header is False or (recurs and not numbered and fields.keys() >= needed):
-            columns.check_columns(fields, numbers, job, "Give columns by number, from 1.")
+        if context.options.header is False or (recurs and not numbered and fields.keys() >= needed):
+            columns.check_columns(fields, numbers, context, "Give columns by number, from 1.")
             return None, numbers, fields
 
     # Blame the row that has most of the names, so that the message is about the missing one.
-    known = [len(columns.named_fields(row, job)) for row in rows[:_HEADER_WITHIN]]
+    known = [len(columns.named_fields(row, context)) for row in rows[:_HEADER_WITHIN]]
     best = known.index(max(known)) if len(needed) > 1 else 0
     names = rows[best]
-    fields = columns.numbered_columns(width, job) | columns.named_columns(names, job)
+    fields = columns.numbered_columns(width, context) | columns.named_columns(names, context)
     hint = _IF_HEADERLESS if width > 1 else "If the file has several columns, check --separator."
-    columns.check_columns(fields, names, job, "" if known[best] else hint)
-    if job.options.header is None and not known[best]:
+    columns.check_columns(fields, names, context, "" if known[best] else hint)
+    if context.options.header is None and not known[best]:
         raise TreewiseError(
             "this row could be a header or data",
             "Say which with --header or --no-header.",
@@ -117,7 +119,7 @@ def _without_known_names(
 
 
 def _rows(
-    records: Iterable[Record], fields: dict[str, int], layout: Layout, job: Job
+    records: Iterable[Record], fields: dict[str, int], layout: Layout, context: Context
 ) -> Iterator[Row]:
     width = len(layout.columns)
     # In separated text a row of another width has slipped; a sheet's cells keep their columns.
@@ -132,7 +134,7 @@ def _rows(
         else:
             values = {field: cells[i] for field, i in fields.items() if i < len(cells)}
             if layout.header and len(fields) > 1 and _repeats_header(values, layout):
-                job.note(f"line {line} repeats the header and was left out")
+                context.note(f"line {line} repeats the header and was left out")
             else:
                 yield Row(values, line)
 

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from treewise.corpus.formats.tabular.table import Job
+from treewise.corpus.formats.tabular.table import Context
 from treewise.corpus.records import Example
 
 
-def merged(examples: Iterable[Example], job: Job) -> Iterator[Example]:
+def merged(examples: Iterable[Example], context: Context) -> Iterator[Example]:
     """Adjacent rows about one text become one example."""
     for rows in _runs(examples):
         instances = [instance for row in rows for instance in row.instances]
         distinct = tuple(dict.fromkeys(instances))
         if repeats := len(instances) - len(distinct):
-            job.note(f"example {rows[0].id}: {repeats} repeated row(s) counted once")
+            context.note(f"example {rows[0].id}: {repeats} repeated row(s) counted once")
         predicates = tuple(dict.fromkeys(span for row in rows for span in row.predicates))
         group = max(row.group for row in rows)
         yield replace(rows[0], instances=distinct, predicates=predicates, group=group)
@@ -34,20 +34,20 @@ def _runs(examples: Iterable[Example]) -> Iterator[list[Example]]:
         yield rows
 
 
-def noting_blank_groups(examples: Iterable[Example], job: Job) -> Iterator[Example]:
+def noting_blank_groups(examples: Iterable[Example], context: Context) -> Iterator[Example]:
     blank = []
     for example in examples:
         if not example.group:
             blank.append(example.id)
         yield example
     if blank:
-        job.note(
+        context.note(
             f"{len(blank):,} example(s) have a blank group and are grouped by their text alone, "
             f"the first being {blank[0]!r}"
         )
 
 
-def with_unique_ids(examples: Iterable[Example], job: Job) -> Iterator[Example]:
+def with_unique_ids(examples: Iterable[Example], context: Context) -> Iterator[Example]:
     uses: dict[str, int] = {}
     renamed = []
     for example in examples:
@@ -60,4 +60,6 @@ def with_unique_ids(examples: Iterable[Example], job: Job) -> Iterator[Example]:
             renamed.append(id)
         yield replace(example, id=id)
     if renamed:
-        job.note(f"{len(renamed):,} repeated id(s) were made unique, the first as {renamed[0]!r}")
+        context.note(
+            f"{len(renamed):,} repeated id(s) were made unique, the first as {renamed[0]!r}"
+        )

@@ -10,22 +10,29 @@ from typing import Any, TextIO, TypeGuard
 
 from treewise.corpus.formats.json_values import Value, document_values, is_by_lines, line_values
 from treewise.corpus.formats.tabular import columns, exports
-from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Job, Layout, LeftOut, Row, Table
+from treewise.corpus.formats.tabular.table import (
+    SAMPLE_ROWS,
+    Context,
+    Layout,
+    LeftOut,
+    Row,
+    TableFile,
+)
 from treewise.errors import TreewiseError
 
 
-def json_table(stream: TextIO, suffix: str, job: Job) -> Table:
+def json_table(stream: TextIO, suffix: str, context: Context) -> TableFile:
     if is_by_lines(stream, suffix):
-        return _table_of(line_values(stream), Layout("JSON Lines", stream.encoding), job)
+        return _table_of(line_values(stream), Layout("JSON Lines", stream.encoding), context)
     values = document_values(stream)
     if values and values[0].line is values[0].record is None:
         document = values[0].content
-        records = _unwrapped(document, job) if isinstance(document, dict) else [document]
+        records = _unwrapped(document, context) if isinstance(document, dict) else [document]
         values = [Value(record, record=number) for number, record in enumerate(records, 1)]
-    return _table_of(values, Layout("JSON", stream.encoding), job)
+    return _table_of(values, Layout("JSON", stream.encoding), context)
 
 
-def docbin_table(path: Path, job: Job) -> Table:
+def docbin_table(path: Path, context: Context) -> TableFile:
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
@@ -36,7 +43,7 @@ def docbin_table(path: Path, job: Job) -> Table:
     except (ValueError, LookupError, TypeError, zlib.error):
         raise TreewiseError("this is no spaCy DocBin, or a damaged one", "Save it again.") from None
     values = (Value({"ents": []} | one, record=n) for n, one in enumerate(records, 1))
-    return _table_of(values, Layout("DocBin"), job)
+    return _table_of(values, Layout("DocBin"), context)
 
 
 def _row(value: Value) -> Row:
@@ -47,11 +54,11 @@ def _row(value: Value) -> Row:
     return Row(content, value.line, value.record)
 
 
-def _unwrapped(document: dict[str, Any], job: Job) -> list[Any]:
+def _unwrapped(document: dict[str, Any], context: Context) -> list[Any]:
     """The rows of {"data": [...]}, of columns as pandas writes them, or the object as one row."""
     if exports.is_one_record(document):
         return [document]
-    if "text" not in columns.named_fields(list(document), job):
+    if "text" not in columns.named_fields(list(document), context):
         tables = {key: rows for key, rows in document.items() if _is_list_of(rows, dict)}
         if tables and all({"h", "t"} <= rows[0].keys() for rows in tables.values()):  # FewRel
             return [{"relation": label} | row for label, rows in tables.items() for row in rows]
@@ -84,31 +91,35 @@ def _peeked(rows: Iterator[Row]) -> tuple[list[Mapping[str, Any]], Iterator[Row]
     return [row.values for row in sample if isinstance(row.values, Mapping)], chain(sample, rows)
 
 
-def _table_of(values: Iterable[Value], layout: Layout, job: Job) -> Table:
+def _table_of(values: Iterable[Value], layout: Layout, context: Context) -> TableFile:
     sample, rows = _peeked(map(_row, values))
     columns.check_width(max(map(len, sample), default=0))
-    if tool := exports.tool_of(sample, job):
+    if tool := exports.tool_of(sample, context):
         layout = replace(layout, tool=tool.name)
-        sample, rows = _peeked(exports.rows_of(rows, tool, job))
+        sample, rows = _peeked(exports.rows_of(rows, tool, context))
     names = tuple(dict.fromkeys(chain.from_iterable(sample)))
 
-    def key_of(names: tuple[str, ...], job: Job) -> dict[str, str]:
-        found = {"text": 0} if names == ("",) else columns.named_columns(names, job)
+    def key_of(names: tuple[str, ...], context: Context) -> dict[str, str]:
+        found = {"text": 0} if names == ("",) else columns.named_columns(names, context)
         return {field: names[position] for field, position in found.items()}
 
     # Rows may spell their keys differently, so the layout is that of all of them together.
     used: dict[str, str] = {}
     for keys in dict.fromkeys(map(tuple, sample)):
-        used = columns.preferred(used, key_of(keys, job), job)
+        used = columns.preferred(used, key_of(keys, context), context)
     if names:
-        columns.check_columns({field: names.index(key) for field, key in used.items()}, names, job)
+        columns.check_columns(
+            {field: names.index(key) for field, key in used.items()}, names, context
+        )
 
     @lru_cache(64)
     def usable(keys: tuple[str, ...]) -> dict[str, str]:
         """A row that lacks a column must not have another taken for it."""
-        found = key_of(keys, job).items()
+        found = key_of(keys, context).items()
         return {
-            f: key for f, key in found if key == used.get(f) or not columns.is_alias(f, key, job)
+            f: key
+            for f, key in found
+            if key == used.get(f) or not columns.is_alias(f, key, context)
         }
 
     def by_field(row: Row) -> Row:
@@ -123,4 +134,4 @@ def _table_of(values: Iterable[Value], layout: Layout, job: Job) -> Table:
         return replace(row, values=values)
 
     shown = tuple(name for name in names if name != exports.LEFT_OUT)
-    return Table(replace(layout, columns=shown, used=used), map(by_field, rows))
+    return TableFile(replace(layout, columns=shown, used=used), map(by_field, rows))

@@ -5,7 +5,7 @@ from ast import literal_eval
 from collections.abc import Collection
 from contextlib import suppress
 
-from treewise.corpus.formats.tabular.table import Job, LeftOut
+from treewise.corpus.formats.tabular.table import Context, LeftOut
 from treewise.corpus.formats.tabular.values import folded, name_of
 from treewise.errors import TreewiseError
 
@@ -15,10 +15,10 @@ _NUMBER = re.compile(r"-?\d*\.?\d+(e-?\d+)?")
 _MOST_GRADES = 5
 
 
-def label_of(cell: object, job: Job) -> str | LeftOut:
+def label_of(cell: object, context: Context) -> str | LeftOut:
     if isinstance(cell, LeftOut):
         return cell
-    if isinstance(cell, str) and cell.startswith("[") and not job.options.exact_labels:
+    if isinstance(cell, str) and cell.startswith("[") and not context.options.exact_labels:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             # pandas writes a list as Python does, and an array without commas.
             cell = literal_eval(re.sub(r"(?<=[\d.'])\s+(?=[\d'])", ",", cell))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from treewise.corpus.formats.tabular import columns
-from treewise.corpus.formats.tabular.table import Job, Layout, LeftOut, Row, Table
+from treewise.corpus.formats.tabular.table import Context, Layout, LeftOut, Row, TableFile
 from treewise.errors import TreewiseError
 
 _BATCH = 1000
@@ -17,7 +17,7 @@ _HIDDEN = LeftOut(
 
 
 @contextmanager
-def parquet_table(path: Path, job: Job) -> Iterator[Table]:
+def parquet_table(path: Path, context: Context) -> Iterator[TableFile]:
     from pyarrow import ArrowException, parquet
 
     def rows(keys: Mapping[str, str]) -> Iterable[dict[str, object]]:
@@ -41,21 +41,21 @@ def parquet_table(path: Path, job: Job) -> Iterator[Table]:
     with file:
         names = tuple(file.schema_arrow.names)
         columns.check_width(len(names))
-        found = columns.named_columns(names, job)
-        columns.check_columns(found, names, job)
+        found = columns.named_columns(names, context)
+        columns.check_columns(found, names, context)
         used = {field: names[position] for field, position in found.items()}
-        classes = _classes(file.schema_arrow.metadata, used.get("label"), job)
+        classes = _classes(file.schema_arrow.metadata, used.get("label"), context)
         numbered = (Row(values, record=number) for number, values in enumerate(rows(used), 1))
-        yield Table(Layout("Parquet", columns=names, used=used), numbered)
+        yield TableFile(Layout("Parquet", columns=names, used=used), numbered)
 
 
-def _classes(metadata: Any, column: str | None, job: Job) -> dict[int, object]:
+def _classes(metadata: Any, column: str | None, context: Context) -> dict[int, object]:
     try:
         feature = json.loads(metadata[b"huggingface"])["info"]["features"][column]
         names = feature.get("feature", feature)["names"]
     except (LookupError, TypeError, ValueError, AttributeError):
         return {}
-    return {-1: _HIDDEN, **dict(enumerate(names if job.options.class_names else ()))}
+    return {-1: _HIDDEN, **dict(enumerate(names if context.options.class_names else ()))}
 
 
 def _named(label: Any, classes: dict[int, object]) -> object:

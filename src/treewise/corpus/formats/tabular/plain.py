@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import TextIO
 
 from treewise.corpus.decoding import open_text
-from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Job, Layout, Row, Table
+from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, Row, TableFile
 from treewise.corpus.formats.tabular.values import MAX_CHARACTERS
 from treewise.errors import TreewiseError
 
@@ -25,21 +25,21 @@ def _lines(stream: TextIO) -> Iterator[tuple[int, str]]:
     return ((line, text) for line, text in texts if text.strip())
 
 
-def lines_table(stream: TextIO) -> Table:
+def lines_table(stream: TextIO) -> TableFile:
     rows = (Row({"text": text}, line) for line, text in _lines(stream))
-    return Table(Layout("plain text", stream.encoding), rows)
+    return TableFile(Layout("plain text", stream.encoding), rows)
 
 
 def is_fasttext(stream: TextIO) -> bool:
     return any(_FASTTEXT_LABEL.search(text) for _, text in islice(_lines(stream), 1))
 
 
-def fasttext_table(stream: TextIO) -> Table:
+def fasttext_table(stream: TextIO) -> TableFile:
     rows = (
         Row({"label": _FASTTEXT_LABEL.findall(text), "text": _FASTTEXT_LABEL.sub("", text)}, line)
         for line, text in _lines(stream)
     )
-    return Table(Layout("fastText", stream.encoding), rows)
+    return TableFile(Layout("fastText", stream.encoding), rows)
 
 
 def has_labels_first(stream: TextIO) -> bool:
@@ -51,12 +51,12 @@ def has_labels_first(stream: TextIO) -> bool:
     return 1 < len({first for first, _ in lines}) <= len(lines) / 2 and like_prose <= len(lines) / 2
 
 
-def label_first_table(stream: TextIO) -> Table:
+def label_first_table(stream: TextIO) -> TableFile:
     rows = (
         Row(dict(zip(("label", "text"), text.split(maxsplit=1), strict=False)), line)
         for line, text in _lines(stream)
     )
-    return Table(Layout(LABEL_FIRST, stream.encoding), rows)
+    return TableFile(Layout(LABEL_FIRST, stream.encoding), rows)
 
 
 def visible(folder: Path, paths: Iterable[Path]) -> list[Path]:
@@ -68,13 +68,13 @@ def is_hidden(name: PurePath) -> bool:
     return any(part.startswith(".") or part.lower() in _SYSTEM_FILES for part in name.parts)
 
 
-def folder_table(folder: Path, paths: Iterable[Path], job: Job) -> Table:
-    if job.task == "pair":
+def folder_table(folder: Path, paths: Iterable[Path], context: Context) -> TableFile:
+    if context.task == "pair":
         raise TreewiseError("a folder cannot give pairs of texts", "Use a table with two columns.")
-    if job.options.group_column and job.options.labelled:
+    if context.options.group_column and context.options.labelled:
         raise TreewiseError("a folder has no columns", "Leave out --group-column, or use a table.")
     files = visible(folder, paths)
-    if job.options.labelled:
+    if context.options.labelled:
         loose = [path.name for path in files if path.parent == folder]
         files = [path for path in files if path.parent != folder]
         if not files:
@@ -83,22 +83,24 @@ def folder_table(folder: Path, paths: Iterable[Path], job: Job) -> Table:
                 "Give a table, or a folder with a subfolder of text files for each class.",
             )
         classes = sorted({path.relative_to(folder).parts[0] for path in files})
-        if {name.lower() for name in classes} <= _SPLITS and not job.options.exact_labels:
+        if {name.lower() for name in classes} <= _SPLITS and not context.options.exact_labels:
             train = next((n for n in classes if n.lower().startswith("train")), classes[0])
             raise TreewiseError(
                 f"its folders ({', '.join(classes)}) are splits, not classes",
                 f"Give each apart, as in --train {shlex.quote(str(folder / train))}.",
             )
         if loose:
-            job.note(f"left out, being in no class's folder: {', '.join(loose)}")
-    return Table(Layout("folder per class", job.options.encoding), _file_rows(folder, files, job))
+            context.note(f"left out, being in no class's folder: {', '.join(loose)}")
+    return TableFile(
+        Layout("folder per class", context.options.encoding), _file_rows(folder, files, context)
+    )
 
 
-def _file_rows(folder: Path, files: list[Path], job: Job) -> Iterator[Row]:
+def _file_rows(folder: Path, files: list[Path], context: Context) -> Iterator[Row]:
     for path in files:
         name = path.relative_to(folder)
         try:
-            with open_text(path, job.options.encoding) as stream:
+            with open_text(path, context.options.encoding) as stream:
                 text = stream.read(MAX_CHARACTERS + 1)
             if len(text) > MAX_CHARACTERS:
                 raise TreewiseError(

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from treewise.corpus.formats.csv_records import Dialect, records
 from treewise.corpus.formats.tabular import columns, grid
-from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Job, Layout, Table
+from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, TableFile
 from treewise.errors import TreewiseError
 
 _SEPARATORS = "\t,;|"
@@ -17,20 +17,22 @@ _ONE_COLUMN = "\x1f"  # a separator that no text has
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
-def separated_table(stream: TextIO, suffix: str, job: Job) -> Table:
-    dialect = _dialect(stream, suffix, job)
+def separated_table(stream: TextIO, suffix: str, context: Context) -> TableFile:
+    dialect = _dialect(stream, suffix, context)
     kind = "TSV" if dialect.separator == "\t" else "CSV"
     separator = None if dialect.separator == _ONE_COLUMN else dialect.separator
     layout = Layout(kind, stream.encoding, separator, dialect.quoting)
-    return grid.table_of(records(stream, dialect), layout, job)
+    return grid.table_of(records(stream, dialect), layout, context)
 
 
-def looks_separated(stream: TextIO, suffix: str, job: Job) -> bool:
+def looks_separated(stream: TextIO, suffix: str, context: Context) -> bool:
     """Whether a file that may be plain text begins with a header, or has tabs on every line."""
     for separator in _SEPARATORS:
         sample = _sample(stream, Dialect(separator, separator != "\t"))
         widths = [grid.width_of(cells) for _, cells in sample]
-        if grid.find_header(sample[:1], job) is not None and (widths[0] > 1 or suffix != ".txt"):
+        if grid.find_header(sample[:1], context) is not None and (
+            widths[0] > 1 or suffix != ".txt"
+        ):
             return True
         if separator == "\t" and min(widths, default=0) > 1:
             return True
@@ -49,18 +51,18 @@ def _sample(stream: TextIO, dialect: Dialect) -> list[grid.Record]:
     return [*first, *islice(found, SAMPLE_ROWS - 2)]
 
 
-def _dialect(stream: TextIO, suffix: str, job: Job) -> Dialect:
-    options = job.options
+def _dialect(stream: TextIO, suffix: str, context: Context) -> Dialect:
+    options = context.options
     # The order settles ties.
     separators = options.separator or (",;\t|" if suffix == ".csv" else _SEPARATORS)
     quotings = (True, False) if options.quoting is None else (options.quoting,)
     dialects = [Dialect(separator, quoting) for separator in separators for quoting in quotings]
     samples = {dialect: _sample(stream, dialect) for dialect in dialects}
-    dialect = max(dialects, key=lambda dialect: _fit(samples[dialect], job))
+    dialect = max(dialects, key=lambda dialect: _fit(samples[dialect], context))
     sample = samples[dialect]
     if not sample:
         return dialect
-    header = grid.find_header(sample, job)
+    header = grid.find_header(sample, context)
     first_line, first = sample[header or 0]
     width = grid.width_of(first) if header is not None else _usual_width(sample)[0]
 
@@ -79,11 +81,11 @@ def _usual_width(sample: list[grid.Record]) -> tuple[int, float]:
     return width, count / len(sample)
 
 
-def _fit(sample: list[grid.Record], job: Job) -> tuple[int, float]:
+def _fit(sample: list[grid.Record], context: Context) -> tuple[int, float]:
     """Higher for a header with more names, and failing that for rows of even width."""
     if not sample:
         return 0, 0
-    if (header := grid.find_header(sample, job)) is not None:
+    if (header := grid.find_header(sample, context)) is not None:
         cells = sample[header][1]
         return 0 if isinstance(cells, TreewiseError) else len(cells), 0
     width, share = _usual_width(sample)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import product
 
 from treewise.corpus.formats.offsets import COUNTINGS, cuts_a_word, recounted
-from treewise.corpus.formats.tabular.table import Job
+from treewise.corpus.formats.tabular.table import Context
 from treewise.corpus.formats.tabular.values import (
     folded,
     is_blank,
@@ -26,22 +26,22 @@ _FEWEST_ROWS = 3  # that can show how a file counts
 _MOST_OCCURRENCES = 100
 
 
-def spans_of(stored: str, values: Values, job: Job, id: str) -> tuple[str, Spans]:
+def spans_of(stored: str, values: Values, context: Context, id: str) -> tuple[str, Spans]:
     """The text without marks, and by name its spans."""
     if _MARK.search(stored):
         return _unmarked(stored)
     spans, quotes = _offsets(values), _quotes(values)
     if not spans:
-        return _by_words(normalized(stored), quotes, job, id)
-    if counting := job.options.offsets:
+        return _by_words(normalized(stored), quotes, context, id)
+    if counting := context.options.offsets:
         return stored, _converted(stored, spans, counting)
     if all(name in quotes and _occurrences(stored, quotes[name]) for name in spans):
         found = {name: _realigned(stored, span, quotes[name]) for name, span in spans.items()}
         if found != spans:
-            job.count("rows whose offsets were realigned to the quoted text", id)
+            context.count("rows whose offsets were realigned to the quoted text", id)
         return stored, found
     if any(not _occurrences(stored, quote) for quote in quotes.values()):  # perhaps a full name
-        job.count("rows whose text lacks a span's quoted words, read by their offsets", id)
+        context.count("rows whose text lacks a span's quoted words, read by their offsets", id)
     return _by_offsets(stored, spans)
 
 
@@ -91,7 +91,7 @@ def _occurrences(text: str, quote: str) -> list[Span]:
     return next(filter(None, whole + found), [])
 
 
-def _by_words(text: str, quotes: dict[str, str], job: Job, id: str) -> tuple[str, Spans]:
+def _by_words(text: str, quotes: dict[str, str], context: Context, id: str) -> tuple[str, Spans]:
     """Of several occurrences, one span takes the first, and two the nearest without overlap."""
     found = {name: _occurrences(text, quote) for name, quote in quotes.items()}
     for name, places in found.items():
@@ -100,7 +100,7 @@ def _by_words(text: str, quotes: dict[str, str], job: Job, id: str) -> tuple[str
             raise TreewiseError(cause, "Write it as it stands there, or give its offsets.")
     if any(len(places) > 1 for places in found.values()):
         rule = "the nearest two are taken" if len(found) > 1 else "the first is taken"
-        job.count(f"rows where a span's words occur more than once, and {rule}", id)
+        context.count(f"rows where a span's words occur more than once, and {rule}", id)
 
     def distance(spans: Sequence[Span]) -> tuple[bool, int]:
         gap = max(start for start, _ in spans) - min(end for _, end in spans) if spans else 0
@@ -153,7 +153,7 @@ def _fit(text: str, spans: Spans, counting: str) -> bool:
     )
 
 
-def check_counting(sample: Iterable[Values], job: Job) -> None:
+def check_counting(sample: Iterable[Values], context: Context) -> None:
     """One span may well be part of a word. If most are, the file counts in another way."""
     rows = []
     for values in sample:
@@ -162,7 +162,7 @@ def check_counting(sample: Iterable[Values], job: Job) -> None:
             quoted = [name for name, quote in _quotes(values).items() if _occurrences(text, quote)]
             if spans.keys() - quoted and not _MARK.search(text):
                 rows.append((text, spans))
-    if job.options.offsets or len(rows) < _FEWEST_ROWS:
+    if context.options.offsets or len(rows) < _FEWEST_ROWS:
         return
     sound = sum(any(_fit(t, spans, "characters") for t in (s, normalized(s))) for s, spans in rows)
     if 2 * sound < len(rows):

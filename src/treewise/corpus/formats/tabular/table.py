@@ -45,7 +45,7 @@ class TableOptions(Options):
 
 
 @dataclass(frozen=True)
-class Job:
+class Context:
     task: str
     options: TableOptions
     note: Callable[[str], None]
@@ -84,6 +84,6 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableFile:
     layout: Layout
     rows: Iterator[Row]

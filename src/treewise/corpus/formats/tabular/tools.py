@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from unicodedata import east_asian_width
 
 from treewise.corpus.brackets import unescape
-from treewise.corpus.formats.tabular.table import Job, LeftOut
+from treewise.corpus.formats.tabular.table import Context, LeftOut
 from treewise.corpus.formats.tabular.values import folded
 from treewise.errors import TreewiseError
 
@@ -54,7 +54,7 @@ class _Words:
         return Mention(start, end, type, self.text[start:end])
 
 
-def _label_studio(task: Record, _: Job) -> Annotated:
+def _label_studio(task: Record, _: Context) -> Annotated:
     data = task["data"]
     columns = {"text": next(iter(data.values()))} if len(data) == 1 else dict(data)
     done = [one for one in task["annotations"] if not one.get("was_cancelled")]
@@ -69,7 +69,8 @@ def _label_studio(task: Record, _: Job) -> Annotated:
 
 
 def _studio_results(results: Sequence[Record], columns: dict[str, Any]) -> Annotated:
-    labels, mentions, links = [], {}, []
+    labels: list[Any] = []
+    mentions, links = {}, []
     for result in results:
         value = result.get("value", {})
         if "from_id" in result:
@@ -90,7 +91,7 @@ def _only(values: Sequence[Any]) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _doccano(record: Record, _: Job) -> Annotated:
+def _doccano(record: Record, _: Context) -> Annotated:
     spans = record.get("entities", record.get("label", record.get("labels", ())))
     mentions = {}
     for number, span in enumerate(spans):
@@ -108,8 +109,8 @@ def _spacy_span(span: Record) -> Mention:
     return Mention(span["start"], span["end"], span.get("label"), span.get("text"))
 
 
-def _prodigy(record: Record, job: Job) -> Annotated:
-    answer, is_the_label = record["answer"], folded(job.options.label_column) == "answer"
+def _prodigy(record: Record, context: Context) -> Annotated:
+    answer, is_the_label = record["answer"], folded(context.options.label_column) == "answer"
     if answer not in _ANSWERS:
         raise TreewiseError(f"the answer is {answer!r:.40}", f"Give one of {', '.join(_ANSWERS)}.")
     reason = "" if is_the_label and answer == "reject" else _ANSWERS[answer]
@@ -124,23 +125,23 @@ def _prodigy(record: Record, job: Job) -> Annotated:
     )
 
 
-def _spacy(record: Record, _: Job) -> Annotated:
+def _spacy(record: Record, _: Context) -> Annotated:
     scores = record.get("cats") or {}
     labels = [name for name, score in scores.items() if score >= 0.5]
     labels = labels or [f"not {name}" for name in scores if len(scores) == 1]
     return Annotated({"label": labels}, [*map(_spacy_span, record.get("ents", ()))])
 
 
-def _spert(record: Record, _: Job) -> Annotated:
+def _spert(record: Record, _: Context) -> Annotated:
     words = _Words(record["tokens"])
     mentions = [words.mention(e["start"], e["end"] - 1, e["type"]) for e in record["entities"]]
     relations = [(mentions[r["head"]], mentions[r["tail"]], r["type"]) for r in record["relations"]]
     return Annotated({"text": words.text}, mentions, relations)
 
 
-def _dygie(record: Record, _: Job) -> Iterator[Annotated]:
+def _dygie(record: Record, _: Context) -> Iterator[Annotated]:
     """Words are counted through the document, and each sentence is a text."""
-    before, nothing = 0, [[]] * len(record["sentences"])
+    before, nothing = 0, [()] * len(record["sentences"])
     layers = record["sentences"], record.get("ner", nothing), record.get("relations", nothing)
     for tokens, entities, links in zip(*layers, strict=True):
         words, types = _Words(tokens), {(a, b): type for a, b, type, *_ in entities}
@@ -151,7 +152,7 @@ def _dygie(record: Record, _: Job) -> Iterator[Annotated]:
         before += len(tokens)
 
 
-def _head_and_tail(record: Record, _: Job) -> Annotated:
+def _head_and_tail(record: Record, _: Context) -> Annotated:
     """OpenNRE gives a range of words or of characters, and FewRel lists each word's number."""
     tokens, label = record.get("token", record.get("tokens")), record.get("relation")
     words = _Words(tokens or ())
@@ -168,7 +169,7 @@ def _head_and_tail(record: Record, _: Job) -> Annotated:
     return Annotated({"text": words.text} if tokens else {}, relations=[relation])
 
 
-def _triples(record: Record, _: Job) -> Annotated:
+def _triples(record: Record, _: Context) -> Annotated:
     """CasRel lists (subject, label, object); DuIE and CoType's NYT name the three."""
 
     def relation(one: Any) -> tuple[Mention, Mention, Any]:
@@ -188,7 +189,7 @@ class Tool:
     name: str
     tasks: tuple[str, ...]
     wrote: Callable[[Record], Any]
-    annotated: Callable[[Record, Job], Annotated | Iterator[Annotated]]
+    annotated: Callable[[Record, Context], Annotated | Iterator[Annotated]]
 
 
 def _has(*keys: str) -> Callable[[Record], bool]:

@@ -1,0 +1,52 @@
+"""Every dataset's answer: the two gains that decide it, beside its margin."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from treewise.analysis.comparisons import Study
+from treewise.reporting.figures import canvas
+from treewise.reporting.figures.canvas import Plot
+from treewise.reporting.figures.subject import NotDrawn
+from treewise.reporting.labels import dataset_title
+
+_CONTRASTS: dict[str, tuple[str, float, dict[str, Any]]] = {
+    "against_flat": ("over no tree", -0.16, {"color": canvas.BLUE, "marker": "o"}),
+    "against_control": ("over made-up trees", 0.16, {"color": canvas.VERMILION, "marker": "s"}),
+}
+_MARGIN_COLOUR = "#E3E3E3"
+
+
+def answers(study: Study) -> Plot:
+    titled = [(dataset_title(study.selection, a.dataset), a) for a in study.answers if a.primary]
+    if not (shown := [(title, answer) for title, answer in titled if answer.against_flat]):
+        raise NotDrawn("no dataset has a treatment with its flat twin and control")
+    figure = canvas.new_figure(0.85 + 2 * canvas.ROW * len(shown))
+    axes, numbers = figure.add_subplot(), []
+    for row, (title, answer) in enumerate(shown):
+        axes.barh(row, answer.margin, height=0.84, color=_MARGIN_COLOUR)
+        for contrast, (_, shift, look) in _CONTRASTS.items():
+            gain = getattr(answer, contrast)
+            canvas.whisker(axes, row + shift, gain.value, *gain.interval, **look)
+            numbers.append(
+                (title, answer.answer, answer.margin, contrast, gain.value, *gain.interval)
+            )
+    axes.axvline(0, color=canvas.GREY, linewidth=0.8)
+    axes.use_sticky_edges = False
+    canvas.name_rows(axes, [canvas.label_text(title, 60) for title, _ in shown])
+    axes.grid(visible=False, axis="y")
+    axes.set_xlabel("Gain from parsed trees (points of the dataset's metric)")
+    outcomes = axes.secondary_yaxis("right")
+    outcomes.set_yticks(range(len(shown)), [a.answer.replace("-", " ") for _, a in shown])
+    outcomes.tick_params(length=0)
+    outcomes.spines["right"].set_visible(False)
+    keys = [Line2D([], [], label=label, **look) for label, _, look in _CONTRASTS.values()]
+    margin = Patch(color=_MARGIN_COLOUR, label="too small to matter")
+    figure.legend(handles=[*keys, margin], loc="outside upper center", ncols=3)
+    notes = ["Intervals are at 95%, over test examples and seeds."]
+    if lacking := [title for title, answer in titled if not answer.against_flat]:
+        notes.append(f"No answer, for want of the two controls: {'; '.join(lacking)}.")
+    columns = ["dataset", "answer", "margin", "contrast", "gain", "low", "high"]
+    return Plot(figure, pd.DataFrame(numbers, columns=columns), notes)
