@@ -50,6 +50,12 @@ presets:
   probes: {node_size: 64, tag_size: 16}
   short-texts: {hidden_size: 64, node_size: 64, tag_size: 16, dropout: 0.3, lr: 0.003,
     lr_decay: 0.5, decay_from: 4, epochs: 8}
+  aspects: &aspects {train_on_tiles: true, hidden_size: 64, batch_size: 32, lr: 0.004,
+    linear_decay: true}
+  drugs: {prune: 1, arc_labels: true, entities: mask, overlap: true, hidden_layer: true,
+    freeze_embeddings: false, hidden_size: 80, feature_size: 16, dropout: 0.3, word_dropout: 0.1,
+    lr: 0.004, warmup: 0.05, linear_decay: true, epochs: 10, keep_best: 4, majority_share: 0.35,
+    threshold: true}
 
   # What the SCH paper leaves out of its Table 1 comes from C-GCN (Zhang et al., 2018).
   sch-paper: {gcn_layers: 2, edge_dropout: 0.2, batch_size: 50, batch_tokens: 30000, clip: 5.0,
@@ -116,6 +122,11 @@ suites:
       runs: [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, depgcn-ex+joint, htnn,
         htnn+sch]
       variants:
+        pruned:
+          runs: [depgcn-ex]
+          treatment: depgcn-ex
+          settings: {seeds: &five [1, 2, 3, 4, 5], prune: 1, hidden_layer: true, threshold: true,
+            hidden_size: 64, dropout: 0.4, lr: 0.005, linear_decay: true, epochs: 12}
         random-trees: {runs: [depgcn-ex, depgcn-ex+sch], settings: {trees: random}}
     zh-literature:
       presets: [chinese, sentences, fast]
@@ -139,7 +150,11 @@ suites:
     sst5:
       presets: [english, short-texts, to-plateau, fast]
       runs: &text-runs [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
-    thucnews-10k: {presets: [chinese, short-texts, fast], runs: *text-runs}
+    thucnews-10k:
+      presets: [chinese, short-texts, fast]
+      runs: *text-runs
+      treatment: depgcn-ex
+      by_run: {depgcn-ex: {seeds: *five}}
     qqp-10k: {presets: [english, short-texts, fast], settings: {dropout: 0.1}, runs: *text-runs}
     atec-20k:
       presets: [chinese, short-texts, fast]
@@ -151,6 +166,51 @@ suites:
       settings: {hidden_size: 32, lr: 0.003, lr_decay: 0.5, batch_size: 16, batch_tokens: 8000,
         dropout: 0.1, word_dropout: 0.0}
       runs: [majority, linear, bilstm, depgcn-ex, depgcn-ex+sch]
+    mams:
+      presets: [english, sentences, aspects, fast]
+      settings: {seeds: *five, folds: 5, epochs: 10}
+      runs: &answer-runs [majority, linear, depgcn-ex]
+      treatment: depgcn-ex
+    ddi:
+      presets: [english, sentences, drugs, fast]
+      settings: {seeds: *five}
+      runs: *answer-runs
+      treatment: depgcn-ex
+    cola:
+      presets: [english, short-texts, fast]
+      settings: {seeds: *five, folds: 5, epochs: 10, linear_decay: true, lr_decay: 1.0,
+        class_weights: 0.5, threshold: true, dropout: 0.2}
+      runs: *answer-runs
+      treatment: depgcn-ex
+      margin: 2 # with balanced classes, two points of Matthews are one of accuracy
+
+  # The scores of docs/models.md. The settings were chosen on dev.
+  strong:
+    semeval:
+      presets: [english, fast]
+      runs: [linear]
+      variants:
+        finetuned: &finetuned {runs: [pooling], settings: {finetune: true, train_on_tiles: true}}
+        pruned:
+          runs: [depgcn-ex]
+          settings: {prune: 1, arc_labels: true, hidden_layer: true, threshold: true,
+            lr: 0.003, linear_decay: true}
+    sst5: {presets: [english, fast], runs: [linear], variants: {finetuned: *finetuned}}
+    mams:
+      presets: [english, fast]
+      runs: [linear]
+      variants:
+        finetuned: *finetuned
+        labelled:
+          runs: [bilstm, depgcn-ex]
+          settings: {<<: *aspects, arc_labels: true, epochs: 12}
+    ddi: {presets: [english, sentences, drugs, fast], runs: [linear, depgcn-ex]}
+    atec-20k:
+      presets: [chinese, short-texts, fast]
+      settings: {units: characters, overlap: true, freeze_embeddings: true, bottleneck: 64,
+        hidden_size: 100, dropout: 0.2, epochs: 12, linear_decay: true, lr_decay: 1.0}
+      runs: [linear, bilstm]
+      by_run: {bilstm: {class_weights: 0.5, threshold: true}}
 
   # HTNN's ablations, on open data.
   ablations:
