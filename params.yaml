@@ -104,13 +104,13 @@ suites:
     control-coref: {presets: [control], runs: [majority, linear, pooling, gcn, htnn]}
     control-srl: {presets: [control], runs: [majority, linear, pooling, gcn, htnn, htnn+sch]}
     semeval:
-      presets: [english, sentences]
+      presets: [english, sentences, fast]
       settings: {limit: {train: 2000, dev: 400, test: 1000}, hidden_size: 64, lr: 0.004, epochs: 12}
       runs: [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
       treatment: depgcn-ex
       by_run: {depgcn-ex: {seeds: [1, 2, 3]}}
     ewt-srl:
-      presets: [spans]
+      presets: [spans, fast]
       settings: {limit: {train: 1500, dev: 200, test: 400}, node_size: 64, tag_size: 16,
         head_size: 64, batch_size: 16, epochs: 8, keep_best: 3}
       runs: [majority, linear, pooling, gcn, htnn]

@@ -63,8 +63,7 @@ def plain_errors(prefix: str = "") -> Iterator[None]:
 
 def _kept(message: str) -> str:
     """Python prints it on exit. A job's log file should end with it too."""
-    for handler in log.handlers[1:]:
+    for handler in (one for one in log.handlers if isinstance(one, _LogFile)):
         with suppress(OSError):
-            assert isinstance(handler, logging.FileHandler)
             print(message, file=handler.stream, flush=True)
     return message

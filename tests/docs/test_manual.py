@@ -49,7 +49,7 @@ def test_the_documented_flags_are_those_of_the_commands():
     commands = get_command(app).commands.values()
     names = {name for c in commands for p in c.params for name in (*p.opts, *p.secondary_opts)}
     flags = {name for name in names if name.startswith("--")} | {"--help", "--version", "--against"}
-    assert set(re.findall(r"--[a-z][a-z-]+", text)) == flags
+    assert set(re.findall(r"--[a-z][a-z\d-]+", text)) == flags
 
 
 @pytest.mark.parametrize("page", PAGES, ids=str)

@@ -62,7 +62,7 @@ with (folder / "reviews.conllu").open("w") as file:
     for number, label in enumerate("abab"):
         print(f"# label = {label}", file=file)
         for word in range(1, 3001):  # one chain: the deepest tree that there is
-            fields = word, f"{number}-{word % 97}", "_", "X", "X", "_", word - 1, "dep", "_", "_"
+            fields = word, f"{number}-{word % 97}", "_", "X", "X", "_", word - 1, word % 2, 0, 0
             print(*fields, sep="\\t", file=file)
         print(file=file)
 settings = {"parser": "given", "epochs": 1, "hidden_size": 100, "node_size": 256}

@@ -72,10 +72,10 @@ def uas(selection, system):
 
 def test_every_figure_comes_in_every_format_and_says_that_it_is_synthetic(folder):
     page = (folder / "README.md").read_text()
-    assert "Not drawn" not in page
+    assert page.partition("Not drawn")[2].count("\n- ") == 1  # these runs have no treatment
     assert all((folder / link).is_file() for link in re.findall(r"\]\((.*?)\)", page))
-    assert {path.stem.partition("--")[0] for path in folder.glob("*.csv")} == set(CAPTIONS)
-    assert len([*folder.glob("*.png")]) == len(CAPTIONS) - 1  # Table 7 is a table
+    assert {path.stem.partition("--")[0] for path in folder.glob("*.csv")} == {*CAPTIONS} - {"answers"}
+    assert len([*folder.glob("*.png")]) == len(CAPTIONS) - 2  # Table 7 is a table
     for path in folder.glob("*.png"):
         assert Image.open(path).width >= 1400
         assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
@@ -225,8 +225,8 @@ def sections(selection, folder):
 
 
 def test_one_seed_is_said_not_to_cover_seed_variance(selection, tmp_path, undrawn):
-    found = sections(only(selection, lambda run: run.seed == 1), tmp_path)
-    assert len(found) == len(CAPTIONS)
+    *found, _ = sections(only(selection, lambda run: run.seed == 1), tmp_path)
+    assert len(found) == len(CAPTIONS) - 1
     silent = [text.partition("\n")[0] for text in found if "variance is not covered" not in text]
     assert [title.rpartition(": ")[2] for title in silent] == ["Learning curves", "Edge saliency"]
 

@@ -55,6 +55,7 @@ def test_it_starts_from_the_pretrained_weights_and_moves_them_at_their_own_rate(
     name, moves = "encoder.layer.0.output.dense.weight", []
     for rate in 1e-5, 1e-3:
         one_update = {"epochs": 1, "batch_size": 48, "warmup": 0.0, "linear_decay": False}
+        one_update["batch_tokens"] = 100_000
         run = train_control(
             tmp_path, "document", ["bilstm"], transformer_lr=rate, **one_update, **tuned
         )
@@ -96,7 +97,7 @@ def test_a_broken_run_resumes_to_the_same_bits(tmp_path, monkeypatch, tuned, wri
 
     unbroken, resumed, epochs_trained = interrupted(train, writes, monkeypatch)
     assert resumed == unbroken
-    assert epochs_trained == 4  # none twice
+    assert epochs_trained == 3  # none twice
 
 
 @pytest.mark.parametrize(("make", "task"), [(tiny_bert, "pair"), (tiny_roberta, "relation")])

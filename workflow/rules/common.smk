@@ -1,6 +1,8 @@
 import atexit
 from functools import cache
 
+from snakemake.utils import available_cpu_count
+
 from treewise.gpus import visible_cards
 from treewise.pipeline.cards import Cards, tell_device_once
 from treewise.pipeline.fetching import is_outdated
@@ -19,6 +21,9 @@ if workflow.is_main_process:
     # Unless the user sets a bound, all jobs together get 80% of the memory that we may use.
     if workflow.global_resources.get("mem_mb").value is None:
         workflow.register_resource("mem_mb", machine_memory_mb() * 4 // 5)
+    # Jobs that take turns on a core push one another out of its caches.
+    if workflow.local_exec and (workflow.resource_settings.cores or 0) > available_cpu_count():
+        workflow.register_resource("_cores", available_cpu_count())
     if cards.slots and workflow.global_resources.get("gpu_slots").value is None:
         workflow.register_resource("gpu_slots", cards.slots)
 

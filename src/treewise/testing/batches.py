@@ -47,7 +47,8 @@ def loss_named(name: str, delta: float = 1.0) -> Loss:
 def build_encoder(kind: type[Encoder] | str, input_size: int, **changes: Any) -> Any:
     component = find(Encoder, kind) if isinstance(kind, str) else kind
     own: Any = {key: v for key, v in (OPTIONS | changes).items() if key in component.model_fields}
-    return component.model_construct(**own).build(input_size, TAGS)  # tests go past the limits
+    tags = TAGS if component.structure == "constituents" else 0  # these arcs have no labels
+    return component.model_construct(**own).build(input_size, tags)  # tests go past the limits
 
 
 def build_model(

@@ -49,7 +49,7 @@ def write_gallery(study: Study, folder: Path, only: Container[str] | None = None
             try:
                 blocks.append(_write_plot(overview(study), name, CAPTIONS[name][0], folder))
             except NotDrawn as lack:
-                not_drawn.append(f"{CAPTIONS[name][0]}: {lack}.")
+                not_drawn.append(f"{CAPTIONS[name][0].rstrip('?')}: {lack}.")
         for dataset in dict.fromkeys(system.dataset for system in study.systems):
             subject = Subject(study, dataset)
             for name, draw in _drawings(subject):

@@ -105,13 +105,14 @@ def restore(
     for split, examples in splits.items():
         for averaging, decisions in _decisions(source / f"{split}.parquet", examples):
             write_decisions(target, split, averaging, decisions)
+    placed = {"folder": str(target), "swapped": None, "parses": None}  # those are not published
     if not (run.analysis and parsed):
-        return run.model_copy(update={"folder": str(target), "analysis": None})
+        return run.model_copy(update=placed | {"analysis": None})
     split = analysed_split([*splits])
     measures, words = arc_tables(parsed, _arcs(source / _ARCS_FILE, parsed))
     table = read_decisions(target, split, "weights").join(measures).assign(random_tree_drop=np.nan)
     RunAnalysis(split, table, words).save(target)
-    return run.model_copy(update={"folder": str(target), "analysis": str(target)})
+    return run.model_copy(update=placed | {"analysis": str(target)})
 
 
 def _decisions(path: Path, examples: list[Example]) -> Iterator[tuple[str, pd.DataFrame]]:
