@@ -71,7 +71,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=2)
     arguments = parser.parse_args()
     settings = {"finetune": True, "transformer": arguments.transformer, "bfloat16": False}
-    settings |= {"batch_size": BATCH, "limit": {"train": EXAMPLES}}
+    settings |= {"batch_size": BATCH, "limit": {"train": EXAMPLES, "dev": 50, "test": 50}}
     show_progress()
     with plain_errors(), tempfile.TemporaryDirectory() as folder:
         job = prepared("semeval", "bilstm", settings)  # over a transformer, this only pools
