@@ -74,7 +74,9 @@ def test_every_figure_comes_in_every_format_and_says_that_it_is_synthetic(folder
     page = (folder / "README.md").read_text()
     assert page.partition("Not drawn")[2].count("\n- ") == 1  # these runs have no treatment
     assert all((folder / link).is_file() for link in re.findall(r"\]\((.*?)\)", page))
-    assert {path.stem.partition("--")[0] for path in folder.glob("*.csv")} == {*CAPTIONS} - {"answers"}
+    assert {path.stem.partition("--")[0] for path in folder.glob("*.csv")} == {*CAPTIONS} - {
+        "answers"
+    }
     assert len([*folder.glob("*.png")]) == len(CAPTIONS) - 2  # Table 7 is a table
     for path in folder.glob("*.png"):
         assert Image.open(path).width >= 1400

@@ -44,7 +44,7 @@ def answers(study: Study) -> Plot:
     outcomes.spines["right"].set_visible(False)
     keys = [Line2D([], [], label=label, **look) for label, _, look in _CONTRASTS.values()]
     margin = Patch(color=_MARGIN_COLOUR, label="too small to matter")
-    figure.legend(handles=[*keys, margin], loc="outside upper center", ncols=3)
+    axes.legend(handles=[*keys, margin], loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
     notes = ["Intervals are at 95%, over test examples and seeds."]
     if lacking := [title for title, answer in titled if not answer.against_flat]:
         notes.append(f"No answer, for want of the two controls: {'; '.join(lacking)}.")
