@@ -41,6 +41,28 @@ def test_the_verdict_follows_the_runs(tmp_path, skill, seeds, expected):
     assert row["Ours"].value == pytest.approx(100 * (skill - 0.7), abs=4)
 
 
+def test_only_a_variant_that_declares_it_is_asked_the_claims(tmp_path):
+    experiment = sch_and_ce(tmp_path, "tacred", paper=True, claimed_variants=["asked"])
+    for variant in ("asked", "other"):
+        for loss, skill in {"ce": 0.7, "sch": 0.4, "joint": 0.9}.items():
+            experiment.system("tacred", "depgcn-ex", loss, skill, variant=variant)
+
+    def verdicts(claim):
+        return {row["Tested on"]: row["Verdict"] for row in rows_with_data(experiment, claim)}
+
+    asked = {"tacred, variant asked": "contradicted"}
+    assert verdicts(SCH_BEATS_CE) == {"tacred": "supported"} | asked
+    assert verdicts("SCH's gain is its hinge's") == asked
+    assert verdicts("SCH beats CE with induced trees") == {"tacred": "not run"}
+
+
+def test_a_claim_without_its_data_says_what_that_takes(tmp_path):
+    rows = rows_of(sch_and_ce(tmp_path, "zh-literature", paper=True), "")
+    remarks = {row["Paper's data"]: row["Remark"] for row in rows if not row["Tested on"]}
+    assert all("which needs" in remark for remark in remarks.values())
+    assert remarks["TACRED"] == "no runs on this data, which needs a licence from the LDC"
+
+
 def test_a_stand_in_answers_only_whether_a_claim_transfers(tmp_path):
     experiment = sch_and_ce(tmp_path, "qqp-10k", task="pair", stands_in_for="LCQMC")
     transfer, *replications = rows_of(experiment, SCH_BEATS_CE)

@@ -28,7 +28,8 @@ class Experiment:
 
     def dataset(self, name, task="relation", tests=("test",), limit=None, rows=None, **settings):
         """`rows` gives each split's (text, label) pairs; `group_size` joins adjacent examples."""
-        declared = {key: settings.pop(key) for key in ("treatment", "margin") if key in settings}
+        keys = ("treatment", "margin", "claimed_variants")
+        declared = {key: settings.pop(key) for key in keys if key in settings}
         group_size = settings.pop("group_size", None)
 
         def group(split, number):

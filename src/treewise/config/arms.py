@@ -10,7 +10,7 @@ from treewise.components.registry import find
 from treewise.config.data import Dataset
 from treewise.config.formats import FORMATS
 from treewise.config.layers import Axes, layered
-from treewise.config.params import Experiment, Params
+from treewise.config.params import Experiment, Params, Variant
 from treewise.config.run import GIVEN, PARSED, Run
 from treewise.config.selection import DEFAULT_VARIANT, FLAT_TWIN, LOCAL_CONTROL, Averaging
 from treewise.errors import TreewiseError
@@ -56,10 +56,8 @@ def _of_experiment(params: Params, name: str, experiment: Experiment) -> Iterato
     if DEFAULT_VARIANT in experiment.variants:
         raise TreewiseError(f"{DEFAULT_VARIANT!r} names the headline runs", "Rename the variant.")
     groups = {DEFAULT_VARIANT: experiment, **experiment.variants}
-    by_run = {entry.removesuffix("+ce"): layer for entry, layer in experiment.by_run.items()}
     entries = {v: [entry.removesuffix("+ce") for entry in g.runs] for v, g in groups.items()}
-    for entry in by_run:
-        check_known(entry, [one for own in entries.values() for one in own], "entry of runs")
+    by_run = _by_run(experiment, [entry for own in entries.values() for entry in own])
     if len(treatments := experiment.treatments) > 1:
         raise TreewiseError(f"{' and '.join(treatments)} each name a treatment", "Keep one.")
     for variant, treatment in treatments.items():
@@ -67,8 +65,10 @@ def _of_experiment(params: Params, name: str, experiment: Experiment) -> Iterato
     shared = [*(params.presets[preset] for preset in experiment.presets), experiment.settings]
     for variant, group in groups.items():
         own: dict[str, Any] = {} if group is experiment else {"controls": []} | group.settings
+        own_by_run = {} if group is experiment else _by_run(group, entries[variant])
         for entry in entries[variant]:
-            values, axes = layered(*shared, by_run.get(entry, {}), own, params.overrides)
+            layers = *shared, by_run.get(entry, {}), own, own_by_run.get(entry, {})
+            values, axes = layered(*layers, params.overrides)
             if params.datasets[name].metric == "accuracy":  # it allows a span only one label
                 values["one_label"] = True
             is_treatment = entry == treatments.get(variant)
@@ -81,6 +81,13 @@ def _of_experiment(params: Params, name: str, experiment: Experiment) -> Iterato
                 yield one
                 if is_treatment:
                     yield from _without_tags(one)
+
+
+def _by_run(group: Variant, entries: list[str]) -> dict[str, dict[str, Any]]:
+    layers = {entry.removesuffix("+ce"): layer for entry, layer in group.by_run.items()}
+    for entry in layers:
+        check_known(entry, entries, "entry of runs")
+    return layers
 
 
 def _without_tags(one: Wanted) -> Iterator[Wanted]:

@@ -17,8 +17,12 @@ class Variant(Schema):
     runs: OneOrMore[str]
     """Each is `MODEL` or `MODEL+LOSS`."""
     settings: Layer = Field(default_factory=dict)
+    by_run: dict[str, Layer] = Field(default_factory=dict)
+    """Further settings for single entries of `runs`. An experiment's hold in its variants too."""
     treatment: str | None = None
     """The entry of `runs` that answers whether syntax helps. Its other arms are derived from it."""
+    claims: bool = False
+    """Test the papers' claims on this variant, as they always are on the default runs."""
 
 
 class Experiment(Variant):
@@ -28,8 +32,6 @@ class Experiment(Variant):
     """Names from `presets`, applied in order before `settings`."""
     margin: PositiveFloat = DEFAULT_MARGIN
     """The smallest gain that would matter, in points."""
-    by_run: dict[str, Layer] = Field(default_factory=dict)
-    """Further settings for single entries of `runs`, in the variants too."""
     variants: dict[Name, Variant] = Field(default_factory=dict)
     """Ablations: further runs, with settings on top of the experiment's."""
 

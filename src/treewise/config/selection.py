@@ -55,6 +55,8 @@ class SelectedDataset(Schema):
     """`MODEL` or `MODEL+LOSS`, if the suite names one."""
     treatment_variant: str = DEFAULT_VARIANT
     margin: float = DEFAULT_MARGIN
+    claimed_variants: list[str] = Field(default_factory=list)
+    """Those on which the papers' claims are tested, besides the default."""
 
     def is_treatment(self, model: str, loss: str, variant: str) -> bool:
         is_named = f"{model}+{loss}" in (self.treatment, f"{self.treatment}+ce")

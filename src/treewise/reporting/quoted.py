@@ -173,6 +173,15 @@ QUOTED = [
     _htnn("conll2005", "CoNLL-2005 Brown", "srl", 2, _MISTYPED),
 ]
 
+# What each of the papers' datasets takes, if it is not simply downloaded.
+NEEDS = {
+    "tacred": "a licence from the LDC",
+    "imdb": "a download by hand",
+    "ifeng": "a download by hand",
+    "qqp": "its 384,348 training pairs, in the suite paper",
+    "lcqmc": "an application to its makers",
+} | {q.dataset: "a licence from the LDC" for q in QUOTED if q.source == HTNN_PAPER}
+
 # Table 1: embedding size, hidden size, vectors, fixed, optimizer, dropout, learning rate, delta.
 SETTING_NAMES = (
     "embedding_size",

@@ -62,6 +62,7 @@ class Plan(RunPlan):
             treatment=treatment,
             treatment_variant=variant,
             margin=experiment.margin,
+            claimed_variants=[name for name, own in experiment.variants.items() if own.claims],
         )
 
     def _selected_run(self, one: Wanted, key: str, data: SelectedDataset) -> SelectedRun:

@@ -46,6 +46,11 @@ _FUNCTION_LABELS = ("cop", "det", "advmod", "mark", "aux")
 CLAIMS = [
     Claim("SCH beats CE with parsed trees", _SENTENCES, Contrast([_PARSED_SCH], [_PARSED])),
     Claim("SCH beats CE with induced trees", _SENTENCES, Contrast([_INDUCED_SCH], [_INDUCED])),
+    Claim(
+        "SCH's gain is its hinge's: it beats CE on both views (we read; the paper does not try it)",
+        _RELATIONS,
+        Contrast([_PARSED_SCH], [("depgcn-ex", "joint")]),
+    ),
     Claim("SCH adds no parameter", _RELATIONS, AddedParameters(), bound=0.5, below=True),
     Claim(
         "With SCH, parsed trees beat the BiLSTM",

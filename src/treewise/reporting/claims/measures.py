@@ -24,9 +24,10 @@ class Subject:
     evidence: Evidence
     reference: Quoted
     is_transfer: bool  # the test set is another than the paper's
+    variant: str
 
     def find(self, name: SystemName) -> System | None:
-        return find(self.systems, self.systems[0].dataset, *name)
+        return find(self.systems, self.systems[0].dataset, *name, self.variant)
 
     def system(self, name: SystemName) -> System:
         if found := self.find(name):
@@ -62,7 +63,9 @@ class Contrast:
     def _terms(self) -> list[tuple[int, SystemName]]:
         return [(1, name) for name in self.plus] + [(-1, name) for name in self.minus]
 
-    def quoted(self, reference: Quoted) -> float:
+    def quoted(self, reference: Quoted) -> float | None:
+        if any(name not in reference.systems for _, name in self._terms()):
+            return None
         return sum(sign * _quoted_score(reference.systems[name]) for sign, name in self._terms())
 
     def findings(self, subject: Subject) -> list[Finding]:

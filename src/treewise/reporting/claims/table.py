@@ -7,11 +7,12 @@ from treewise.analysis.comparisons import Study
 from treewise.analysis.evidence import Evidence
 from treewise.analysis.significance import ALPHA, MIN_SEEDS
 from treewise.config.data import Dataset
+from treewise.config.selection import DEFAULT_VARIANT
 from treewise.reporting.claims.catalogue import CLAIMS, Claim
 from treewise.reporting.claims.judging import Judgement, judge
 from treewise.reporting.claims.measures import Subject
 from treewise.reporting.labels import data_kind, dataset_title, gap_note
-from treewise.reporting.quoted import HTNN_PAPER, QUOTED, SCH_PAPER, Quoted, quoted_for
+from treewise.reporting.quoted import HTNN_PAPER, NEEDS, QUOTED, SCH_PAPER, Quoted, quoted_for
 from treewise.reporting.table import Number, Row, Table, distinct
 from treewise.tasks import TASKS
 
@@ -61,10 +62,11 @@ def _replications(study: Study, claim: Claim) -> Iterator[Row]:
             and quoted_for(name, evidence.split) is reference
         ]
         if tests:
-            yield _tested(_REPLICATES, study, claim, reference, name, tests[0])
+            yield from _tested(_REPLICATES, study, claim, reference, name, tests[0])
         else:
             missing = any(gap.dataset == name for gap in selection.gaps)
             reason = "data not available" if missing else "no runs on this data"
+            reason += f", which needs {NEEDS[name]}" if name in NEEDS and not missing else ""
             yield _row(_REPLICATES, claim, reference, "", Judgement("not run", reason))
 
 
@@ -75,7 +77,7 @@ def _transfers(study: Study, claim: Claim) -> Iterator[Row]:
             continue
         if reference := _transfer_reference(claim, name, settings):
             for evidence in tests:
-                yield _tested(_TRANSFERS, study, claim, reference, name, evidence)
+                yield from _tested(_TRANSFERS, study, claim, reference, name, evidence)
 
 
 def _transfer_reference(claim: Claim, name: str, settings: Dataset) -> Quoted | None:
@@ -96,13 +98,25 @@ def _transfer_reference(claim: Claim, name: str, settings: Dataset) -> Quoted | 
 
 def _tested(
     question: str, study: Study, claim: Claim, reference: Quoted, name: str, evidence: Evidence
-) -> Row:
-    subject = Subject(study.systems_of(name), evidence, reference, question == _TRANSFERS)
-    judgement = judge(claim, subject)
-    if judgement.finding and data_kind(study.selection.datasets[name]) == "cut-down":
-        judgement = replace(judgement, verdict="not run", reason="only cut down", p=None)
-    title = dataset_title(study.selection, name, evidence.split)
-    return _row(question, claim, reference, title, judgement)
+) -> Iterator[Row]:
+    """A row for each variant that has the claim's models, or else one that says what is lacking."""
+    data, systems = study.selection.datasets[name], study.systems_of(name)
+    judgements = {
+        variant: judge(
+            claim, Subject(systems, evidence, reference, question == _TRANSFERS, variant)
+        )
+        for variant in (DEFAULT_VARIANT, *data.claimed_variants)
+    }
+    shown = [variant for variant, found in judgements.items() if found.finding]
+    if question == _TRANSFERS and all(system.variant not in judgements for system in systems):
+        return  # only other variants saw these folds, or this cut of the data
+    for variant in shown or [DEFAULT_VARIANT]:
+        judgement = judgements[variant]
+        if judgement.finding and data_kind(data) == "cut-down":
+            judgement = replace(judgement, verdict="not run", reason="only cut down", p=None)
+        title = dataset_title(study.selection, name, evidence.split)
+        title += f", variant {variant}" * (variant != DEFAULT_VARIANT)
+        yield _row(question, claim, reference, title, judgement)
 
 
 def _row(question: str, claim: Claim, reference: Quoted, data: str, judgement: Judgement) -> Row:
