@@ -47,6 +47,8 @@ presets:
     epochs: 12
   # At a constant rate, HTNN's dev score on EWT SRL is still rising after 12 epochs.
   to-plateau: {epochs: 16, decay_from: 8, decay_patience: 1}
+  # Larger batches, and a rate that falls to zero, reach the plateau in less time.
+  brisk: &brisk {batch_size: 128, lr: 0.005, linear_decay: true, lr_decay: 1.0}
   probes: {node_size: 64, tag_size: 16}
   short-texts: {hidden_size: 64, node_size: 64, tag_size: 16, dropout: 0.3, lr: 0.003,
     lr_decay: 0.5, decay_from: 4, epochs: 8}
@@ -150,6 +152,11 @@ suites:
     sst5:
       presets: [english, short-texts, to-plateau, fast]
       runs: &text-runs [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
+      variants:
+        tuned:
+          runs: [depgcn-ex]
+          treatment: depgcn-ex
+          settings: {<<: *brisk, epochs: 12, seeds: &ten [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]}
     thucnews-10k:
       presets: [chinese, short-texts, fast]
       runs: *text-runs
