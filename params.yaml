@@ -48,7 +48,11 @@ presets:
   # At a constant rate, HTNN's dev score on EWT SRL is still rising after 12 epochs.
   to-plateau: {epochs: 16, decay_from: 8, decay_patience: 1}
   # Larger batches, and a rate that falls to zero, reach the plateau in less time.
-  brisk: &brisk {batch_size: 128, lr: 0.005, linear_decay: true, lr_decay: 1.0}
+  brisk: {batch_size: 128, lr: 0.005, linear_decay: true, lr_decay: 1.0}
+  brisk-spans: {batch_size: 96, batch_tokens: 30000, lr: 0.005, warmup: 0.05, linear_decay: true,
+    lr_decay: 1.0, epochs: 16}
+  fine-tuning: {finetune: true, epochs: 5, keep_best: 2, batch_size: 32, batch_tokens: 2048,
+    lr: 0.001, warmup: 0.1, linear_decay: true, lr_decay: 1.0, clip: 1.0, dropout: 0.1}
   probes: {node_size: 64, tag_size: 16}
   short-texts: {hidden_size: 64, node_size: 64, tag_size: 16, dropout: 0.3, lr: 0.003,
     lr_decay: 0.5, decay_from: 4, epochs: 8}
@@ -130,6 +134,24 @@ suites:
           settings: {seeds: &five [1, 2, 3, 4, 5], prune: 1, hidden_layer: true, threshold: true,
             hidden_size: 64, dropout: 0.4, lr: 0.005, linear_decay: true, epochs: 12}
         random-trees: {runs: [depgcn-ex, depgcn-ex+sch], settings: {trees: random}}
+        searched: &searched
+          runs: [depgcn-ex, depgcn-ex+sch, depgcn-ex+joint]
+          claims: true
+          settings: {seeds: *five, lr: 0.003, linear_decay: true, epochs: 16}
+          by_run:
+            depgcn-ex: &rates {search: {lr: [0.0015, 0.003, 0.006]}}
+            depgcn-ex+joint: *rates
+            depgcn-ex+sch: {delta: [0.1, 0.3, 1.0]}
+        minilm:
+          runs: [depgcn-ex]
+          presets: [fine-tuning]
+          settings: {seeds: *five, controls: &arms [none, local], prune: 1, hidden_layer: true,
+            threshold: true}
+        bert:
+          runs: [pooling]
+          presets: [fine-tuning]
+          settings: {transformer: google-bert/bert-base-uncased, threshold: true,
+            search: {transformer_lr: [0.00002, 0.00004]}}
     zh-literature:
       presets: [chinese, sentences, fast]
       settings: {units: characters, seeds: [1, 2, 3], freeze_embeddings: true, bottleneck: 128,
@@ -141,14 +163,67 @@ suites:
           runs: [depgcn-ex+sch]
           settings: {entities: types, words: transformer, seeds: [1],
             transformer: google-bert/bert-base-chinese}
+        pruned:
+          runs: &answer-runs [majority, linear, depgcn-ex]
+          treatment: depgcn-ex
+          presets: [brisk]
+          settings: {folds: 5, seeds: &ten [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], batch_tokens: 20000,
+            prune: 1, hidden_layer: true, class_weights: 0.3}
+        searched: *searched
+        paper:
+          runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
+          claims: true
+          presets: [sch-paper, sch-paper-relations]
+          settings: {parser: corenlp, freeze_embeddings: false, bottleneck: null, patience: 15}
+        bert:
+          runs: [pooling]
+          presets: [fine-tuning]
+          settings: {transformer: google-bert/bert-base-chinese, entities: types}
     ewt-srl:
       presets: [spans, to-plateau, fast]
       runs: &span-runs [majority, linear, pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn,
         htnn+sch]
       by_run: {htnn: {seeds: [1, 2, 3]}, bi-treelstm: {seeds: [1, 2, 3]}}
-    ewt-src: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
-    gum-nel: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
-    gum-coref: {presets: [spans, probes, to-plateau, fast], runs: *span-runs}
+      variants:
+        brisk:
+          runs: [pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn]
+          treatment: htnn
+          claims: true
+          presets: [brisk-spans]
+          settings: {seeds: [1, 2, 3]}
+          by_run: {htnn: {seeds: *five}}
+        no-tags:
+          runs: [pooling, htnn]
+          claims: true
+          presets: [brisk-spans]
+          settings: {seeds: [1, 2, 3], tag_size: 0}
+        depth: {runs: [htnn], presets: [brisk-spans], settings: {vary: {tree_layers: [1, 2, 4]}}}
+        tags: {runs: [htnn], presets: [brisk-spans], settings: {vary: {tag_size: [64]}}}
+        joining:
+          {runs: [htnn], presets: [brisk-spans], settings: {vary: {aggregate: [mean, attention-composed]}}}
+        cell: {runs: [htnn], presets: [brisk-spans], settings: {vary: {compose: [paper]}}}
+        noisy:
+          runs: [bi-treelstm, htnn]
+          presets: [brisk-spans]
+          settings: {vary: {corruption: [0.1, 0.25, 0.5]}}
+        minilm: {runs: [bi-treelstm], presets: [fine-tuning], settings: {seeds: [1], epochs: 6}}
+    ewt-src:
+      presets: [spans, probes, to-plateau, fast]
+      runs: *span-runs
+      variants:
+        tiled: &tiled
+          runs: [htnn]
+          treatment: htnn
+          presets: [brisk-spans]
+          settings: {seeds: *five, train_on_tiles: true}
+    gum-nel: {presets: [spans, probes, to-plateau, fast], runs: *span-runs, variants: {tiled: *tiled}}
+    gum-coref:
+      presets: [spans, probes, to-plateau, fast]
+      runs: *span-runs
+      variants:
+        tiled:
+          <<: *tiled
+          settings: {seeds: *five, train_on_tiles: true, batch_size: 64, epochs: 8, keep_best: 3}
     sst5:
       presets: [english, short-texts, to-plateau, fast]
       runs: &text-runs [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
@@ -156,31 +231,58 @@ suites:
         tuned:
           runs: [depgcn-ex]
           treatment: depgcn-ex
-          settings: {<<: *brisk, epochs: 12, seeds: &ten [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]}
+          presets: [brisk]
+          settings: {epochs: 12, seeds: *ten}
     thucnews-10k:
       presets: [chinese, short-texts, fast]
       runs: *text-runs
       treatment: depgcn-ex
       by_run: {depgcn-ex: {seeds: *five}}
-    qqp-10k: {presets: [english, short-texts, fast], settings: {dropout: 0.1}, runs: *text-runs}
+    qqp-10k:
+      presets: [english, short-texts, fast]
+      settings: {dropout: 0.1}
+      runs: *text-runs
+      variants:
+        overlap:
+          runs: [depgcn-ex]
+          treatment: depgcn-ex
+          presets: [brisk]
+          settings: {seeds: *five, overlap: true, threshold: true, batch_size: 64, word_dropout: 0.1,
+            dropout: 0.3, epochs: 10}
     atec-20k:
       presets: [chinese, short-texts, fast]
       settings: {dropout: 0.1, epochs: 12, decay_from: 8}
       runs: *text-runs
+      variants:
+        overlap:
+          runs: [depgcn-ex]
+          treatment: depgcn-ex
+          presets: [brisk]
+          settings: {seeds: *ten, units: characters, overlap: true, freeze_embeddings: true,
+            bottleneck: 64, hidden_size: 100, dropout: 0.2, epochs: 10, class_weights: 0.5,
+            threshold: true, batch_size: 200, batch_tokens: 20000}
     movie-scale:
       presets: [english, to-plateau, fast]
       # On a cut-down training set, dropout 0.5 kept the dev score at the majority's.
       settings: {hidden_size: 32, lr: 0.003, lr_decay: 0.5, batch_size: 16, batch_tokens: 8000,
         dropout: 0.1, word_dropout: 0.0}
       runs: [majority, linear, bilstm, depgcn-ex, depgcn-ex+sch]
+      variants:
+        wider:
+          runs: [depgcn-ex]
+          treatment: depgcn-ex
+          settings: {seeds: *ten, hidden_size: 64, batch_size: 32, batch_tokens: 50000, warmup: 0.05,
+            linear_decay: true, lr_decay: 1.0, dropout: 0.2}
     mams:
       presets: [english, sentences, aspects, fast]
       settings: {seeds: *five, folds: 5, epochs: 10}
-      runs: &answer-runs [majority, linear, depgcn-ex]
+      runs: *answer-runs
       treatment: depgcn-ex
+      variants:
+        minilm: &minilm {runs: [depgcn-ex], presets: [fine-tuning], settings: {controls: *arms}}
     ddi:
       presets: [english, sentences, drugs, fast]
-      settings: {seeds: *five}
+      settings: {seeds: *ten, folds: 5}
       runs: *answer-runs
       treatment: depgcn-ex
     cola:
@@ -190,6 +292,7 @@ suites:
       runs: *answer-runs
       treatment: depgcn-ex
       margin: 2 # with balanced classes, two points of Matthews are one of accuracy
+      variants: {minilm: *minilm}
 
   # The scores of docs/models.md. The settings were chosen on dev.
   strong:

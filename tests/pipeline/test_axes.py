@@ -41,20 +41,21 @@ def test_a_control_differs_from_its_treatment_in_its_trees_alone(how):
     assert (control.run.settings["lr"], control.run.seed) == (0.3, 7)
 
 
-def test_a_variant_s_by_run_comes_last_and_stays_within_it():
+def test_a_variant_s_presets_and_by_run_come_last_and_stay_within_it():
     own = {
         "runs": ["depgcn-ex", "depgcn-ex+sch"],
-        "settings": {"lr": 0.2},
+        "presets": ["faster"],
         "by_run": {"depgcn-ex+ce": {"search": {"lr": [0.3, 0.4]}}},
     }
     params = control_params("document", ["depgcn-ex"], 32, {"own": own}, lr=0.1)
+    params["presets"]["faster"] = {"lr": 0.2}
     rates = [(w.variant, w.run.loss, w.run.training.lr) for w in wanted_runs(Params(**params))]
     assert rates == [
         ("default", "ce", 0.1),
         *(("own", "ce", 0.3), ("own", "ce", 0.4)),
         ("own", "sch", 0.2),
     ]
-    own["by_run"] = {"bilstm": {"lr": 0.3}}
+    own |= {"presets": [], "by_run": {"bilstm": {"lr": 0.3}}}
     with pytest.raises(TreewiseError, match="bilstm"):
         wanted_runs(Params(**control_params("document", ["bilstm"], 32, {"own": own})))
 

@@ -61,6 +61,16 @@ def test_runs_are_added_as_they_finish_and_the_rest_are_listed(tmp_path):
     assert "Finished: 4 of the 4" in (reference / "unfinished.md").read_text()
 
 
+def test_a_run_that_two_variants_share_is_published_once_with_its_analysis(tmp_path):
+    params = control_params("relation", ["depgcn-ex"], 32, {"same": {"runs": ["depgcn-ex"]}})
+    plan = plan_in(tmp_path, params)
+    selection = plan.carry_out(analyse=True)
+    write_reference(selection, plan.parses_of_analyses(selection), tmp_path / "reference")
+    (run,) = (tmp_path / "reference/runs").glob("*/*/")
+    assert (run / "arcs.parquet").exists()
+    assert {*pd.read_csv(tmp_path / "reference/results.csv")["variant"]} == {"default", "same"}
+
+
 @pytest.mark.parametrize(
     ("task", "runs"),
     [

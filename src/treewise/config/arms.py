@@ -51,23 +51,22 @@ def wanted_runs(params: Params) -> list[Wanted]:
 def _of_experiment(params: Params, name: str, experiment: Experiment) -> Iterator[Wanted]:
     check_known(name, params.datasets, "dataset")
     _check_dataset(params.datasets[name])
-    for preset in experiment.presets:
-        check_known(preset, params.presets, "preset")
     if DEFAULT_VARIANT in experiment.variants:
         raise TreewiseError(f"{DEFAULT_VARIANT!r} names the headline runs", "Rename the variant.")
     groups = {DEFAULT_VARIANT: experiment, **experiment.variants}
     entries = {v: [entry.removesuffix("+ce") for entry in g.runs] for v, g in groups.items()}
-    by_run = _by_run(experiment, [entry for own in entries.values() for entry in own])
+    _check_by_run(experiment, [entry for own in entries.values() for entry in own])
     if len(treatments := experiment.treatments) > 1:
         raise TreewiseError(f"{' and '.join(treatments)} each name a treatment", "Keep one.")
     for variant, treatment in treatments.items():
         check_known(treatment, entries[variant], "entry of runs")
-    shared = [*(params.presets[preset] for preset in experiment.presets), experiment.settings]
     for variant, group in groups.items():
-        own: dict[str, Any] = {} if group is experiment else {"controls": []} | group.settings
-        own_by_run = {} if group is experiment else _by_run(group, entries[variant])
+        if group is not experiment:
+            _check_by_run(group, entries[variant])
         for entry in entries[variant]:
-            layers = *shared, by_run.get(entry, {}), own, own_by_run.get(entry, {})
+            layers = _layers(params, experiment, entry)
+            if group is not experiment:
+                layers += [{"controls": []}, *_layers(params, group, entry)]
             values, axes = layered(*layers, params.overrides)
             if params.datasets[name].metric == "accuracy":  # it allows a span only one label
                 values["one_label"] = True
@@ -83,11 +82,16 @@ def _of_experiment(params: Params, name: str, experiment: Experiment) -> Iterato
                     yield from _without_tags(one)
 
 
-def _by_run(group: Variant, entries: list[str]) -> dict[str, dict[str, Any]]:
-    layers = {entry.removesuffix("+ce"): layer for entry, layer in group.by_run.items()}
-    for entry in layers:
-        check_known(entry, entries, "entry of runs")
-    return layers
+def _check_by_run(group: Variant, entries: list[str]) -> None:
+    for entry in group.by_run:
+        check_known(entry.removesuffix("+ce"), entries, "entry of runs")
+
+
+def _layers(params: Params, group: Variant, entry: str) -> list[dict[str, Any]]:
+    for preset in group.presets:
+        check_known(preset, params.presets, "preset")
+    own = (layer for key, layer in group.by_run.items() if key.removesuffix("+ce") == entry)
+    return [*(params.presets[preset] for preset in group.presets), group.settings, *own]
 
 
 def _without_tags(one: Wanted) -> Iterator[Wanted]:

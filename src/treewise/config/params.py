@@ -16,6 +16,8 @@ Device = Literal["auto", "cpu", "cuda"]
 class Variant(Schema):
     runs: OneOrMore[str]
     """Each is `MODEL` or `MODEL+LOSS`."""
+    presets: OneOrMore[str] = Field(default_factory=list)
+    """Names from `presets`, applied in order before `settings`."""
     settings: Layer = Field(default_factory=dict)
     by_run: dict[str, Layer] = Field(default_factory=dict)
     """Further settings for single entries of `runs`. An experiment's hold in its variants too."""
@@ -28,8 +30,6 @@ class Variant(Schema):
 class Experiment(Variant):
     """What a suite trains on one dataset."""
 
-    presets: OneOrMore[str] = Field(default_factory=list)
-    """Names from `presets`, applied in order before `settings`."""
     margin: PositiveFloat = DEFAULT_MARGIN
     """The smallest gain that would matter, in points."""
     variants: dict[Name, Variant] = Field(default_factory=dict)

@@ -65,10 +65,12 @@ class Store:
             shutil.copytree(self.earlier / RUNS, self.reference / RUNS)
         write_json(self.reference / RUNS / _VERSION_FILE, {}, FORMAT_VERSION)
         self._drop_outdated()
-        for run in filter(is_finished, self.selection.runs):
-            target = self.reference / place_of(run)
+        # Two variants may share a run. Only the default's is analysed, and that comes first.
+        finished = {place_of(r): r for r in reversed(self.selection.runs) if is_finished(r)}
+        for place, run in finished.items():
+            target = self.reference / place
             if target.exists():
-                _compare(run, RunRecord.load(self.earlier / place_of(run)))
+                _compare(run, RunRecord.load(self.earlier / place))
                 shutil.rmtree(target)
             pack(run, self._splits(run), target)
 
