@@ -7,7 +7,7 @@ model decides this row under the paper's protocol). There a span with a wrong la
 the missed gold label and the predicted one, so accuracy is the share of gold labels that are hit.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,6 +65,12 @@ def tally(
         classes = np.array([index.get(label, -1) for label in side], dtype=int)
         np.add.at(counts[:, :, column], (groups[classes >= 0], classes[classes >= 0]), 1)
     return Tally(labels, counts)
+
+
+def commonest_scored(metric: str, counts: Mapping[str, int]) -> str | None:
+    """The first of the commonest labels, leaving out the class that the metric does."""
+    scored = (label for label in counts if not is_null(metric, label))
+    return max(scored, key=counts.__getitem__, default=None)
 
 
 def is_null(metric: str, label: str) -> bool:

@@ -20,11 +20,12 @@ class Majority(Learner):
     def fit(self, lesson: Lesson) -> Fitted:
         import numpy as np
 
-        from treewise.metrics import is_null
+        from treewise.metrics import commonest_scored
 
-        scored = [not is_null(lesson.metric, label) for label in lesson.labels]
-        counts = np.bincount(lesson.answers, minlength=len(scored)) * scored
-        return {"probabilities": np.eye(len(counts), dtype=np.float32)[counts.argmax()]}
+        labels = lesson.labels
+        counts = dict(zip(labels, np.bincount(lesson.answers, minlength=len(labels)), strict=True))
+        chosen = commonest_scored(lesson.metric, counts) or labels[0]
+        return {"probabilities": np.array([label == chosen for label in labels], np.float32)}
 
     def predict(self, fitted: Fitted, task: str, questions: Sequence[Question]) -> NDArray[Any]:
         import numpy as np

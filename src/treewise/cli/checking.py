@@ -17,9 +17,9 @@ from treewise.corpus.checks import given_trees, label_counts, repeats, warnings
 from treewise.corpus.formats.tabular import describe
 from treewise.corpus.language import language_warning
 from treewise.corpus.recognising import TABLE
-from treewise.corpus.records import Example, Instance, Span
+from treewise.corpus.records import Example, Instance
 from treewise.corpus.userfiles import opened
-from treewise.serving import ANCHORS, ENTITIES
+from treewise.serving import keys
 from treewise.tasks import TASKS
 
 _LABELS_SHOWN = 30
@@ -59,27 +59,10 @@ def check(file: Path, task: str, reading: Reading, as_json: bool) -> None:
 
 
 def _as_read(example: Example, task: str) -> dict[str, Any]:
-    """With the keys of a prediction."""
-
-    def quoted(span: Span) -> dict[str, Any]:
-        return {"start": span[0], "end": span[1], "text": example.texts[0].raw[slice(*span)]}
-
-    shown: dict[str, Any] = {"id": example.id, "text": example.texts[0].raw}
-    if task == "pair":
-        shown |= {"text_a": example.texts[0].raw, "text_b": example.texts[1].raw}
+    shown: dict[str, Any] = {"id": example.id, "text": example.texts[0].raw, **keys.texts(example)}
     if not TASKS[task].labels_spans:
-        (instance,) = example.instances
-        return (
-            shown
-            | {"label": instance.label}
-            | dict(zip(ENTITIES, map(quoted, instance.spans), strict=False))
-        )
-    spans = [
-        quoted(one.spans[-1])
-        | {"label": one.label}
-        | ({ANCHORS[task]: quoted(one.spans[0])} if task in ANCHORS else {})
-        for one in example.instances
-    ]
+        return shown | {"label": example.instances[0].label} | keys.entities(example, task)
+    spans = [keys.place(example, task, i.spans) | {"label": i.label} for i in example.instances]
     return shown | {"label": spans[0]["label"] if len(spans) == 1 else None, "spans": spans}
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from treewise.api.options import Options
+from treewise.corpus.formats.offsets import CountingName
 from treewise.errors import TreewiseError
 from treewise.tasks import MetricName, TaskName
 
@@ -41,7 +42,7 @@ class Reading:
     e1_column: Annotated[str | None, _column("first span's")] = None
     e2_column: Annotated[str | None, _column("second span's")] = None
     offsets: Annotated[
-        Literal["characters", "utf-16", "bytes", "lf", "inclusive", "from-1", "words"] | None,
+        CountingName | None,
         _reading("What the spans' offsets count.", metavar="COUNTING"),
     ] = None
     group_column: Annotated[

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from treewise.corpus.records import Example, Span
-from treewise.serving import ANCHORS, ENTITIES
+from treewise.serving import keys
 from treewise.tasks import TASKS
 from treewise.training.decisions import Split, chosen_labels
 from treewise.training.inference import Posteriors
@@ -32,9 +32,7 @@ def predictions(
 
     if not TASKS[task].labels_spans:
         for query, row in enumerate(split.examples):
-            entities = zip(ENTITIES, row.instances[0].spans * (task == "relation"), strict=False)
-            places = {name: _quoted(row, span) for name, span in entities}
-            yield {"id": row.id, **decision(query), **_texts(row), **places}
+            yield {"id": row.id, **decision(query), **keys.texts(row), **keys.entities(row, task)}
         return
 
     chosen: dict[int, list[str]] = {}
@@ -51,10 +49,10 @@ def predictions(
             found = list(_own(row, split, owner, answered[owner]))
             single = decision(found[0][0]) if not finds_spans and len(found) == 1 else _UNDECIDED
             labelled = [
-                _place(row, task, spans) | decision(query) | {"labels": chosen.get(query, [])}
+                keys.place(row, task, spans) | decision(query) | {"labels": chosen.get(query, [])}
                 for query, spans in found
             ]
-            yield {"id": row.id, **single, **_texts(row), "spans": labelled}
+            yield {"id": row.id, **single, **keys.texts(row), "spans": labelled}
 
 
 def _own(
@@ -70,17 +68,3 @@ def _own(
         for (anchor, argument), query in answered.items():
             if anchor[0] == covering(predicate)[0]:  # its first unit stands for a predicate
                 yield query, [predicate, *split.characters(owner, [argument])]
-
-
-def _texts(row: Example) -> dict[str, str]:
-    names = ("text",) if len(row.texts) == 1 else ("text_a", "text_b")
-    return {name: text.raw for name, text in zip(names, row.texts, strict=True)}
-
-
-def _quoted(row: Example, span: Span) -> Prediction:
-    return {"start": span[0], "end": span[1], "text": row.texts[0].raw[slice(*span)]}
-
-
-def _place(row: Example, task: str, spans: Sequence[Span]) -> Prediction:
-    anchor = {ANCHORS[task]: _quoted(row, spans[0])} if task in ANCHORS else {}
-    return _quoted(row, spans[-1]) | anchor

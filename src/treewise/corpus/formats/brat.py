@@ -4,13 +4,12 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 from typing import Literal
 
 from treewise.corpus.decoding import open_text
 from treewise.corpus.formats.lines import located, numbered_lines
-from treewise.corpus.formats.offsets import recounted
+from treewise.corpus.formats.offsets import placements
 from treewise.corpus.formats.request import Count, Options, Request
 from treewise.corpus.records import Example, Instance, Span, Text
 from treewise.errors import TreewiseError
@@ -23,7 +22,6 @@ _SHORTENINGS = "Inc|Ltd|Co|Corp|Bros|Dept|Univ|Ave|No|Fig|Vol|vs|v|etc|cf|al|app
 # In doubt a sentence goes on, which only leaves the relation more context.
 _ABBREVIATION = re.compile(rf"(?a)\b({_TITLES}|{_SHORTENINGS}|[A-Z]|\w+\.[A-Za-z])\.\Z")
 _LONGEST_ABBREVIATION = 12
-_SHIFTS = (0, -1, 1, -2, 2, -3, 3)
 
 
 _Subjects = dict[frozenset[str], str]  # of each two roles, the subject's
@@ -143,9 +141,7 @@ def _covered(entity: _Entity, document: str) -> str:
 
 
 def _moved(entity: _Entity, document: str) -> Iterator[_Entity]:
-    shifted = ([(a + shift, b + shift) for a, b in entity.fragments] for shift in _SHIFTS)
-    for fragments in chain(shifted, recounted(document, entity.fragments)):
-        yield replace(entity, fragments=fragments)
+    return (replace(entity, fragments=moved) for moved in placements(document, entity.fragments))
 
 
 def _squeezed(text: str) -> str:

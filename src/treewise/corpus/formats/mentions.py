@@ -1,22 +1,18 @@
 """What the XML formats share: a mention's offsets, checked against the text that it quotes."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 from treewise.corpus.formats.markup import Element
-from treewise.corpus.formats.offsets import cuts_a_word, recounted
+from treewise.corpus.formats.offsets import cuts_a_word, placements
 from treewise.corpus.formats.request import Count
 from treewise.corpus.records import Span
-
-_SHIFTS = (0, 1, -1, 2, -2, 3, -3)
 
 
 def mention_span(
     text: str, pieces: Sequence[Span], quoted: str, element: Element, key: str, count: Count
 ) -> Span:
     """From its first piece to its last. Offsets that drift or count otherwise are mended."""
-    shifted = ([(start + shift, end + shift) for start, end in pieces] for shift in _SHIFTS)
-    for moved in chain(shifted, recounted(text, pieces)):
+    for moved in placements(text, pieces):
         found = "".join(text[start:end] for start, end in moved)
         is_inside = all(0 <= start < end <= len(text) for start, end in moved)
         if is_inside and "".join(found.split()) == "".join(quoted.split()):

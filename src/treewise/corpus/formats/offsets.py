@@ -11,6 +11,7 @@ from treewise.corpus.records import Span
 
 CountingName = Literal["characters", "utf-16", "bytes", "lf", "inclusive", "from-1", "words"]
 _NOWHERE = (0, 0)
+_SHIFTS = (0, -1, 1, -2, 2, -3, 3)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,13 @@ def recounted(text: str, pieces: Sequence[Span]) -> Iterator[list[Span]]:
         moved = [counting.to_characters(text, piece) for piece in pieces]
         if all(0 <= start < end <= len(text) for start, end in moved):
             yield moved
+
+
+def placements(text: str, pieces: Sequence[Span]) -> Iterator[list[Span]]:
+    """Where a span's pieces may be meant: as given, a little aside, or counted otherwise."""
+    for shift in _SHIFTS:
+        yield [(start + shift, end + shift) for start, end in pieces]
+    yield from recounted(text, pieces)
 
 
 def cuts_a_word(text: str, span: Span) -> bool:

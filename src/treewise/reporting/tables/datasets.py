@@ -104,10 +104,7 @@ def _length(text: Text, in_characters: bool) -> int:
 
 
 def _majority(settings: Dataset, train: _Split, test: _Split) -> Number | None:
-    by_count = (label for label, _ in train.labels.most_common())
-    commonest = next(
-        (label for label in by_count if not metrics.is_null(settings.metric, label)), None
-    )
+    commonest = metrics.commonest_scored(settings.metric, dict(sorted(train.labels.items())))
     if commonest is None or TASKS[settings.task].finds_spans:
         return None
     gold = list(test.labels.elements())
