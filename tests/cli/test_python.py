@@ -1,6 +1,7 @@
 """`treewise.train` and `treewise.compare`, of which the commands are a thin layer."""
 
 import json
+from dataclasses import fields
 
 import pandas as pd
 import pytest
@@ -8,6 +9,8 @@ from support.commands import json_lines, rows_for, treewise, write_rows
 from support.parsers import spacy_settings
 
 import treewise as library
+from treewise.api.options import Options
+from treewise.cli.options import Reading
 from treewise.tasks import TASKS
 
 
@@ -31,6 +34,11 @@ def test_a_dataframe_and_the_command_give_the_same_run(tmp_path, require):
     assert first["identity"] == second["identity"]
     assert model.scores == second["scores"]["weights"]
     assert len(model.predict(frame, text_column="review")) == 40
+
+
+def test_every_flag_for_reading_is_a_keyword():
+    flags = {field.name: "given" for field in fields(Reading) if field.name != "option"}
+    assert Options.of("relation", flags).reading == flags
 
 
 @pytest.mark.parametrize("model", ["majority", "linear"])

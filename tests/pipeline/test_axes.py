@@ -48,7 +48,7 @@ def test_a_variant_s_presets_and_by_run_come_last_and_stay_within_it():
         "by_run": {"depgcn-ex+ce": {"search": {"lr": [0.3, 0.4]}}},
     }
     params = control_params("document", ["depgcn-ex"], 32, {"own": own}, lr=0.1)
-    params["presets"]["faster"] = {"lr": 0.2}
+    params["presets"] = {"faster": {"lr": 0.2}}
     rates = [(w.variant, w.run.loss, w.run.training.lr) for w in wanted_runs(Params(**params))]
     assert rates == [
         ("default", "ce", 0.1),

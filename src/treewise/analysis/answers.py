@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
+from treewise.analysis.changes import Change, changes
 from treewise.analysis.settling import Remedy, remedy
 from treewise.analysis.significance import MIN_SEEDS, Estimate
-from treewise.analysis.systems import System, find, treatment_of
+from treewise.analysis.systems import System, Tables, find, treatment_of
 from treewise.config.selection import DEFAULT_VARIANT, FLAT_TWIN, LOCAL_CONTROL, SelectedDataset
 
 Outcome = Literal["helps", "hurts", "no-meaningful-effect", "undecided"]
@@ -40,6 +42,16 @@ class Answer:
     @property
     def arms(self) -> list[System]:
         return [arm for arm in (self.treatment, self.flat, self.control) if arm]
+
+    @cached_property
+    def tables(self) -> list[Tables]:
+        """Each arm's decisions."""
+        return [arm.scored(self.split) for arm in self.arms]
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """What the trees fixed and broke. It takes all three arms."""
+        return changes(*self.tables)
 
 
 def outcome(flat: Estimate, control: Estimate, margin: float) -> Outcome:

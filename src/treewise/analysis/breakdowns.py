@@ -9,7 +9,7 @@ import pandas as pd
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
-from treewise.analysis.paired import paired_gain, protocol_tables
+from treewise.analysis.paired import paired_gain
 from treewise.analysis.significance import Estimate
 from treewise.corpus.records import NO_LABEL
 
@@ -38,7 +38,7 @@ class Breakdowns:
     def __init__(self, study: Study, answer: Answer) -> None:
         assert answer.flat
         self._study, self._answer = study, answer
-        self._arms = [protocol_tables(s, answer.split) for s in (answer.treatment, answer.flat)]
+        self._arms = answer.tables[:2]
         self._gold = self._arms[0][0].loc[lambda rows: rows["gold"] != NO_LABEL]
 
     def by_measure(self, measure: Measure) -> Breakdown:

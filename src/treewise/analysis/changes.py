@@ -8,8 +8,8 @@ from typing import Literal
 
 import pandas as pd
 
-from treewise.analysis.paired import Tables
 from treewise.analysis.significance import MIN_SEEDS
+from treewise.analysis.systems import Tables
 
 Labels = tuple[str, ...]  # a span may have none, or several
 _Place = tuple[str, str]  # an example's id, and a row's `spans`

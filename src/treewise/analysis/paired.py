@@ -1,22 +1,12 @@
 """An answer's test, applied to decision tables that were cut down or made apart from a run."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-
-import pandas as pd
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
 from treewise.analysis.jackknife import Scored, contrast
 from treewise.analysis.significance import Estimate
-from treewise.analysis.systems import System
-from treewise.metrics import under_protocol
-
-Tables = Sequence[pd.DataFrame]  # one for each seed or, with folds, each round
-
-
-def protocol_tables(system: System, split: str) -> list[pd.DataFrame]:
-    return [under_protocol(table) for table in system.decisions(split)]
+from treewise.analysis.systems import Tables
 
 
 def paired_gain(

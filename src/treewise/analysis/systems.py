@@ -1,7 +1,7 @@
 """A selection's runs, grouped over seeds, with each search decided on dev."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from treewise.config.run import PARSED, Run
 from treewise.config.selection import DEFAULT_VARIANT, SelectedRun, Selection
 from treewise.training.record import RunRecord, read_decisions
 
+Tables = Sequence[pd.DataFrame]  # one for each seed or, with folds, each round
 _TREE_SETTINGS = ("trees", "corruption")
 
 
@@ -140,6 +141,10 @@ class System:
     def decisions(self, split: str) -> list[pd.DataFrame]:
         """Under the headline averaging. On a sentence task's test set, all have the same rows."""
         return self.tables(split, self.averaging)
+
+    def scored(self, split: str) -> Tables:
+        """Those decisions as the headline score counts them."""
+        return [metrics.under_protocol(table) for table in self.decisions(split)]
 
 
 def is_right(decisions: pd.DataFrame) -> pd.Series:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
-from treewise.analysis.paired import paired_gain, protocol_tables
+from treewise.analysis.paired import paired_gain
 from treewise.analysis.significance import Estimate
 from treewise.corpus.records import Example
 from treewise.corpus.storage import read_examples
@@ -25,7 +25,7 @@ def swap_effect(study: Study, answer: Answer) -> Estimate | None:
         return None
     parsed = replace(answer.treatment, averaging="weights")
     swapped = replace(parsed, folders=folders)
-    after, before = (protocol_tables(system, answer.split) for system in (swapped, parsed))
+    after, before = (system.scored(answer.split) for system in (swapped, parsed))
     return paired_gain(study, answer, after, before, same_runs=True)
 
 

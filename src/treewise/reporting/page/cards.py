@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from treewise.analysis.answers import Answer
-from treewise.analysis.changes import Change, changes, needs_control
-from treewise.analysis.paired import protocol_tables
+from treewise.analysis.changes import Change, needs_control
 from treewise.analysis.shapes import spans_of
 from treewise.corpus.records import Example, Span, Text
 from treewise.reporting.diagrams import layout
@@ -58,8 +57,7 @@ class Gallery:
 
 
 def gallery(answer: Answer, examples: Mapping[str, Example], words: int) -> Gallery:
-    arms = [protocol_tables(arm, answer.split) for arm in answer.arms]
-    found = changes(*arms)
+    found = answer.changes
 
     def within_budget(kind: str) -> Iterator[Card]:
         left = words // 2
@@ -73,7 +71,8 @@ def gallery(answer: Answer, examples: Mapping[str, Example], words: int) -> Gall
     # In turns, so that a reader of the first few sees both kinds.
     placed = [pair for kind in ("fixed", "broke") for pair in enumerate(within_budget(kind))]
     cards = [card for _, card in sorted(placed, key=lambda pair: pair[0])]
-    return Gallery(cards, Counter(change.kind for change in found), needs_control(*arms[:2]))
+    kinds = Counter(change.kind for change in found)
+    return Gallery(cards, kinds, needs_control(*answer.tables[:2]))
 
 
 def _card(change: Change, example: Example, answer: Answer) -> Card:

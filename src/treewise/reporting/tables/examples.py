@@ -5,9 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from treewise.analysis.answers import Answer
-from treewise.analysis.changes import changes
 from treewise.analysis.comparisons import Study
-from treewise.analysis.paired import protocol_tables
 from treewise.analysis.shapes import spans_of
 from treewise.analysis.treatment import parsed_examples
 
@@ -24,7 +22,7 @@ def _rows(study: Study, answer: Answer) -> Iterator[tuple[str, ...]]:
     if not (examples := parsed_examples(study, answer)):
         return
     dataset = study.selection.datasets[answer.dataset].name
-    for change in changes(*(protocol_tables(arm, answer.split) for arm in answer.arms)):
+    for change in answer.changes:
         texts = [text.raw for text in examples[change.example].texts]
         spans = [texts[0][start:end] for start, end in spans_of(change.spans)]
         listed = texts, spans, change.gold, change.treatment.usual, change.flat.usual
