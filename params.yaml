@@ -211,19 +211,21 @@ suites:
       presets: [spans, probes, to-plateau, fast]
       runs: *span-runs
       variants:
-        tiled: &tiled
+        tiled:
           runs: [htnn]
           treatment: htnn
           presets: [brisk-spans]
           settings: {seeds: *five, train_on_tiles: true}
-    gum-nel: {presets: [spans, probes, to-plateau, fast], runs: *span-runs, variants: {tiled: *tiled}}
-    gum-coref:
+    gum-nel: &gum-study
       presets: [spans, probes, to-plateau, fast]
       runs: *span-runs
       variants:
         tiled:
-          <<: *tiled
+          runs: [htnn]
+          treatment: htnn
+          presets: [brisk-spans]
           settings: {seeds: *five, train_on_tiles: true, batch_size: 64, epochs: 8, keep_best: 3}
+    gum-coref: *gum-study
     sst5:
       presets: [english, short-texts, to-plateau, fast]
       runs: &text-runs [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, htnn, htnn+sch]
@@ -258,9 +260,9 @@ suites:
           runs: [depgcn-ex]
           treatment: depgcn-ex
           presets: [brisk]
-          settings: {seeds: *ten, units: characters, overlap: true, freeze_embeddings: true,
-            bottleneck: 64, hidden_size: 100, dropout: 0.2, epochs: 10, class_weights: 0.5,
-            threshold: true, batch_size: 200, batch_tokens: 20000}
+          settings: {seeds: *five, units: characters, overlap: true, freeze_embeddings: true,
+            bottleneck: 64, hidden_size: 100, dropout: 0.2, epochs: 8, class_weights: 0.5,
+            threshold: true}
     movie-scale:
       presets: [english, to-plateau, fast]
       # On a cut-down training set, dropout 0.5 kept the dev score at the majority's.
