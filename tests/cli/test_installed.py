@@ -1,8 +1,11 @@
 """What a wheel carries is enough to run the workflow away from the checkout."""
 
+import json
 import shutil
 import subprocess
 
+from ruamel.yaml import YAML
+from support.manual import commands
 from support.project import REPOSITORY, Project
 
 
@@ -17,10 +20,15 @@ def test_a_wheel_runs_the_workflow_from_an_empty_folder(tmp_path, require):
     assert str(packages) in project.run("python", "-c", "import treewise; print(treewise)")
     assert (packages / "treewise/serving/page.html.jinja").exists()
 
-    project.run("treewise", "init")
-    one_run = "suites={quick: {control-pair: {runs: [bilstm], settings: {epochs: 1}}}}"
-    project.tables("--config", "only=control-pair", "tracking={uri: null}", one_run)
+    init, *others = (c for c in commands("README.md") if not c.startswith("./run"))
+    project.run("bash", "-ec", init)
+    params = YAML(typ="safe").load(project / "params.yaml")
+    params["suites"]["quick"] = {"control-pair": {"presets": ["control"], "runs": ["majority"]}}
+    (project / "params.yaml").write_text(json.dumps(params | {"tracking": {"uri": None}}))
+    for command in others:
+        project.run("bash", "-ec", command)
     assert set(project.results()["dataset"]) == {"control-pair"}
+    assert (project / "dvc.lock").exists()
 
     (project / "params.yaml").write_text("suite: mine\n")
     assert "Nothing was written" in project.run("treewise", "init", succeeds=False)

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import pytest
 import requests
-from markdown_it import MarkdownIt
 from support.commands import rows_for, write_rows
+from support.manual import commands
 from support.parsers import spacy_settings
 from support.project import REPOSITORY, Project
 from support.training import control_params
@@ -25,12 +25,6 @@ case "$1 $2" in
 esac
 exec "$@"
 """
-
-
-def commands(page):
-    blocks = MarkdownIt().parse((REPOSITORY / page).read_text())
-    lines = (line for block in blocks if block.info == "sh" for line in block.content.splitlines())
-    return [line.partition("#")[0].strip() for line in lines]
 
 
 @pytest.fixture
@@ -70,7 +64,9 @@ def test_the_readme_and_the_guide_to_the_papers(project):
         REPOSITORY / ".dvc", project / ".dvc", ignore=shutil.ignore_patterns("tmp", "cache")
     )
     project.run("git", "init", "-q")
-    for command in commands("README.md") + commands("docs/reproducing.md"):
+    # tests/cli/test_installed.py runs the README's others.
+    of_a_checkout = [command for command in commands("README.md") if command.startswith("./run")]
+    for command in of_a_checkout + commands("docs/reproducing.md"):
         if command == "./run pytest":
             assert f"\n{command} " in (REPOSITORY / ".ci/run").read_text()
         elif command.endswith("mlflow ui"):
