@@ -1,8 +1,8 @@
-"""Each stage's CPU time and peak memory on SemEval, and on ten times as much.
+"""Each stage's CPU time and peak memory on SemEval, and on up to ten times as much.
 
-    ./run python benchmarks/scale.py
+    ./run python benchmarks/scale.py [--times 10]
 
-Run it in the project's folder, on Linux. The larger corpus is synthetic: ten copies, each with
+Run it in the project's folder, on Linux. The larger corpus is synthetic: copies, each with
 its own opening word, so that no text repeats. docs/performance.md gives the figures.
 """
 
@@ -11,6 +11,7 @@ import pickle
 import re
 import subprocess
 import sys
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import chdir
 from itertools import count
@@ -72,20 +73,23 @@ def cost(job: Job) -> tuple[float, float]:
 
 
 def main() -> None:
+    flags = ArgumentParser(description=__doc__)
+    flags.add_argument("--times", type=int, choices=range(2, len(OPENINGS) + 1), default=10)
+    times = flags.parse_args().times
     params = load_params(Path("params.yaml"), CONFIG)
     (download,) = Plan(params).downloads
     download.run()
     source = Path(Receipt.load(Path(download.output)).root).resolve()
     costs = []
-    for copies in 1, len(OPENINGS):
+    for copies in 1, times:
         with TemporaryDirectory() as folder, chdir(folder):
             plan = Plan(scaled(params, source, copies))
             costs.append({job.rule: cost(job) for job in jobs(plan)})
-    print("| Stage | CPU s | CPU s at 10x | Ratio | MB | MB at 10x | Ratio |")
+    print(f"| Stage | CPU s | At {times} times | Ratio | MB | At {times} times | Ratio |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for stage, small in costs[0].items():
         pairs = zip(small, costs[1][stage], strict=True)
-        cells = (f"{one:,.1f} | {ten:,.1f} | {ten / one:.1f}" for one, ten in pairs)
+        cells = (f"{one:,.1f} | {many:,.1f} | {many / one:.1f}" for one, many in pairs)
         print(f"| {stage} | {' | '.join(cells)} |")
 
 
