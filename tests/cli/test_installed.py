@@ -28,7 +28,10 @@ def test_a_wheel_runs_the_workflow_from_an_empty_folder(tmp_path, require):
     for command in others:
         project.run("bash", "-ec", command)
     assert set(project.results()["dataset"]) == {"control-pair"}
-    assert (project / "dvc.lock").exists()
+    untracked = project.run("git", "ls-files", "--others", "--exclude-standard").split()
+    assert {path.partition("/")[0] for path in untracked} == {
+        *(".gitignore", "Snakefile", "dvc.lock", "dvc.yaml", "params.yaml", "profiles", "workflow")
+    }
 
     (project / "params.yaml").write_text("suite: mine\n")
     assert "Nothing was written" in project.run("treewise", "init", succeeds=False)

@@ -56,6 +56,8 @@ def claimed(folder: Path, command: str) -> Iterator[None]:
 
 def init(folder: Path) -> None:
     files = _project_files([*_WORKFLOW, "params.yaml", "dvc.yaml"])
+    if not (folder / ".gitignore").exists():  # or `git add` would take caches of licensed texts
+        files |= _project_files([".gitignore"])
     for name, content in files.items():
         if (folder / name).exists() and (folder / name).read_bytes() != content:
             raise TreewiseError(
