@@ -49,8 +49,8 @@ presets:
   to-plateau: {epochs: 16, decay_from: 8, decay_patience: 1}
   # Larger batches, and a rate that falls to zero, reach the plateau in less time.
   brisk: {batch_size: 128, lr: 0.005, linear_decay: true, lr_decay: 1.0}
-  brisk-spans: {batch_size: 96, batch_tokens: 30000, lr: 0.005, warmup: 0.05, linear_decay: true,
-    lr_decay: 1.0, epochs: 16}
+  brisk-spans: {batch_size: 64, batch_tokens: 30000, lr: 0.005, warmup: 0.05, linear_decay: true,
+    lr_decay: 1.0, train_on_tiles: true}
   fine-tuning: {finetune: true, epochs: 5, keep_best: 2, batch_size: 32, batch_tokens: 2048,
     lr: 0.001, warmup: 0.1, linear_decay: true, lr_decay: 1.0, clip: 1.0, dropout: 0.1}
   probes: {node_size: 64, tag_size: 16}
@@ -124,7 +124,7 @@ suites:
   open:
     semeval:
       presets: [english, sentences, fast]
-      settings: {seeds: [1, 2, 3], epochs: 16}
+      settings: {seeds: &three [1, 2, 3], epochs: 16}
       runs: [majority, linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch, depgcn-ex+joint, htnn,
         htnn+sch]
       variants:
@@ -181,31 +181,22 @@ suites:
           settings: {transformer: google-bert/bert-base-chinese, entities: types}
     ewt-srl:
       presets: [spans, to-plateau, fast]
+      settings: {seeds: *three}
       runs: &span-runs [majority, linear, pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn,
         htnn+sch]
-      by_run: {htnn: {seeds: [1, 2, 3]}, bi-treelstm: {seeds: [1, 2, 3]}}
+      treatment: htnn
+      by_run: {htnn: {seeds: *five}, htnn+sch: {seeds: [1]}}
       variants:
-        brisk:
-          runs: [pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn]
-          treatment: htnn
-          claims: true
-          presets: [brisk-spans]
-          settings: {seeds: [1, 2, 3]}
-          by_run: {htnn: {seeds: *five}}
-        no-tags:
-          runs: [pooling, htnn]
-          claims: true
-          presets: [brisk-spans]
-          settings: {seeds: [1, 2, 3], tag_size: 0}
-        depth: {runs: [htnn], presets: [brisk-spans], settings: {vary: {tree_layers: [1, 2, 4]}}}
-        tags: {runs: [htnn], presets: [brisk-spans], settings: {vary: {tag_size: [64]}}}
-        joining:
-          {runs: [htnn], presets: [brisk-spans], settings: {vary: {aggregate: [mean, attention-composed]}}}
-        cell: {runs: [htnn], presets: [brisk-spans], settings: {vary: {compose: [paper]}}}
-        noisy:
+        no-tags: {runs: [pooling, htnn], claims: true, settings: {seeds: *three, tag_size: 0}}
+        tag-size-64: {runs: [htnn], settings: {seeds: *three, tag_size: 64}}
+        layers: {runs: [htnn], settings: {seeds: *three, vary: {tree_layers: [1, 2, 4]}}}
+        aggregate-mean: {runs: [htnn], settings: {seeds: *three, aggregate: mean}}
+        aggregate-composed: {runs: [htnn], settings: {seeds: *three, aggregate: attention-composed}}
+        compose-paper: {runs: [htnn], settings: {seeds: *three, compose: paper}}
+        noise:
           runs: [bi-treelstm, htnn]
-          presets: [brisk-spans]
-          settings: {vary: {corruption: [0.1, 0.25, 0.5]}}
+          settings: {seeds: *three, vary: {corruption: [0.1, 0.25, 0.5]}}
+        corenlp: {runs: [bi-treelstm, htnn], settings: {seeds: *three, parser: corenlp-constituents}}
         minilm: {runs: [bi-treelstm], presets: [fine-tuning], settings: {seeds: [1], epochs: 6}}
     ewt-src:
       presets: [spans, probes, to-plateau, fast]
@@ -215,7 +206,7 @@ suites:
           runs: [htnn]
           treatment: htnn
           presets: [brisk-spans]
-          settings: {seeds: *five, train_on_tiles: true}
+          settings: {seeds: *five}
     gum-nel: &gum-study
       presets: [spans, probes, to-plateau, fast]
       runs: *span-runs
@@ -224,7 +215,7 @@ suites:
           runs: [htnn]
           treatment: htnn
           presets: [brisk-spans]
-          settings: {seeds: *five, train_on_tiles: true, batch_size: 64, epochs: 8, keep_best: 3}
+          settings: {seeds: *five, epochs: 8, keep_best: 3}
     gum-coref: *gum-study
     sst5:
       presets: [english, short-texts, to-plateau, fast]

@@ -10,9 +10,9 @@ from treewise.pipeline.plan import Plan
 
 def prepared(dataset: str, run: str, overrides: dict[str, Any]) -> Job:
     chosen = {"suite": "open", "only": dataset, "missing": "fail"}
-    plan = Plan(
-        load_params(Path("params.yaml"), chosen | {"overrides": overrides | {"seeds": [1]}})
-    )
+    params = load_params(Path("params.yaml"), chosen | {"overrides": overrides | {"seeds": [1]}})
+    params.suites["open"][dataset].variants.clear()  # or their transformers would be fetched
+    plan = Plan(params)
     plan.fetch()
     plan.resolve()
     job = next(

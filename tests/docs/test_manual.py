@@ -63,14 +63,14 @@ def test_shown_results_are_the_published_ones(page):
     ("page", "dataset", "first_cell"),
     [
         ("README.md", "zh-literature", ""),
-        ("docs/results.md", "semeval", "| SemEval-2010 Task 8 (stand-in) "),
+        ("results/reference/scores.md", "semeval", "| SemEval-2010 Task 8 (stand-in) "),
     ],
 )
 def test_pages_show_the_means_of_the_published_scores(page, dataset, first_cell):
     rows = pd.read_csv(REPOSITORY / REFERENCE / "results.csv").query(
         "dataset == @dataset and split == 'test' and metric == 'f1' and averaging == 'weights'"
     )
-    lines = (REPOSITORY / page).read_text().partition(" bare -->")[2].splitlines()
+    lines = (REPOSITORY / page).read_text().rpartition(" bare -->")[2].splitlines()
     assert len(rows)
     for (model, variant, _), scores in rows.groupby(["model", "variant", "loss"])["value"]:
         start = f"{first_cell}| {system_title(model, variant=variant)} |"
