@@ -71,7 +71,7 @@ def gallery(answer: Answer, examples: Mapping[str, Example], words: int) -> Gall
     # In turns, so that a reader of the first few sees both kinds.
     placed = [pair for kind in ("fixed", "broke") for pair in enumerate(within_budget(kind))]
     cards = [card for _, card in sorted(placed, key=lambda pair: pair[0])]
-    kinds = Counter(change.kind for change in found)
+    kinds = Counter[str](change.kind for change in found)
     return Gallery(cards, kinds, needs_control(*answer.tables[:2]))
 
 
