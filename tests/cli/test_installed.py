@@ -23,7 +23,8 @@ def test_a_wheel_runs_the_workflow_from_an_empty_folder(tmp_path, require):
     init, *others = (c for c in commands("README.md") if not c.startswith("./run"))
     project.run("bash", "-ec", init)
     params = YAML(typ="safe").load(project / "params.yaml")
-    params["suites"]["quick"] = {"control-pair": {"presets": ["control"], "runs": ["majority"]}}
+    one_run = {"presets": ["control"], "runs": ["bilstm"], "settings": {"epochs": 1}}
+    params["suites"]["quick"] = {"control-pair": one_run}
     (project / "params.yaml").write_text(json.dumps(params | {"tracking": {"uri": None}}))
     for command in others:
         project.run("bash", "-ec", command)
