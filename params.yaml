@@ -184,9 +184,13 @@ suites:
       settings: {seeds: *three}
       runs: &span-runs [majority, linear, pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn,
         htnn+sch]
-      treatment: htnn
-      by_run: {htnn: {seeds: *five}, htnn+sch: {seeds: [1]}}
+      by_run: {htnn+sch: {seeds: [1]}}
       variants:
+        brisk:
+          runs: [htnn]
+          treatment: htnn
+          presets: [brisk-spans]
+          settings: {seeds: *five, lr: 0.003, epochs: 12, keep_best: 3}
         no-tags: {runs: [pooling, htnn], claims: true, settings: {seeds: *three, tag_size: 0}}
         tag-size-64: {runs: [htnn], settings: {seeds: *three, tag_size: 64}}
         layers: {runs: [htnn], settings: {seeds: *three, vary: {tree_layers: [1, 2, 4]}}}
@@ -206,7 +210,7 @@ suites:
           runs: [htnn]
           treatment: htnn
           presets: [brisk-spans]
-          settings: {seeds: *five}
+          settings: {seeds: *five, epochs: 12, keep_best: 3}
     gum-nel: &gum-study
       presets: [spans, probes, to-plateau, fast]
       runs: *span-runs
