@@ -167,7 +167,7 @@ suites:
           runs: &answer-runs [majority, linear, depgcn-ex]
           treatment: depgcn-ex
           presets: [brisk]
-          settings: {folds: 5, seeds: &ten [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], batch_tokens: 20000,
+          settings: {folds: 5, seeds: *five, batch_tokens: 20000,
             prune: 1, hidden_layer: true, class_weights: 0.3}
         searched: *searched
         paper:
@@ -229,7 +229,7 @@ suites:
           runs: [depgcn-ex]
           treatment: depgcn-ex
           presets: [brisk]
-          settings: {epochs: 12, seeds: *ten}
+          settings: {epochs: 12, seeds: &ten [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]}
     thucnews-10k:
       presets: [chinese, short-texts, fast]
       runs: *text-runs
@@ -279,7 +279,7 @@ suites:
         minilm: &minilm {runs: [depgcn-ex], presets: [fine-tuning], settings: {controls: *arms}}
     ddi:
       presets: [english, sentences, drugs, fast]
-      settings: {seeds: *ten, folds: 5}
+      settings: {seeds: *five, folds: 5}
       runs: *answer-runs
       treatment: depgcn-ex
     cola:
