@@ -51,6 +51,8 @@ presets:
   brisk: {batch_size: 128, lr: 0.005, linear_decay: true, lr_decay: 1.0}
   brisk-spans: {batch_size: 64, batch_tokens: 30000, lr: 0.005, warmup: 0.05, linear_decay: true,
     lr_decay: 1.0, train_on_tiles: true}
+  narrow-spans: {projection_size: 96, head_size: 96, dropout: 0.1, lr: 0.006, batch_size: 48,
+    epochs: 8, keep_best: 2}
   fine-tuning: {finetune: true, epochs: 5, keep_best: 2, batch_size: 32, batch_tokens: 2048,
     lr: 0.001, warmup: 0.1, linear_decay: true, lr_decay: 1.0, clip: 1.0, dropout: 0.1}
   probes: {node_size: 64, tag_size: 16}
@@ -186,11 +188,11 @@ suites:
         htnn+sch]
       by_run: {htnn+sch: {seeds: [1]}}
       variants:
-        brisk:
-          runs: [htnn]
-          treatment: htnn
-          presets: [brisk-spans]
-          settings: {seeds: *five, lr: 0.003, epochs: 12, keep_best: 3}
+        narrow:
+          runs: [gcn-sib]
+          treatment: gcn-sib
+          presets: [probes, brisk-spans, narrow-spans]
+          settings: {seeds: *five, head_size: 64, epochs: 10, train_on_tiles: false}
         no-tags: {runs: [pooling, htnn], claims: true, settings: {seeds: *three, tag_size: 0}}
         tag-size-64: {runs: [htnn], settings: {seeds: *three, tag_size: 64}}
         layers: {runs: [htnn], settings: {seeds: *three, vary: {tree_layers: [1, 2, 4]}}}
@@ -207,10 +209,10 @@ suites:
       runs: *span-runs
       variants:
         tiled:
-          runs: [htnn]
-          treatment: htnn
-          presets: [brisk-spans]
-          settings: {seeds: *five, epochs: 12, keep_best: 3}
+          runs: [gcn-sib]
+          treatment: gcn-sib
+          presets: [brisk-spans, narrow-spans]
+          settings: {seeds: *five}
     gum-nel: &gum-study
       presets: [spans, probes, to-plateau, fast]
       runs: *span-runs
