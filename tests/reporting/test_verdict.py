@@ -171,3 +171,22 @@ def test_tags_and_candidates_are_reported_apart(tmp_path):
     assert "without them, HTNN scores 100.0" in said
     assert "no-meaningful-effect" in (tmp_path / "answers.md").read_text()
     assert "flat twin" not in (tmp_path / "significance.md").read_text()
+
+
+@pytest.mark.parametrize(("control", "is_undecided"), [(0.9, True), (0.5, False)])
+def test_the_table_says_what_would_settle_an_undecided_answer(tmp_path, control, is_undecided):
+    experiment = experiment_in(tmp_path)
+    experiment.arms("own", "depgcn-ex", 0.9, 0.5, control)
+    write_tables(experiment.selection(), tmp_path)
+    assert ("should settle it" in (tmp_path / "answers.md").read_text()) == is_undecided
+
+
+def test_several_stand_ins_share_a_note(tmp_path):
+    experiment = Experiment(tmp_path, 30)
+    for name, corpus in {"reviews": "IMDB", "news": "IFeng"}.items():
+        experiment.dataset(name, "document", stands_in_for=corpus)
+        experiment.arms(name, "depgcn-ex", 0.9, 0.5, 0.5)
+    write_tables(experiment.selection(), tmp_path)
+    said = (tmp_path / "answers.md").read_text()
+    assert "whose scores these are not: reviews for IMDB; news for IFeng." in said
+    assert "stands in for" not in said

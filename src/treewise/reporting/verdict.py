@@ -32,8 +32,13 @@ def sentences(study: Study, answer: Answer) -> list[str]:
         *_tags_and_spans(study, answer),
         *_floor(answer),
         _reach(study, answer, flat),
-        *([_remedy(answer, flat)] if answer.answer == "undecided" else []),
+        *what_would_settle(answer),
     ]
+
+
+def what_would_settle(answer: Answer) -> list[str]:
+    gain = answer.against_flat
+    return [_remedy(answer, gain)] if gain and answer.answer == "undecided" else []
 
 
 def in_full(study: Study, answer: Answer) -> str:

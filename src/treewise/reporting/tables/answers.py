@@ -11,6 +11,7 @@ from treewise.reporting.cautions import cautions
 from treewise.reporting.labels import SCORE_TITLES, dataset_title
 from treewise.reporting.table import Number, Row, Table
 from treewise.reporting.tables.notes import data_notes
+from treewise.reporting.verdict import what_would_settle
 
 _NOTES = (
     "The flat twin is the treatment without edges. The control has trees that ignore the words, "
@@ -27,10 +28,9 @@ def answer_tables(study: Study, datasets: Sequence[str]) -> Iterator[Table]:
     if answers := [a for a in study.answers if a.dataset in datasets and a.against_flat]:
         notes = [*_NOTES, *data_notes(study.selection, (answer.dataset for answer in answers))]
         notes += [
-            f"{dataset_title(study.selection, answer.dataset)}: {caution}"
+            f"{dataset_title(study.selection, answer.dataset)}: {' '.join(remarks)}"
             for answer in answers
-            if answer.primary
-            for caution in cautions(answer)
+            if answer.primary and (remarks := [*what_would_settle(answer), *cautions(answer)])
         ]
         yield Table("answers", "Does syntax help?", [_row(study, a) for a in answers], notes)
 

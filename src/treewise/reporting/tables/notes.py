@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from treewise import metrics
 from treewise.analysis.systems import System
 from treewise.config.selection import Selection
-from treewise.reporting.labels import data_note, dataset_title
+from treewise.reporting.labels import data_kind, data_note, dataset_title, plain_title
 from treewise.reporting.quoted import Quoted
 from treewise.reporting.table import distinct
 
@@ -40,7 +40,18 @@ def data_notes(selection: Selection, datasets: Iterable[str]) -> list[str]:
     names = distinct(datasets)
     if len(names) > 1 and all(selection.datasets[name].settings.synthetic for name in names):
         return ["These corpora are synthetic, and only test that the models can learn from trees."]
-    return distinct(data_note(selection, name) for name in names)
+    replaced = {
+        name: dataset.settings.stands_in_for
+        for name in names
+        if data_kind(dataset := selection.datasets[name]) == "stand-in" and not dataset.folds
+    }
+    if len(replaced) < 2:
+        return distinct(data_note(selection, name) for name in names)
+    pairs = "; ".join(f"{plain_title(selection, n)} for {other}" for n, other in replaced.items())
+    return [
+        f"These stand in for other corpora, whose scores these are not: {pairs}.",
+        *distinct(data_note(selection, name) for name in names if name not in replaced),
+    ]
 
 
 def quoted_notes(sets: Iterable[Quoted]) -> list[str]:
