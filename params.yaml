@@ -281,7 +281,7 @@ suites:
         minilm: &minilm {runs: [depgcn-ex], presets: [fine-tuning], settings: {controls: *arms}}
     ddi:
       presets: [english, sentences, drugs, fast]
-      settings: {seeds: *five, folds: 5}
+      settings: {seeds: *five, folds: 5, hidden_size: 56, bottleneck: 64}
       runs: *answer-runs
       treatment: depgcn-ex
     cola:
