@@ -267,11 +267,11 @@ suites:
         dropout: 0.1, word_dropout: 0.0}
       runs: [majority, linear, bilstm, depgcn-ex, depgcn-ex+sch]
       variants:
-        wider:
-          runs: [depgcn-ex]
+        tuned:
+          runs: *answer-runs
           treatment: depgcn-ex
-          settings: {seeds: *ten, hidden_size: 64, batch_size: 32, batch_tokens: 50000, warmup: 0.05,
-            linear_decay: true, lr_decay: 1.0, dropout: 0.2}
+          settings: {seeds: *five, folds: 5, batch_tokens: 16000, lr: 0.005, linear_decay: true,
+            lr_decay: 1.0, epochs: 6, keep_best: 3}
     mams:
       presets: [english, sentences, aspects, fast]
       settings: {seeds: *five, folds: 5, epochs: 10}
