@@ -231,7 +231,7 @@ suites:
           runs: [depgcn-ex]
           treatment: depgcn-ex
           presets: [brisk]
-          settings: {epochs: 12, seeds: &ten [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]}
+          settings: {epochs: 12, seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]}
     thucnews-10k:
       presets: [chinese, short-texts, fast]
       runs: *text-runs
