@@ -70,6 +70,7 @@ def test_pages_show_the_means_of_the_published_scores(page, dataset, first_cell)
     rows = pd.read_csv(REPOSITORY / REFERENCE / "results.csv").query(
         "dataset == @dataset and split == 'test' and metric == 'f1' and averaging == 'weights'"
     )
+    rows = rows[rows["fold"].isna()]  # runs in folds saw other test data, and are shown apart
     lines = (REPOSITORY / page).read_text().rpartition(" bare -->")[2].splitlines()
     assert len(rows)
     for (model, variant, _), scores in rows.groupby(["model", "variant", "loss"])["value"]:
