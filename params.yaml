@@ -136,12 +136,12 @@ suites:
           settings: {seeds: &five [1, 2, 3, 4, 5], prune: 1, hidden_layer: true, threshold: true,
             hidden_size: 64, dropout: 0.4, lr: 0.005, linear_decay: true, epochs: 12}
         random-trees: {runs: [depgcn-ex, depgcn-ex+sch], settings: {trees: random}}
-        searched: &searched
-          runs: [depgcn-ex, depgcn-ex+sch, depgcn-ex+joint]
-          claims: true
-          settings: {seeds: *five, lr: 0.003, linear_decay: true, epochs: 16}
-          by_run:
-            depgcn-ex: &rates {search: {lr: [0.0015, 0.003, 0.006]}}
+        trials:
+          runs: &losses [depgcn-ex, depgcn-ex+sch, depgcn-ex+joint]
+          settings: &semeval-trials {seeds: [1], hidden_size: 64, node_size: 64, tag_size: 16,
+            dropout: 0.3, lr: 0.005, linear_decay: true, epochs: 12}
+          by_run: &three-trials-each
+            depgcn-ex: &rates {search: {lr: [0.0025, 0.005, 0.01]}}
             depgcn-ex+joint: *rates
             depgcn-ex+sch: {delta: [0.1, 0.3, 1.0]}
         minilm:
@@ -171,7 +171,11 @@ suites:
           presets: [brisk]
           settings: {folds: 5, seeds: *five, batch_tokens: 20000,
             prune: 1, hidden_layer: true, class_weights: 0.3}
-        searched: *searched
+        trials:
+          runs: *losses
+          presets: [brisk]
+          settings: &zh-trials {seeds: [1], batch_size: 64, batch_tokens: 20000, epochs: 8, keep_best: 3}
+          by_run: *three-trials-each
         paper:
           runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
           claims: true
