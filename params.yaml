@@ -53,6 +53,8 @@ presets:
     lr_decay: 1.0, train_on_tiles: true}
   narrow-spans: {projection_size: 96, head_size: 96, dropout: 0.1, lr: 0.006, batch_size: 48,
     epochs: 8, keep_best: 2}
+  # Pooling reads no tags, so without them the nine span encoders differ in their edges alone.
+  untagged: {tag_size: 0, head_size: 64, epochs: 10, train_on_tiles: false, seeds: [1, 2, 3]}
   fine-tuning: {finetune: true, epochs: 5, keep_best: 2, batch_size: 32, batch_tokens: 2048,
     lr: 0.001, warmup: 0.1, linear_decay: true, lr_decay: 1.0, clip: 1.0, dropout: 0.1}
   probes: {node_size: 64, tag_size: 16}
@@ -197,16 +199,18 @@ suites:
           treatment: gcn-sib
           presets: [probes, brisk-spans, narrow-spans]
           settings: {seeds: *five, head_size: 64, epochs: 10, train_on_tiles: false}
-        no-tags: {runs: [pooling, htnn], claims: true, settings: {seeds: *three, tag_size: 0}}
-        tag-size-64: {runs: [htnn], settings: {seeds: *three, tag_size: 64}}
-        layers: {runs: [htnn], settings: {seeds: *three, vary: {tree_layers: [1, 2, 4]}}}
-        aggregate-mean: {runs: [htnn], settings: {seeds: *three, aggregate: mean}}
-        aggregate-composed: {runs: [htnn], settings: {seeds: *three, aggregate: attention-composed}}
-        compose-paper: {runs: [htnn], settings: {seeds: *three, compose: paper}}
-        noise:
-          runs: [bi-treelstm, htnn]
-          settings: {seeds: *three, vary: {corruption: [0.1, 0.25, 0.5]}}
-        corenlp: {runs: [bi-treelstm, htnn], settings: {seeds: *three, parser: corenlp-constituents}}
+        no-tags:
+          runs: [pooling, treelstm, bi-treelstm, sentibert, gat, gcn, gat-sib, gcn-sib, htnn]
+          claims: true
+          presets: &untagged [probes, brisk-spans, narrow-spans, untagged]
+        tags: {runs: [htnn], presets: *untagged, settings: {tag_size: 16}}
+        layers: {runs: [htnn], presets: *untagged, settings: {vary: {tree_layers: [1, 2]}}}
+        aggregate-mean: {runs: [htnn], presets: *untagged, settings: {aggregate: mean}}
+        aggregate-composed: {runs: [htnn], presets: *untagged, settings: {aggregate: attention-composed}}
+        compose-paper: {runs: [htnn], presets: *untagged, settings: {compose: paper}}
+        noise: {runs: &rivals [bi-treelstm, htnn], presets: *untagged,
+          settings: {vary: {corruption: [0.1, 0.25, 0.5]}}}
+        corenlp: {runs: *rivals, presets: *untagged, settings: {parser: corenlp-constituents}}
         minilm: {runs: [bi-treelstm], presets: [fine-tuning], settings: {seeds: [1], epochs: 6}}
     ewt-src:
       presets: [spans, probes, to-plateau, fast]
