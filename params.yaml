@@ -176,7 +176,8 @@ suites:
         trials:
           runs: *losses
           presets: [brisk]
-          settings: &zh-trials {seeds: [1], batch_size: 64, batch_tokens: 20000, epochs: 8, keep_best: 3}
+          settings: &zh-trials {seeds: [1], hidden_size: 48, bottleneck: 64, batch_size: 64,
+            batch_tokens: 20000, epochs: 8, keep_best: 3}
           by_run: *three-trials-each
         paper:
           runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
