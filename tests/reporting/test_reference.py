@@ -42,10 +42,8 @@ def test_runs_are_added_as_they_finish_and_the_rest_are_listed(tmp_path):
     assert "| 1 | 4 | DepGCN-Ex |" in (reference / "unfinished.md").read_text()
 
     page = with_excerpts("A\n<!-- reference: headline.md -->\nstale\n<!-- end -->\nZ", reference)
-    wanted = "model == 'depgcn-ex' and split == 'test' and averaging == 'weights'"
-    (score,) = (
-        pd.read_csv(reference / "results.csv").query(wanted + " and metric == 'accuracy'").value
-    )
+    wanted = "model == 'depgcn-ex' and split == 'test' and metric == 'accuracy'"
+    (score,) = pd.read_csv(reference / "results.csv").query(wanted).value
     assert f"| DepGCN-Ex | 1 | {score:.1f} |" in page
     assert "stale" not in page
     assert with_excerpts(page, reference) == page

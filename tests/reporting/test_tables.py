@@ -141,6 +141,28 @@ def test_an_ablation_is_set_against_the_default(folder):
     assert ablated["Change"] == pytest.approx(ablated["Score"] - default["Score"], abs=1e-3)
 
 
+def test_an_ablation_of_a_variant_is_set_against_that_variant(tmp_path):
+    experiment, small = Experiment(tmp_path, 60), {"node_size": 8, "epochs": 2}
+    experiment.dataset("roles", "srl")
+    for skill, (variant, settings) in enumerate(
+        {
+            "default": {},
+            "small": small,
+            "one-layer": small | {"tree_layers": 1},
+            "two-layers": small | {"tree_layers": 2},
+        }.items(),
+        5,
+    ):
+        experiment.system("roles", "htnn", "ce", skill / 10, variant=variant, settings=settings)
+    write_tables(experiment.selection(), tmp_path / "tables")
+    rows = table(tmp_path / "tables", "ablations", "Variant")
+    bases = {"small": "default", "one-layer": "small", "two-layers": "small"}
+    assert rows["Against"].dropna().to_dict() == bases
+    for variant, base in bases.items():
+        change = rows["Score"][variant] - rows["Score"][base]
+        assert rows["Change"][variant] == pytest.approx(change, abs=1e-3)
+
+
 def test_one_seed_is_said_not_to_cover_seed_variance(folder):
     shown = table(folder, "significance")
     assert [*shown["Reading"].str.contains("seed variance not")] == [*shown["Seeds"].eq(1)]

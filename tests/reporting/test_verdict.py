@@ -181,12 +181,13 @@ def test_the_table_says_what_would_settle_an_undecided_answer(tmp_path, control,
     assert ("should settle it" in (tmp_path / "answers.md").read_text()) == is_undecided
 
 
-def test_several_stand_ins_share_a_note(tmp_path):
+def test_a_fact_that_holds_of_several_datasets_is_said_once(tmp_path):
     experiment = Experiment(tmp_path, 30)
-    for name, corpus in {"reviews": "IMDB", "news": "IFeng"}.items():
-        experiment.dataset(name, "document", stands_in_for=corpus)
+    for name, corpus, limit in [("reviews", "IMDB", {"train": 1}), ("news", "IFeng", None)]:
+        experiment.dataset(name, "document", stands_in_for=corpus, limit=limit)
         experiment.arms(name, "depgcn-ex", 0.9, 0.5, 0.5)
     write_tables(experiment.selection(), tmp_path)
     said = (tmp_path / "answers.md").read_text()
     assert "whose scores these are not: reviews for IMDB; news for IFeng." in said
     assert "stands in for" not in said
+    assert "- reviews is cut down to 1 train examples." in said

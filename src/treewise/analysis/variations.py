@@ -1,10 +1,12 @@
-"""The treatment again, with one setting changed. Variants may have any name, so settings decide."""
+"""A system again, with one setting changed. Variants may have any name, so settings decide."""
 
 from typing import Any
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
-from treewise.analysis.systems import System
+from treewise.analysis.systems import System, find
+from treewise.config.run import Run
+from treewise.config.selection import DEFAULT_VARIANT
 
 
 def varied(study: Study, treatment: System, setting: str) -> list[System]:
@@ -22,6 +24,29 @@ def varied(study: Study, treatment: System, setting: str) -> list[System]:
     }
     found.pop(treatment.record.settings.get(setting), None)
     return [found[value] for value in sorted(found, key=lambda value: (value is None, value))]
+
+
+def base_of(study: Study, system: System) -> System | None:
+    """The first of its model's earlier rows that differs in one setting; or else the default."""
+    variants = [
+        run.variant
+        for run in study.selection.runs
+        if (run.dataset, run.model, run.loss) == (system.dataset, system.model, system.loss)
+    ]
+
+    def row(variant: str) -> System | None:
+        return find(study.systems, system.dataset, system.model, system.loss, variant)
+
+    for other in filter(None, map(row, dict.fromkeys(variants[: variants.index(system.variant)]))):
+        if len({key for key, _ in _settings(other) ^ _settings(system)}) == 1:
+            return other
+    return None if system.variant == DEFAULT_VARIANT else row(DEFAULT_VARIANT)
+
+
+def _settings(system: System) -> set[tuple[str, str]]:
+    """Defaults are left out, as the record of an older release lacks the newer settings."""
+    run = Run.of(system.task, system.model, system.loss, 0, system.record.settings)
+    return {(key, repr(value)) for key, value in run.changed().items()}
 
 
 def by_train_size(study: Study, answer: Answer) -> list[Answer]:

@@ -1,6 +1,7 @@
 """What kind of data a dataset is, and the words that say so wherever it appears."""
 
-from typing import Literal
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple
 
 from treewise.config.selection import Gap, SelectedDataset, Selection
 from treewise.reporting.quoted import QUOTED, Quoted, quoted_for
@@ -61,18 +62,38 @@ def _sizes(dataset: SelectedDataset) -> str:
     return ", ".join(f"{size:,} {split}" for split, size in dataset.limit.items())
 
 
-def data_note(selection: Selection, name: str) -> str:
-    """The labels of `dataset_title`, spelt out; empty if it has none."""
-    dataset = selection.datasets[name]
-    settings, facts = dataset.settings, []
-    if settings.synthetic:
-        facts.append("is synthetic, and says nothing of real text")
-    if settings.stands_in_for:
-        facts.append(f"stands in for {settings.stands_in_for}, whose scores these are not")
+class DataFact(NamedTuple):
+    of_one: str  # follows the dataset's title
+    of_several: str  # heads a list of titles
+    detail: str = ""  # follows the title in that list
+
+
+def data_facts(dataset: SelectedDataset) -> Iterator[DataFact]:
+    """The labels of `dataset_title`, spelt out."""
+    if dataset.settings.synthetic:
+        yield DataFact(
+            "is synthetic, and says nothing of real text",
+            "These are synthetic, and say nothing of real text",
+        )
+    if corpus := dataset.settings.stands_in_for:
+        yield DataFact(
+            f"stands in for {corpus}, whose scores these are not",
+            "These stand in for other corpora, whose scores these are not",
+            f" for {corpus}",
+        )
     if dataset.limit:
-        facts.append(f"is cut down to {_sizes(dataset)} examples")
+        size = f" to {_sizes(dataset)} examples"
+        yield DataFact(f"is cut down{size}", "These are cut down", size)
     if dataset.folds:
-        facts.append(f"is cross-validated in {dataset.folds} folds of all its splits")
+        yield DataFact(
+            f"is cross-validated in {dataset.folds} folds of all its splits",
+            f"These are cross-validated in {dataset.folds} folds of all their splits",
+        )
+
+
+def data_note(selection: Selection, name: str, said: Collection[str] = ()) -> str:
+    """Its facts, but those under the headings `said`; empty if it has none."""
+    facts = [f.of_one for f in data_facts(selection.datasets[name]) if f.of_several not in said]
     return f"{plain_title(selection, name)} {', and '.join(facts)}." if facts else ""
 
 

@@ -52,8 +52,11 @@ def _present(selection: Selection, scratch: Path, folder: Path) -> None:
     if first := next((a for a in study.answers if a.primary and a.against_flat), None):
         write_text(folder / "first-answer.txt", in_full(study, first))
     results = Results(study)
-    places = results.frame["run"].str.removeprefix(f"{scratch.as_posix()}/")
-    write_csv(folder / "results.csv", results.frame.assign(run=places))
+    # This file goes into git, and each run.json has the scores under the other averagings.
+    leading = results.frame["run"].map({run.folder: run.averaging for run in selection.runs})
+    rows = results.frame[results.frame["averaging"] == leading]
+    places = rows["run"].str.removeprefix(f"{scratch.as_posix()}/")
+    write_csv(folder / "results.csv", rows.assign(run=places))
     of_papers = [name for name in datasets if selection.datasets[name].settings.paper]
     for table in (
         headline_table(results, (of_papers or datasets)[:1]),

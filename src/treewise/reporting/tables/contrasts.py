@@ -5,13 +5,19 @@ from itertools import product
 from typing import get_args
 
 from treewise import metrics
-from treewise.analysis.systems import System, find, system_title
+from treewise.analysis.systems import System, system_title
+from treewise.analysis.variations import attachment, base_of
 from treewise.config.selection import DEFAULT_VARIANT, Averaging
 from treewise.corpus.control import flat_ceiling
 from treewise.reporting.labels import SCORE_TITLES, dataset_title
 from treewise.reporting.results import Results, difference, shown_splits
 from treewise.reporting.table import Number, Row, Table, distinct
 from treewise.reporting.tables.notes import score_notes
+
+_ABLATION_NOTES = (
+    "Change is against the first variant that differs in one setting, or else against the default.",
+    "Attachment is the percent of the parses' heads or brackets that altered trees keep.",
+)
 
 
 def _rows(results: Results, systems: Sequence[System]) -> Iterator[tuple[System, str, Row]]:
@@ -32,9 +38,8 @@ def ablation_tables(results: Results, systems: Sequence[System]) -> Iterator[Tab
     own = [s for key in varied for s in systems if (s.dataset, s.model, s.loss) == key]
     rows = []
     for system, split, start in _rows(results, own):
-        default = find(systems, system.dataset, system.model, system.loss)
-        score = results.score(system, split)
-        change = difference(score, results.score(default, split))
+        base, score = base_of(results.study, system), results.score(system, split)
+        kept = attachment(system) if system.is_control else None
         rows.append(
             {"Dataset": None, "Model": None, "Variant": system.variant}
             | start
@@ -42,11 +47,13 @@ def ablation_tables(results: Results, systems: Sequence[System]) -> Iterator[Tab
                 "Model": system_title(system.model, system.loss),
                 "Parameters": system.record.parameters,
                 "Score": score,
-                "Change": None if system is default else change,
+                "Change": difference(score, results.score(base, split)),
+                "Against": base.variant if base else None,
+                "Attachment": None if kept is None else Number(kept),
             }
         )
     if rows:
-        notes = [*score_notes(results.selection, own), "Change is against the default variant."]
+        notes = [*score_notes(results.selection, own), *_ABLATION_NOTES]
         yield Table("ablations", "Ablations and other variants", rows, notes)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from treewise import metrics
 from treewise.analysis.systems import System
 from treewise.config.selection import Selection
-from treewise.reporting.labels import data_kind, data_note, dataset_title, plain_title
+from treewise.reporting.labels import data_facts, data_note, dataset_title, plain_title
 from treewise.reporting.quoted import Quoted
 from treewise.reporting.table import distinct
 
@@ -37,20 +37,17 @@ def score_notes(
 
 
 def data_notes(selection: Selection, datasets: Iterable[str]) -> list[str]:
+    """A fact that holds of several datasets is said once."""
     names = distinct(datasets)
-    if len(names) > 1 and all(selection.datasets[name].settings.synthetic for name in names):
-        return ["These corpora are synthetic, and only test that the models can learn from trees."]
-    replaced = {
-        name: dataset.settings.stands_in_for
-        for name in names
-        if data_kind(dataset := selection.datasets[name]) == "stand-in" and not dataset.folds
-    }
-    if len(replaced) < 2:
-        return distinct(data_note(selection, name) for name in names)
-    pairs = "; ".join(f"{plain_title(selection, n)} for {other}" for n, other in replaced.items())
+    holders: dict[str, list[str]] = {}
+    for name in names:
+        for fact in data_facts(selection.datasets[name]):
+            entry = plain_title(selection, name) + fact.detail
+            holders.setdefault(fact.of_several, []).append(entry)
+    shared = {said: some for said, found in holders.items() if len(some := distinct(found)) > 1}
     return [
-        f"These stand in for other corpora, whose scores these are not: {pairs}.",
-        *distinct(data_note(selection, name) for name in names if name not in replaced),
+        *(f"{said}: {'; '.join(some)}." for said, some in shared.items()),
+        *distinct(data_note(selection, name, shared) for name in names),
     ]
 
 
