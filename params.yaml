@@ -145,7 +145,7 @@ suites:
           by_run: &three-trials-each
             depgcn-ex: &rates {search: {lr: [0.0025, 0.005, 0.01]}}
             depgcn-ex+joint: *rates
-            depgcn-ex+sch: {delta: [0.1, 0.3, 1.0]}
+            depgcn-ex+sch: {delta: [0.01, 0.1, 0.3]} # under 1% of training margins reach 1
         minilm:
           runs: [depgcn-ex]
           presets: [fine-tuning]
