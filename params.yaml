@@ -142,10 +142,11 @@ suites:
           runs: &losses [depgcn-ex, depgcn-ex+sch, depgcn-ex+joint]
           settings: &semeval-trials {seeds: [1], hidden_size: 64, node_size: 64, tag_size: 16,
             dropout: 0.3, lr: 0.005, linear_decay: true, epochs: 12}
-          by_run: &three-trials-each
+          by_run:
             depgcn-ex: &rates {search: {lr: [0.0025, 0.005, 0.01]}}
             depgcn-ex+joint: *rates
-            depgcn-ex+sch: {delta: [0.01, 0.1, 0.3]} # under 1% of training margins reach 1
+            # At CE's best rate. Under 1% of training margins reach a delta of 1.
+            depgcn-ex+sch: {lr: 0.01, delta: &deltas [0.01, 0.1, 0.3]}
         minilm:
           runs: [depgcn-ex]
           presets: [fine-tuning]
@@ -178,7 +179,10 @@ suites:
           presets: [brisk]
           settings: &zh-trials {seeds: [1], hidden_size: 48, bottleneck: 64, batch_size: 64,
             batch_tokens: 20000, epochs: 8, keep_best: 3}
-          by_run: *three-trials-each
+          by_run:
+            depgcn-ex: *rates
+            depgcn-ex+joint: *rates
+            depgcn-ex+sch: {lr: 0.0025, delta: *deltas}
         paper:
           runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
           claims: true
