@@ -147,6 +147,11 @@ suites:
             depgcn-ex+joint: *rates
             # At CE's best rate. Under 1% of training margins reach a delta of 1.
             depgcn-ex+sch: {lr: 0.01, delta: &deltas [0.01, 0.1, 0.3]}
+        searched: # the trials' winners
+          runs: *losses
+          claims: true
+          settings: {<<: *semeval-trials, seeds: *five, lr: 0.01, delta: 0.1}
+          by_run: {depgcn-ex+joint: {lr: 0.005}}
         minilm:
           runs: [depgcn-ex]
           presets: [fine-tuning]
