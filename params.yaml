@@ -188,6 +188,11 @@ suites:
             depgcn-ex: *rates
             depgcn-ex+joint: *rates
             depgcn-ex+sch: {lr: 0.0025, delta: *deltas}
+        searched:
+          runs: *losses
+          claims: true
+          presets: [brisk]
+          settings: {<<: *zh-trials, seeds: *five, lr: 0.0025, delta: 0.1}
         paper:
           runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
           claims: true
