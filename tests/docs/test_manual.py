@@ -60,17 +60,20 @@ def test_shown_results_are_the_published_ones(page):
 
 
 @pytest.mark.parametrize(
-    ("page", "dataset", "first_cell"),
+    ("page", "shown", "first_cell"),
     [
-        ("README.md", "zh-literature", ""),
-        ("results/reference/scores.md", "semeval", "| SemEval-2010 Task 8 (stand-in) "),
+        ("README.md", "dataset == 'zh-literature' and variant in ('default', 'searched')", ""),
+        (
+            "results/reference/scores.md",
+            "dataset == 'semeval'",
+            "| SemEval-2010 Task 8 (stand-in) ",
+        ),
     ],
 )
-def test_pages_show_the_means_of_the_published_scores(page, dataset, first_cell):
+def test_pages_show_the_means_of_the_published_scores(page, shown, first_cell):
     rows = pd.read_csv(REPOSITORY / REFERENCE / "results.csv").query(
-        "dataset == @dataset and split == 'test' and metric == 'f1' and averaging == 'weights'"
+        f"{shown} and split == 'test' and metric == 'f1'"
     )
-    rows = rows[rows["fold"].isna()]  # runs in folds saw other test data, and are shown apart
     lines = (REPOSITORY / page).read_text().rpartition(" bare -->")[2].splitlines()
     assert len(rows)
     for (model, variant, _), scores in rows.groupby(["model", "variant", "loss"])["value"]:

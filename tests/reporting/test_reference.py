@@ -67,6 +67,8 @@ def test_a_run_that_two_variants_share_is_published_once_with_its_analysis(tmp_p
     (run,) = (tmp_path / "reference/runs").glob("*/*/")
     assert (run / "arcs.parquet").exists()
     assert {*pd.read_csv(tmp_path / "reference/results.csv")["variant"]} == {"default", "same"}
+    assert "(same)" in (tmp_path / "reference/scores.md").read_text()
+    assert "(same)" not in (tmp_path / "reference/headline.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,12 @@
 
 import shutil
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from treewise.analysis.systems import system_title
-from treewise.config.selection import SelectedRun, Selection
+from treewise.analysis.comparisons import Study
+from treewise.analysis.systems import System, system_title
+from treewise.config.selection import DEFAULT_VARIANT, SelectedRun, Selection
 from treewise.errors import TreewiseError
 from treewise.files import atomic_folder, write_text
 from treewise.reporting.figures.gallery import write_gallery
@@ -44,7 +44,7 @@ def write_reference(selection: Selection, features: Mapping[str, str], reference
 
 
 def _present(selection: Selection, scratch: Path, folder: Path) -> None:
-    study, datasets = write_tables(selection, scratch / "tables"), list(selection.datasets)
+    study = write_tables(selection, scratch / "tables")
     write_gallery(study, scratch / "figures", _FIGURES)
     for path in (path for kept in _KEPT for path in scratch.glob(f"*/{kept}")):
         if path.name != "README.md":  # which links to formats that are not kept
@@ -57,12 +57,17 @@ def _present(selection: Selection, scratch: Path, folder: Path) -> None:
     rows = results.frame[results.frame["averaging"] == leading]
     places = rows["run"].str.removeprefix(f"{scratch.as_posix()}/")
     write_csv(folder / "results.csv", rows.assign(run=places))
-    of_papers = [name for name in datasets if selection.datasets[name].settings.paper]
-    for table in (
-        headline_table(results, (of_papers or datasets)[:1]),
-        replace(headline_table(results, datasets), name="scores"),
-    ):
-        write_text(folder / f"{table.name}.md", to_markdown(table))
+    for name, systems in {"headline": _headliners(study), "scores": study.systems}.items():
+        write_text(folder / f"{name}.md", to_markdown(headline_table(results, systems)))
+
+
+def _headliners(study: Study) -> list[System]:
+    """The rows on which claims are tested, of the first of the papers' datasets."""
+    datasets = study.selection.datasets
+    name = min(datasets, key=lambda name: not datasets[name].settings.paper)
+    claimed = (DEFAULT_VARIANT, *datasets[name].claimed_variants)
+    systems = study.systems_of(name)
+    return [system for system in systems if system.variant in claimed] or systems
 
 
 def _unfinished(selection: Selection, finished: list[SelectedRun]) -> Table:

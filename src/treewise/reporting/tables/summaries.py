@@ -39,16 +39,15 @@ def headline_text(results: Results) -> str:
     return "".join(map(wrapped, lines))
 
 
-def headline_table(results: Results, datasets: Sequence[str]) -> Table:
-    selection = results.selection
-    by_dataset = {name: results.study.systems_of(name) for name in datasets}
+def headline_table(results: Results, systems: Sequence[System]) -> Table:
+    selection, datasets = results.selection, distinct(system.dataset for system in systems)
+    by_dataset = {name: [s for s in systems if s.dataset == name] for name in datasets}
     rows: list[Row] = [
         {"Dataset": dataset_title(selection, name, split) if len(datasets) > 1 else None, **row}
         for name, own in by_dataset.items()
         for split in shown_splits(own[0])
         for row in _score_rows(results, own, split)
     ]
-    systems = [system for own in by_dataset.values() for system in own]
     return Table("headline", "Scores", rows, score_notes(selection, systems))
 
 
