@@ -1,5 +1,6 @@
 """What a table of scores must say about its data and its runs."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from treewise import metrics
@@ -14,6 +15,7 @@ _AVERAGINGS = {
     "weights": "the weight average of the best checkpoints on dev",
     "posteriors": "the posterior average of the best checkpoints on dev",
 }
+_PERCENT = re.compile(r"(\d+\.\d)(?=%)")
 _SPREAD = "Scores are in percent: mean ± standard deviation over seeds. One seed has no spread."
 _POOLED = "A test score is of all the folds' decisions together; a spread needs two runs a fold"
 
@@ -32,7 +34,7 @@ def score_notes(
         *data_notes(selection, (system.dataset for system in systems)),
         *_attributed(selection, [s for s in systems if s.record.trees], _trees),
         *said(_search),
-        *said(lambda system: (note for run in system.records.values() for note in run.notes)),
+        *said(_run_notes),
     ]
 
 
@@ -61,6 +63,17 @@ def quoted_notes(sets: Iterable[Quoted]) -> list[str]:
 
 def _trees(system: System) -> list[str]:
     return [f"Trees: {system.record.trees}"]
+
+
+def _run_notes(system: System) -> Iterator[str]:
+    """Notes that differ between seeds only in a percentage become one, with its range."""
+    shares: dict[tuple[str, str], list[str]] = {}
+    for note in (note for run in system.records.values() for note in run.notes):
+        start, share, end = [*_PERCENT.split(note, 1), "", ""][:3]
+        shares.setdefault((start, end), []).append(share)
+    for (start, end), found in shares.items():
+        ordered = sorted(distinct(found), key=float)
+        yield start + "% to ".join(distinct(ordered[:1] + ordered[-1:])) + end
 
 
 def _search(system: System) -> Iterator[str]:
