@@ -16,7 +16,7 @@ from treewise.corpus.dependencies import split_heads
 from treewise.corpus.locality import Locality
 from treewise.corpus.records import ROOT, Example, Instance, check_heads, text_from_words
 from treewise.corpus.trees import split_sentences
-from treewise.features.attachment import attachment_score
+from treewise.features.attachment import agreement_score, attachment_score
 from treewise.features.encoded import Encoded
 from treewise.features.structures import constituents_of, fit_locality, word_heads, word_tree
 from treewise.features.units import units_of
@@ -160,6 +160,21 @@ def test_a_node_takes_the_tag_at_its_gap_and_attachment_is_what_is_kept():
     assert attachment_score([example], "dependencies", chain, Locality()) == 25
     assert attachment_score([example], "constituents", chain, Locality()) == 50
     assert attachment_score([example], "constituents", settings(), Locality()) is None
+
+
+def test_a_parser_is_scored_on_the_texts_that_have_trees_over_the_same_words():
+    def example(brackets, heads):
+        words, tree = parse_brackets(brackets)
+        return example_of(replace(text_from_words(words), tree=tree, heads=heads))
+
+    gold = example("(S (NP (D a) (N b)) (VP (V c) (P d)))", (1, 2, -1, 2))
+    parsed = example("(S (D a) (X (N b) (VP (V c) (P d))))", (2, 2, -1, 2))
+    other = example("(S (D e) (N f))", (1, -1))
+    for structure, expected in {"dependencies": 75, "constituents": 50}.items():
+        rest = structure, settings(), Locality()
+        assert agreement_score([parsed, other], [gold], *rest) == expected
+        bare = example_of(replace(gold.texts[0], tree=None, heads=None))
+        assert agreement_score([parsed], [bare], *rest) is None
 
 
 def encoded(task, units, **changes):

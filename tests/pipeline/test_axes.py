@@ -3,9 +3,12 @@
 import logging
 import shutil
 from pathlib import Path
+from statistics import fmean
 
 import pandas as pd
 import pytest
+import spacy
+from spacy.tokens import Doc
 from support.parsers import spacy_settings
 from support.tiny_transformers import saved, tiny_bert
 from support.training import control_params, folders, plan_in, train_control
@@ -13,8 +16,10 @@ from support.training import control_params, folders, plan_in, train_control
 from treewise.analysis.comparisons import Study
 from treewise.config.arms import wanted_runs
 from treewise.config.params import Params
+from treewise.corpus.control import generate
 from treewise.errors import TreewiseError
 from treewise.features.store import Features
+from treewise.parsing import spacy_pipeline_folder
 from treewise.reporting.tables import write_tables
 from treewise.tasks import TASKS
 from treewise.training.record import RunRecord, read_decisions
@@ -175,6 +180,23 @@ def test_a_text_is_parsed_once_whatever_the_size_fold_or_shards(tmp_path, requir
     assert count == 14
     assert parsed(shards=3) == (0, run)
     assert parsed(shards=2, folds=2, train_size=20)[0] == 0
+
+
+def test_a_run_records_how_many_of_the_corpuss_heads_its_parser_finds(tmp_path, require):
+    spacy_settings(require)
+    pipeline = spacy.load(spacy_pipeline_folder("en_core_web_sm"))
+    runs = ["bilstm", "depgcn-ex"]
+    flat, parsed = folders(train_control(tmp_path, "relation", runs, 24, parser="spacy", epochs=1))
+    right = []
+    for example in generate("relation", {"train": 24, "dev": 48, "test": 48})["test"]:
+        (text,) = example.texts
+        starts = [word in text.sentence_starts for word in range(len(text.words))]
+        found = pipeline(Doc(pipeline.vocab, text.words, sent_starts=starts))
+        heads = [-1 if word.head == word else word.head.i for word in found]
+        right += [head == own for head, own in zip(heads, text.heads, strict=True)]
+    assert 0 < fmean(right) < 1
+    assert RunRecord.load(parsed).agreement == pytest.approx(100 * fmean(right))
+    assert RunRecord.load(flat).agreement is None
 
 
 def test_a_transformer_reads_a_text_once_and_is_known_by_its_content(tmp_path, progress):

@@ -25,6 +25,7 @@ from treewise.tracking import Tracker
 
 EX, EX_SCH = ("depgcn-ex", "ce"), ("depgcn-ex", "sch")
 IN, IN_SCH = ("depgcn-in", "ce"), ("depgcn-in", "sch")
+DRAWN = {*CAPTIONS} - {"tree-quality"}  # which is tried only where trees are corrupted
 
 
 @pytest.fixture(scope="module")
@@ -74,10 +75,8 @@ def test_every_figure_comes_in_every_format_and_says_that_it_is_synthetic(folder
     page = (folder / "README.md").read_text()
     assert page.partition("Not drawn")[2].count("\n- ") == 1  # these runs have no treatment
     assert all((folder / link).is_file() for link in re.findall(r"\]\((.*?)\)", page))
-    assert {path.stem.partition("--")[0] for path in folder.glob("*.csv")} == {*CAPTIONS} - {
-        "answers"
-    }
-    assert len([*folder.glob("*.png")]) == len(CAPTIONS) - 2  # Table 7 is a table
+    assert {path.stem.partition("--")[0] for path in folder.glob("*.csv")} == DRAWN - {"answers"}
+    assert len([*folder.glob("*.png")]) == len(DRAWN) - 2  # Table 7 is a table
     for path in folder.glob("*.png"):
         assert Image.open(path).width >= 1400
         assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
@@ -228,14 +227,14 @@ def sections(selection, folder):
 
 def test_one_seed_is_said_not_to_cover_seed_variance(selection, tmp_path, undrawn):
     *found, _ = sections(only(selection, lambda run: run.seed == 1), tmp_path)
-    assert len(found) == len(CAPTIONS) - 1
+    assert len(found) == len(DRAWN) - 1
     silent = [text.partition("\n")[0] for text in found if "variance is not covered" not in text]
     assert [title.rpartition(": ")[2] for title in silent] == ["Learning curves", "Edge saliency"]
 
 
 def test_systems_may_differ_in_their_seeds(selection, tmp_path, undrawn):
     found = sections(only(selection, lambda run: run.seed == 2 or run.loss == "sch"), tmp_path)
-    assert len(found) == len(CAPTIONS)
+    assert len(found) == len(DRAWN)
     assert "Seeds: DepGCN-Ex 1, DepGCN-Ex + SCH 2." in "".join(found)
 
 
@@ -243,7 +242,7 @@ def test_what_cannot_be_drawn_is_listed_with_the_cause(selection, tmp_path, undr
     curves, missing = sections(only(selection, lambda run: run.model == "bilstm"), tmp_path)[1:]
     assert "Learning curves" in curves
     assert "Confusion matrices: DepGCN-Ex + SCH was not run." in missing
-    assert missing.count("\n- ") == len(CAPTIONS) - 2
+    assert missing.count("\n- ") == len(DRAWN) - 2
 
 
 def test_no_data_at_all_gives_a_page_that_says_why(tmp_path):

@@ -119,6 +119,8 @@ class Experiment:
             ],
             best_epochs=[1],
             scores=scores,
+            attachment=options.get("attachment"),
+            agreement=options.get("agreement"),
         ).save(folder)
         self.runs.append(
             SelectedRun(

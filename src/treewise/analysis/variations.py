@@ -1,11 +1,14 @@
 """A system again, with one setting changed. Variants may have any name, so settings decide."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System, find
-from treewise.config.run import Run
+from treewise.config.run import GIVEN, Run
 from treewise.config.selection import DEFAULT_VARIANT
 
 
@@ -65,5 +68,40 @@ def attachment(system: System) -> float | None:
     """The percent of the parses' heads or brackets that its trees kept."""
     if not system.is_control:
         return 100.0
-    scores = [r.attachment for r in system.records.values() if r.attachment is not None]
-    return sum(scores) / len(scores) if scores else None
+    return _mean(record.attachment for record in system.records.values())
+
+
+def agreement(system: System) -> float | None:
+    """The percent of the corpus's own heads or brackets that its parser's trees have."""
+    return _mean(record.agreement for record in system.records.values())
+
+
+def _mean(scores: Iterable[float | None]) -> float | None:
+    known = [score for score in scores if score is not None]
+    return fmean(known) if known else None
+
+
+@dataclass(frozen=True)
+class TreeQuality:
+    """A system, and how much of the best trees it was given."""
+
+    system: System
+    kept: float  # percent of heads or brackets
+    parser: str = ""  # if its trees are a parser's, and not redrawn
+
+    @property
+    def name(self) -> str:
+        redrawn = self.system.corruption
+        return self.parser or (f"{redrawn:.0%} redrawn" if redrawn else "As parsed")
+
+
+def by_tree_quality(study: Study, system: System) -> list[TreeQuality]:
+    """It and its corrupted runs; then other parsers, if it reads the trees they are scored on."""
+    if system.is_control or not (noisy := varied(study, system, "corruption")):
+        return []
+    found = [TreeQuality(s, kept) for s in (system, *noisy) if (kept := attachment(s)) is not None]
+    if system.record.settings.get("parser") == GIVEN:
+        for other in varied(study, system, "parser"):
+            if (kept := agreement(other)) is not None:
+                found.append(TreeQuality(other, kept, other.record.settings["parser"]))
+    return found

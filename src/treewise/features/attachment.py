@@ -1,4 +1,4 @@
-"""How much of the parses is left in the trees that a model is given."""
+"""How much of the parses, or of a corpus's own trees, is in the trees that a model is given."""
 
 from collections.abc import Iterable
 
@@ -18,28 +18,55 @@ def attachment_score(
     """
     if not settings.alters_trees:
         return None
+    pairs = ((text, text) for example in examples for text in example.texts)
+    return _share_kept(pairs, structure, settings, locality)
+
+
+def agreement_score(
+    parsed: Iterable[Example],
+    annotated: Iterable[Example],
+    structure: str,
+    settings: FeatureSettings,
+    locality: Locality,
+) -> float | None:
+    """Likewise for a parser's trees, against those that the corpus has for the same words."""
+    own = {(text.raw, text.tokens): text for example in annotated for text in example.texts}
+    texts = (text for example in parsed for text in example.texts)
+    pairs = ((text, gold) for text in texts if (gold := own.get((text.raw, text.tokens))))
+    return _share_kept(pairs, structure, settings, locality)
+
+
+def _share_kept(
+    pairs: Iterable[tuple[Text, Text]],
+    structure: str,
+    settings: FeatureSettings,
+    locality: Locality,
+) -> float | None:
     compare = _heads_kept if structure == "dependencies" else _brackets_kept
-    texts = (text for example in examples for text in example.texts)
-    if not (kept := [one for text in texts for one in compare(text, settings, locality)]):
+    if not (kept := [one for pair in pairs for one in compare(*pair, settings, locality)]):
         return None
     return 100 * sum(kept) / len(kept) if settings.source.has_edges else 0.0
 
 
-def _heads_kept(text: Text, settings: FeatureSettings, locality: Locality) -> list[bool]:
-    if text.heads is None:
+def _heads_kept(
+    text: Text, reference: Text, settings: FeatureSettings, locality: Locality
+) -> list[bool]:
+    if reference.heads is None:
         return []
     given = word_heads(text, settings, locality)
-    return [head == parsed for head, parsed in zip(given, text.heads, strict=True)]
+    return [head == right for head, right in zip(given, reference.heads, strict=True)]
 
 
-def _brackets_kept(text: Text, settings: FeatureSettings, locality: Locality) -> list[bool]:
-    """Of the binary parse. Single words and whole sentences are in every tree, and do not count."""
-    if text.tree is None and text.heads is None:
+def _brackets_kept(
+    text: Text, reference: Text, settings: FeatureSettings, locality: Locality
+) -> list[bool]:
+    """Of the binary tree. Single words and whole sentences are in every tree, and do not count."""
+    if reference.tree is None and reference.heads is None:
         return []
     given = set(binarize(word_tree(text, settings, locality), settings.binarize).spans)
-    edges = {edge for sentence in sentences_of(text) for edge in sentence}
+    edges = {edge for sentence in sentences_of(reference) for edge in sentence}
     return [
         (start, end) in given
-        for start, end in binarize(parse_of(text), settings.binarize).spans
+        for start, end in binarize(parse_of(reference), settings.binarize).spans
         if end - start > 1 and not edges.issuperset((start, end))
     ]

@@ -52,6 +52,11 @@ class Features:
         content["vocabulary"] = Vocabulary.from_json(content["vocabulary"])
         return cls(folder, **content)
 
+    @property
+    def first_test(self) -> str:
+        """Or else dev."""
+        return self.splits[:3][-1]
+
     def encoded(self, split: str) -> Encoded:
         return Encoded.load(self.folder / "encoded" / f"{split}.safetensors")
 

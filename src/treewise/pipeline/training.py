@@ -8,7 +8,10 @@ from pathlib import Path
 from treewise import metrics, provenance
 from treewise.config.arms import Wanted
 from treewise.config.data import Dataset, Parser, Transformer
+from treewise.config.run import Run
+from treewise.corpus.storage import read_splits
 from treewise.errors import TreewiseError
+from treewise.features.attachment import agreement_score
 from treewise.features.store import Features
 from treewise.files import write_text
 from treewise.pipeline.featurizing import cached_states, check_unchanged
@@ -49,6 +52,7 @@ def train(
         checksums=data.checksums,
         commit=provenance.commit(),
         trees=_trees_read(wanted, data),
+        agreement=_agreement(run, data, examples) if parser and run.kind.reads_trees() else None,
     )
     if (folder / RECORD_FILE).exists() and not checkpoints.can_resume:  # asked for once more
         tracker.forget(begun.dataset, begun.identity)
@@ -96,3 +100,10 @@ def _trees_read(wanted: Wanted, features: Features) -> str:
         cause = f"{model.name} needs {model.structure}, and {wanted.dataset} comes without them"
         raise TreewiseError(cause, "Set a parser for it.")
     return features.trees[model.structure]
+
+
+def _agreement(run: Run, features: Features, examples: Path) -> float | None:
+    # With folds, a test example may come from any split of the corpus.
+    annotated = (example for split in read_splits(examples.parent).values() for example in split)
+    parsed, locality = features.examples(features.first_test), features.vocabulary.locality
+    return agreement_score(parsed, annotated, run.kind.structure, features.settings, locality)

@@ -92,7 +92,7 @@ def train(
         curve=progress.curve,
         best_epochs=best,
         attachment=attachment_score(
-            held_out[features.splits[:3][-1]].examples,  # the first test set, or else dev
+            held_out[features.first_test].examples,
             run.kind.structure,
             features.settings,
             features.vocabulary.locality,

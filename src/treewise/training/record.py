@@ -32,6 +32,9 @@ class RunRecord:
     checksums: dict[str, str]  # of the data
     commit: str
     trees: str  # where the model's trees came from, in words; "" if it reads none
+    # If a parser read a corpus that has trees of its own: the percent of their heads or brackets
+    # that the model's trees have, on the first test set, or else on dev.
+    agreement: float | None = None
     # The rest is known when the run ends.
     hardware: str = ""
     seconds: float = 0.0
@@ -43,7 +46,7 @@ class RunRecord:
     # averaging -> split -> metric -> percent. A split's part is scored as "SPLIT/PART".
     scores: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
     # Unless it read plain parses or none: the percent of their heads or brackets that its trees
-    # kept, on the first test set, or else on dev.
+    # kept, on the same set.
     attachment: float | None = None
 
     @property

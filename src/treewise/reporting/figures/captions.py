@@ -18,6 +18,11 @@ CAPTIONS: dict[str, tuple[str, str]] = {
         "Dev score and training loss by epoch. The three losses are on different scales, so "
         "compare only like with like.",
     ),
+    "tree-quality": (
+        "How good must the trees be?",
+        "Each model is trained and tested on parses of which a growing share is redrawn. Its "
+        "score is set against the share of the parses' heads or brackets that are left.",
+    ),
     "saliency": (
         "Edge saliency",
         "After Fig. 1 of the SCH paper. An arc's saliency is the derivative of the predicted "

@@ -18,6 +18,7 @@ from treewise.reporting.figures.fairness import fair_margin
 from treewise.reporting.figures.gains import gains
 from treewise.reporting.figures.saliency import saliency
 from treewise.reporting.figures.subject import NotDrawn, Subject
+from treewise.reporting.figures.tree_quality import tree_quality
 from treewise.reporting.labels import data_note, dataset_title, gap_note
 from treewise.reporting.render import RENDERERS, markdown_text, to_markdown
 from treewise.reporting.table import Table
@@ -74,6 +75,8 @@ def write_gallery(study: Study, folder: Path, only: Container[str] | None = None
 def _drawings(subject: Subject) -> Iterator[tuple[str, Drawing]]:
     settings = subject.study.selection.datasets[subject.dataset].settings
     yield "curves", curves
+    if any(system.corruption for system in subject.systems):
+        yield "tree-quality", tree_quality
     if settings.task == "relation":
         yield from _OF_RELATIONS.items()
     if settings.synthetic and not TASKS[settings.task].labels_spans:

@@ -10,9 +10,10 @@ from treewise.analysis.breakdowns import FEWEST, MOST_CLASSES, Breakdown, Breakd
 from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System
 from treewise.analysis.treatment import swap_effect
-from treewise.analysis.variations import attachment, by_train_size, train_size, varied
+from treewise.analysis.variations import by_train_size, by_tree_quality, train_size, varied
 from treewise.corpus.records import Example
 from treewise.reporting.page.charts import Chart, Mark
+from treewise.reporting.tree_quality import parser_point_notes, tree_parts
 from treewise.tasks import TASKS
 
 _FLOORS = {"majority": "A floor: always the commonest label", "linear": "A floor: counts of words"}
@@ -96,22 +97,20 @@ def tree_quality(study: Study, answer: Answer) -> Iterator[Panel]:
 
 
 def _corruption(study: Study, answer: Answer) -> Iterator[Panel]:
-    if not (noisy := varied(study, answer.treatment, "corruption")):
+    if not (points := by_tree_quality(study, answer.treatment)):
         return
-    parts = "heads" if answer.treatment.kind.structure == "dependencies" else "brackets"
-    marks = []
-    for system in (answer.treatment, *noisy):
-        if (kept := attachment(system)) is not None:
-            name = f"{system.corruption:.0%} redrawn" if system.corruption else "As parsed"
-            score = study.score(system, answer.split)
-            mark = Mark.of_score(name, f"{kept:.0f}% of {parts} kept", score, "main")
-            marks.append(replace(mark, across=kept))
+    parts, marks = tree_parts(answer.treatment), []
+    for point in points:
+        note, tone = f"{point.kept:.0f}% of {parts} kept", "" if point.parser else "main"
+        mark = Mark.of_score(point.name, note, study.score(point.system, answer.split), tone)
+        marks.append(replace(mark, across=point.kept))
     flat = answer.flat.mean_score(answer.split) if answer.flat else None
+    notes = [] if flat is None else [f"The dashed line is the flat twin, at {flat:.1f}."]
     yield Panel(
         "How good must the trees be?",
         "The score of the same model, trained and tested on parses of which a share is redrawn.",
         Chart(marks, rule=flat),
-        "" if flat is None else f"The dashed line is the flat twin, at {flat:.1f}.",
+        " ".join([*notes, *parser_point_notes(points)]),
         across=f"Attachment score: percent of the parses' {parts} that are kept",
     )
 

@@ -22,7 +22,7 @@ from treewise.reporting.tables.summaries import headline_table
 from treewise.reporting.verdict import in_full
 
 # None quotes a corpus, whose terms may forbid it.
-_FIGURES = ("answers", "curves", "margins", "path-saliency")
+_FIGURES = ("answers", "curves", "tree-quality", "margins", "path-saliency")
 _KEPT = ("*.md", "*.png", "comparisons.csv", "curves.csv", "claims.csv", "verdict.*")
 
 

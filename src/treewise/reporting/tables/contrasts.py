@@ -6,7 +6,7 @@ from typing import get_args
 
 from treewise import metrics
 from treewise.analysis.systems import System, system_title
-from treewise.analysis.variations import attachment, base_of
+from treewise.analysis.variations import agreement, attachment, base_of
 from treewise.config.selection import DEFAULT_VARIANT, Averaging
 from treewise.corpus.control import flat_ceiling
 from treewise.reporting.labels import SCORE_TITLES, dataset_title
@@ -16,7 +16,8 @@ from treewise.reporting.tables.notes import score_notes
 
 _ABLATION_NOTES = (
     "Change is against the first variant that differs in one setting, or else against the default.",
-    "Attachment is the percent of the parses' heads or brackets that altered trees keep.",
+    "Attachment is the percent of the parses' heads or brackets that altered trees keep, or of "
+    "the corpus's own that a parser finds.",
 )
 
 
@@ -39,7 +40,7 @@ def ablation_tables(results: Results, systems: Sequence[System]) -> Iterator[Tab
     rows = []
     for system, split, start in _rows(results, own):
         base, score = base_of(results.study, system), results.score(system, split)
-        kept = attachment(system) if system.is_control else None
+        kept = attachment(system) if system.is_control else agreement(system)
         rows.append(
             {"Dataset": None, "Model": None, "Variant": system.variant}
             | start
