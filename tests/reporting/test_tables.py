@@ -163,16 +163,17 @@ def test_an_ablation_of_a_variant_is_set_against_that_variant(tmp_path):
         assert rows["Change"][variant] == pytest.approx(change, abs=1e-3)
 
 
-def test_seeds_share_a_note_that_differs_only_in_a_percentage(tmp_path):
+def test_seeds_share_a_note_that_differs_only_in_a_figure(tmp_path):
     experiment = Experiment(tmp_path, 30)
     experiment.dataset("own")
     for seed, share in enumerate(["9.5", "12.0", "10.1"], 1):
         notes = [f"Idle on {share}% of 200.", "Covers 92.2% of words.", "2 texts were cut."]
+        notes.append(f"Threshold: {seed / 8}.")
         experiment._run("own", "depgcn-ex", "sch", 0.7, seed, notes=notes)
     write_tables(experiment.selection(), tmp_path / "tables")
     said = (tmp_path / "tables/relation-own.md").read_text()
     assert "- Idle on 9.5% to 12.0% of 200.\n- Covers 92.2% of words.\n- 2 texts were cut." in said
-    assert said.count("Idle on") == 1
+    assert said.count("Idle on") == said.count("Threshold: 0.125 to 0.375.") == 1
 
 
 def test_one_seed_is_said_not_to_cover_seed_variance(folder):

@@ -15,7 +15,7 @@ _AVERAGINGS = {
     "weights": "the weight average of the best checkpoints on dev",
     "posteriors": "the posterior average of the best checkpoints on dev",
 }
-_PERCENT = re.compile(r"(\d+\.\d)(?=%)")
+_DECIMAL = re.compile(r"(\d+\.\d+%?)")
 _SPREAD = "Scores are in percent: mean ± standard deviation over seeds. One seed has no spread."
 _POOLED = "A test score is of all the folds' decisions together; a spread needs two runs a fold"
 
@@ -66,14 +66,14 @@ def _trees(system: System) -> list[str]:
 
 
 def _run_notes(system: System) -> Iterator[str]:
-    """Notes that differ between seeds only in a percentage become one, with its range."""
-    shares: dict[tuple[str, str], list[str]] = {}
+    """Notes that differ between seeds only in a figure become one, with its range."""
+    figures: dict[tuple[str, str], list[str]] = {}
     for note in (note for run in system.records.values() for note in run.notes):
-        start, share, end = [*_PERCENT.split(note, 1), "", ""][:3]
-        shares.setdefault((start, end), []).append(share)
-    for (start, end), found in shares.items():
-        ordered = sorted(distinct(found), key=float)
-        yield start + "% to ".join(distinct(ordered[:1] + ordered[-1:])) + end
+        start, figure, end = [*_DECIMAL.split(note, maxsplit=1), "", ""][:3]
+        figures.setdefault((start, end), []).append(figure)
+    for (start, end), found in figures.items():
+        ordered = sorted(distinct(found), key=lambda figure: float(figure.rstrip("%")))
+        yield start + " to ".join(distinct(ordered[:1] + ordered[-1:])) + end
 
 
 def _search(system: System) -> Iterator[str]:
