@@ -60,3 +60,12 @@ def test_the_page_joins_only_the_redrawn_trees_and_the_table_has_both_scores(tmp
     write_tables(study.selection, tmp_path / "tables")
     table = pd.read_csv(tmp_path / "tables/ablations.csv").set_index("Variant")
     assert table["Attachment"].dropna().to_dict() == {"noisy": 55, "real": 80}
+
+
+def test_an_ablations_interval_is_that_of_its_comparison(tmp_path):
+    study = study_in(tmp_path)
+    write_tables(study.selection, tmp_path / "tables")
+    row = pd.read_csv(tmp_path / "tables/ablations.csv").set_index("Variant").loc["noisy"]
+    (compared,) = (one for one in study.comparisons if one.kind == "corrupted-trees")
+    low, high = compared.gain.interval
+    assert [*row[["Change low", "Change high"]]] == pytest.approx([-high, -low], abs=1e-3)

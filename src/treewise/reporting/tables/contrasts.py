@@ -1,6 +1,7 @@
 """Tables that set readings of one model side by side: ablations, averagings, control parts."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import get_args
 
@@ -15,7 +16,8 @@ from treewise.reporting.table import Number, Row, Table, distinct
 from treewise.reporting.tables.notes import score_notes
 
 _ABLATION_NOTES = (
-    "Change is against the first variant that differs in one setting, or else against the default.",
+    "Change is against the first variant that differs in one setting, or else against the default. "
+    "Its 95% interval is uncorrected, and with one seed covers the test examples alone.",
     "Attachment is the percent of the parses' heads or brackets that altered trees keep, or of "
     "the corpus's own that a parser finds.",
 )
@@ -40,6 +42,9 @@ def ablation_tables(results: Results, systems: Sequence[System]) -> Iterator[Tab
     rows = []
     for system, split, start in _rows(results, own):
         base, score = base_of(results.study, system), results.score(system, split)
+        change = difference(score, results.score(base, split))
+        if change and base and split in system.test_splits:
+            change = replace(change, interval=results.study.gain(system, base, split).interval)
         kept = attachment(system) if system.is_control else agreement(system)
         rows.append(
             {"Dataset": None, "Model": None, "Variant": system.variant}
@@ -48,7 +53,7 @@ def ablation_tables(results: Results, systems: Sequence[System]) -> Iterator[Tab
                 "Model": system_title(system.model, system.loss),
                 "Parameters": system.record.parameters,
                 "Score": score,
-                "Change": difference(score, results.score(base, split)),
+                "Change": change,
                 "Against": base.variant if base else None,
                 "Attachment": None if kept is None else Number(kept),
             }
