@@ -114,7 +114,7 @@ class Experiment:
             trees="made up" if find(Model, model).structure != "none" else "",
             notes=options.get("notes", []),
             curve=[
-                {"epoch": float(epoch), "train_loss": 0.5, "dev_score": score}
+                {"epoch": float(epoch), "train_loss": 0.5, "dev_score": score, "lr": 0.002}
                 for epoch, score in enumerate(options.get("curve", [60.0, 60.0]), 1)
             ],
             best_epochs=[1],
