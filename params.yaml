@@ -161,7 +161,7 @@ suites:
           runs: [pooling]
           presets: [fine-tuning]
           settings: {transformer: google-bert/bert-base-uncased, threshold: true,
-            search: {transformer_lr: [0.00002, 0.00004]}}
+            seeds: [1], epochs: 3}
     zh-literature:
       presets: [chinese, sentences, fast]
       settings: {units: characters, seeds: [1, 2, 3], freeze_embeddings: true, bottleneck: 128,
@@ -196,8 +196,12 @@ suites:
         paper:
           runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
           claims: true
-          presets: [sch-paper, sch-paper-relations]
-          settings: {parser: corenlp, freeze_embeddings: false, bottleneck: null, patience: 15}
+          presets: &as-in-the-paper [sch-paper, sch-paper-relations]
+          settings: &zh-paper {parser: corenlp, freeze_embeddings: false, bottleneck: null, patience: 8}
+        paper-25-epochs: # two core-hours
+          runs: [depgcn-ex+sch]
+          presets: *as-in-the-paper
+          settings: {<<: *zh-paper, seeds: [1], epochs: 25}
         bert:
           runs: [pooling]
           presets: [fine-tuning]
@@ -226,7 +230,8 @@ suites:
         noise: {runs: &rivals [bi-treelstm, htnn], presets: *untagged,
           settings: {vary: {corruption: [0.1, 0.25, 0.5]}}}
         corenlp: {runs: *rivals, presets: *untagged, settings: {parser: corenlp-constituents}}
-        minilm: {runs: [bi-treelstm], presets: [fine-tuning], settings: {seeds: [1], epochs: 6}}
+        minilm: {runs: [bi-treelstm], presets: [fine-tuning],
+          settings: {seeds: [1], epochs: 6, lr: 0.003}}
     ewt-src:
       presets: [spans, probes, to-plateau, fast]
       runs: *span-runs
