@@ -1,5 +1,7 @@
 """Whole training runs, through the real jobs."""
 
+import logging
+
 import numpy as np
 import pytest
 import torch
@@ -146,3 +148,15 @@ def test_a_hidden_layer_comes_before_the_labels_of_a_relation(tmp_path):
         [folder] = folders(train_control(tmp_path, "relation", ["bilstm"], 16, **settings))
         weights = read_tensors(folder / "model/weights.safetensors")
         assert weights["head.output.weight"].shape[1] == width
+
+
+def test_the_closing_log_line_gives_the_scores_that_the_tables_lead_with(tmp_path, caplog):
+    with caplog.at_level(logging.INFO, "treewise"):
+        selection = train_control(tmp_path, "relation", ["bilstm"], averaging="best")
+    (folder,) = folders(selection)
+    shown = {
+        averaging: f"dev {scores['dev']['f1']:.1f}, test {scores['test']['f1']:.1f}"
+        for averaging, scores in RunRecord.load(folder).scores.items()
+    }
+    assert shown["best"] != shown["weights"]
+    assert f"f1 after 3 epochs: {shown['best']}" in caplog.messages

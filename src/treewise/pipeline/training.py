@@ -87,7 +87,7 @@ def train(
     checkpoints.finish([] if run.training.finetune else record.best_epochs)
     name = metrics.headline(dataset.metric)
     shown = ["dev"] if wanted.searched else data.splits[1:]
-    scores = (f"{split} {record.scores['weights'][split][name]:.1f}" for split in shown)
+    scores = (f"{split} {record.scores[wanted.averaging][split][name]:.1f}" for split in shown)
     epochs = f" after {len(record.curve)} epochs" * run.is_neural
     log.info("%s%s: %s", name, epochs, ", ".join(scores))
 
