@@ -196,12 +196,11 @@ suites:
         paper:
           runs: [bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
           claims: true
-          presets: &as-in-the-paper [sch-paper, sch-paper-relations]
-          settings: &zh-paper {parser: corenlp, freeze_embeddings: false, bottleneck: null, patience: 8}
-        paper-25-epochs: # two core-hours
-          runs: [depgcn-ex+sch]
-          presets: *as-in-the-paper
-          settings: {<<: *zh-paper, seeds: [1], epochs: 25}
+          presets: [sch-paper, sch-paper-relations]
+          # The paper allows 100 epochs; 25 take up to two core-hours.
+          settings: {parser: corenlp, freeze_embeddings: false, bottleneck: null, patience: 8, epochs: 25,
+            seeds: [1]}
+          by_run: {bilstm: {seeds: [1, 2, 3]}, depgcn-ex: {seeds: [1, 2, 3]}}
         bert:
           runs: [pooling]
           presets: [fine-tuning]
