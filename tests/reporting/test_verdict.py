@@ -181,6 +181,20 @@ def test_the_table_says_what_would_settle_an_undecided_answer(tmp_path, control,
     assert ("should settle it" in (tmp_path / "answers.md").read_text()) == is_undecided
 
 
+@pytest.mark.parametrize("name", ["answers.md", "verdict.txt"])
+def test_a_secondary_answer_has_its_own_remedy_and_cautions(tmp_path, name):
+    experiment = experiment_in(tmp_path)
+    experiment.arms("own", "depgcn-ex", 0.99, 0.5, 0.5)
+    experiment.arms("own", "htnn", 0.7, 0.3, 0.7)
+    experiment.system("own", "linear", "ce", 0.85)
+    write_tables(experiment.selection(), tmp_path)
+    said = " ".join((tmp_path / name).read_text().split())
+    of_primary, of_secondary = said.split("own, also HTNN: ")
+    for remark in ("should settle it", "does not beat the floor"):
+        assert remark in of_secondary
+        assert remark not in of_primary
+
+
 def test_a_fact_that_holds_of_several_datasets_is_said_once(tmp_path):
     experiment = Experiment(tmp_path, 30)
     for name, corpus, limit in [("reviews", "IMDB", {"train": 1}), ("news", "IFeng", None)]:

@@ -32,11 +32,21 @@ def sentences(study: Study, answer: Answer) -> list[str]:
         *_tags_and_spans(study, answer),
         *_floor(answer),
         _reach(study, answer, flat),
-        *what_would_settle(answer),
+        *_what_would_settle(answer),
     ]
 
 
-def what_would_settle(answer: Answer) -> list[str]:
+def remarks(answer: Answer) -> list[str]:
+    """What must accompany an answer that is given as figures alone."""
+    return [*_what_would_settle(answer), *cautions(answer)]
+
+
+def answer_title(study: Study, answer: Answer) -> str:
+    title = dataset_title(study.selection, answer.dataset, answer.split)
+    return title if answer.primary else f"{title}, also {answer.treatment.title}"
+
+
+def _what_would_settle(answer: Answer) -> list[str]:
     gain = answer.against_flat
     return [_remedy(answer, gain)] if gain and answer.answer == "undecided" else []
 
@@ -58,13 +68,12 @@ def study_verdict(study: Study) -> str:
         if answer.primary:
             paragraphs.append(in_full(study, answer))
         elif answer.against_flat and answer.against_control:
-            title = dataset_title(selection, answer.dataset, answer.split)
             line = (
-                f"{title}, also {answer.treatment.title}: {answer.answer}, with "
+                f"{answer_title(study, answer)}: {answer.answer}, with "
                 f"{shown(answer.against_flat)} over its flat twin and "
                 f"{shown(answer.against_control)} over its control."
             )
-            paragraphs.append(_paragraph(line, cautions(answer)))
+            paragraphs.append(_paragraph(line, remarks(answer)))
     gaps = (_paragraph(gap_note(gap)) for gap in selection.gaps)
     return "\n".join([*(paragraphs or [_paragraph("Nothing was run.")]), *gaps])
 

@@ -7,11 +7,10 @@ from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
 from treewise.analysis.significance import MIN_SEEDS, Estimate
 from treewise.analysis.systems import System
-from treewise.reporting.cautions import cautions
 from treewise.reporting.labels import SCORE_TITLES, dataset_title
 from treewise.reporting.table import Number, Row, Table
 from treewise.reporting.tables.notes import data_notes
-from treewise.reporting.verdict import what_would_settle
+from treewise.reporting.verdict import answer_title, remarks
 
 _NOTES = (
     "The flat twin is the treatment without edges. The control has trees that ignore the words, "
@@ -28,9 +27,9 @@ def answer_tables(study: Study, datasets: Sequence[str]) -> Iterator[Table]:
     if answers := [a for a in study.answers if a.dataset in datasets and a.against_flat]:
         notes = [*_NOTES, *data_notes(study.selection, (answer.dataset for answer in answers))]
         notes += [
-            f"{dataset_title(study.selection, answer.dataset)}: {' '.join(remarks)}"
+            f"{answer_title(study, answer)}: {' '.join(said)}"
             for answer in answers
-            if answer.primary and (remarks := [*what_would_settle(answer), *cautions(answer)])
+            if (said := remarks(answer))
         ]
         yield Table("answers", "Does syntax help?", [_row(study, a) for a in answers], notes)
 
