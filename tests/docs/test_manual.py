@@ -62,7 +62,11 @@ def test_shown_results_are_the_published_ones(page):
 @pytest.mark.parametrize(
     ("page", "shown", "first_cell"),
     [
-        ("README.md", "dataset == 'zh-literature' and variant in ('default', 'searched')", ""),
+        (
+            "README.md",
+            "dataset == 'zh-literature' and variant in ('default', 'searched', 'paper')",
+            "",
+        ),
         (
             "results/reference/scores.md",
             "dataset == 'semeval'",
