@@ -200,7 +200,7 @@ suites:
           # The paper allows 100 epochs; 25 take up to two core-hours.
           settings: {parser: corenlp, freeze_embeddings: false, bottleneck: null, patience: 8, epochs: 25,
             seeds: [1]}
-          by_run: {bilstm: {seeds: [1, 2, 3]}, depgcn-ex: {seeds: [1, 2, 3]}}
+          by_run: {bilstm: {seeds: *three}, depgcn-ex: {seeds: *three}}
         bert:
           runs: [pooling]
           presets: [fine-tuning]

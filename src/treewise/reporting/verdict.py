@@ -52,7 +52,7 @@ def _what_would_settle(answer: Answer) -> list[str]:
 
 
 def in_full(study: Study, answer: Answer) -> str:
-    title = dataset_title(study.selection, answer.dataset, answer.split)
+    title = answer_title(study, answer)
     note = data_note(study.selection, answer.dataset) if answer.against_flat else ""
     return _paragraph(f"{title}:", filter(None, [*sentences(study, answer), note]))
 
