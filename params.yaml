@@ -204,7 +204,9 @@ suites:
         bert:
           runs: [pooling]
           presets: [fine-tuning]
-          settings: {transformer: google-bert/bert-base-chinese, entities: types}
+          # An epoch takes 45 minutes of a core with bfloat16.
+          settings: {transformer: google-bert/bert-base-chinese, entities: types,
+            seeds: [1], epochs: 2, keep_best: 1}
     ewt-srl:
       presets: [spans, to-plateau, fast]
       settings: {seeds: *three}
