@@ -204,7 +204,7 @@ suites:
         bert:
           runs: [pooling]
           presets: [fine-tuning]
-          # An epoch takes 45 minutes of a core with bfloat16.
+          # An epoch takes up to an hour of a core with bfloat16.
           settings: {transformer: google-bert/bert-base-chinese, entities: types,
             seeds: [1], epochs: 2, keep_best: 1}
     ewt-srl:
