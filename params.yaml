@@ -232,7 +232,7 @@ suites:
           settings: {vary: {corruption: [0.1, 0.25, 0.5]}}}
         corenlp: {runs: *rivals, presets: *untagged, settings: {parser: corenlp-constituents}}
         minilm: {runs: [bi-treelstm], presets: [fine-tuning],
-          settings: {seeds: [1], epochs: 6, lr: 0.003}}
+          settings: {seeds: [1], lr: 0.003, vary: {epochs: [6, 12]}}} # dev still rises after six
     ewt-src:
       presets: [spans, probes, to-plateau, fast]
       runs: *span-runs
