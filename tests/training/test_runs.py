@@ -1,6 +1,8 @@
 """Whole training runs, through the real jobs."""
 
 import logging
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -27,6 +29,18 @@ def test_every_model_trains_on_every_task(tmp_path, task):
     for folder in folders(selection):
         first, second = RunRecord.load(folder).curve
         assert second["train_loss"] < first["train_loss"], folder
+
+
+@pytest.mark.parametrize(("seconds_an_update", "reports"), [(1, []), (50, [3, 6])])
+def test_only_a_long_epoch_reports_on_its_way(
+    tmp_path, monkeypatch, caplog, seconds_an_update, reports
+):
+    clock = SimpleNamespace(monotonic=count(step=seconds_an_update).__next__)
+    monkeypatch.setattr("treewise.training.loop.time", clock)
+    with caplog.at_level(logging.INFO):
+        train_control(tmp_path, "relation", ["bilstm"], size=48, batch_size=6, epochs=1)
+    said = [message for message in caplog.messages if "update" in message]
+    assert said == [f"epoch 1/1, update {number}/8" for number in reports]
 
 
 def test_only_the_true_tree_beats_the_ceiling(tmp_path):

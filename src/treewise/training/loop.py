@@ -24,6 +24,7 @@ from treewise.training.skew import class_weights, epoch_sample
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 10
+_SECONDS_BETWEEN_REPORTS_WITHIN_AN_EPOCH = 120
 _BATCHES_BETWEEN_RELEASES = 50
 
 
@@ -86,6 +87,7 @@ def train_epoch(
     model.train()
     total, each = 0.0, settings.accumulation
     updates = [groups[start : start + each] for start in range(0, len(groups), each)]
+    reported = time.monotonic()
     for number, update in enumerate(updates, start=1):
         done = (epoch - 1 + (number - 0.5) / len(updates)) / settings.epochs
         optimizer.set_rate(rate * rate_factor(done, settings))
@@ -98,6 +100,9 @@ def train_epoch(
         total += loss
         if number % _BATCHES_BETWEEN_RELEASES == 0:
             release_free_memory()
+        if time.monotonic() - reported >= _SECONDS_BETWEEN_REPORTS_WITHIN_AN_EPOCH:
+            reported = time.monotonic()
+            log.info("epoch %d/%d, update %d/%d", epoch, settings.epochs, number, len(updates))
     return total / len(updates)
 
 
