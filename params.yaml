@@ -200,7 +200,7 @@ suites:
           # The paper allows 100 epochs; 25 take up to two core-hours.
           settings: {parser: corenlp, freeze_embeddings: false, bottleneck: null, patience: 8, epochs: 25,
             seeds: [1]}
-          by_run: {bilstm: {seeds: *three}, depgcn-ex: {seeds: *three}}
+          by_run: {bilstm: {seeds: *three}, depgcn-ex: {seeds: *three}, depgcn-ex+sch: {seeds: *three}}
         bert:
           runs: [pooling]
           presets: [fine-tuning]
