@@ -55,6 +55,18 @@ def test_a_tiny_loss_is_not_a_negative_zero():
     assert str(Number(-0.001, "+.1f", interval=(-1.26, 1.2))) == "+0.0 (-1.3, +1.2)"
 
 
+@pytest.mark.parametrize(
+    ("interval", "text"),
+    [
+        ((-0.04, 0.54), "(-0.0, +0.5)"),
+        ((0.04, 0.54), "(+0.0, +0.5)"),
+        ((-0.54, -0.04), "(-0.5, -0.0)"),
+    ],
+)
+def test_an_interval_shows_whether_it_covers_zero(interval, text):
+    assert str(Number(sum(interval) / 2, "+.1f", interval=interval)).endswith(text)
+
+
 @pytest.mark.parametrize("length", [0, 2, 80])
 def test_latex_compiles_whatever_the_text(tmp_path, length):
     if not shutil.which("pdflatex"):

@@ -5,8 +5,9 @@ import pytest
 from support.experiments import Experiment
 
 from treewise.analysis.comparisons import Study
+from treewise.analysis.significance import Estimate
 from treewise.reporting.tables import write_tables
-from treewise.reporting.verdict import sentences, verdict_json
+from treewise.reporting.verdict import sentences, shown, verdict_json
 
 
 def experiment_in(folder, task="document", size=600, **settings):
@@ -205,3 +206,8 @@ def test_a_fact_that_holds_of_several_datasets_is_said_once(tmp_path):
     assert "whose scores these are not: reviews for IMDB; news for IFeng." in said
     assert "stands in for" not in said
     assert "- reviews is cut down to 1 train examples." in said
+
+
+def test_an_interval_that_only_just_covers_zero_is_not_shown_above_it():
+    gain = Estimate(1.958, error=1.0, freedom=np.inf, seeds=5, examples=1000)
+    assert shown(gain) == "+1.96 (-0.00 to +3.92)"

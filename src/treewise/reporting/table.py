@@ -12,16 +12,14 @@ class Number:
     interval: tuple[float, float] | None = None
 
     def __str__(self) -> str:
-        text = self._format(self.value)
+        sign, digits = self.style.rpartition("+")[1:]
+        text = format(self.value, f"{sign}z{digits}")  # z: a tiny loss is not shown as -0.0
         if self.spread is not None:
             text += f" ± {self.spread:{self.style}}"
         if self.interval is not None:
-            text += f" ({', '.join(map(self._format, self.interval))})"
+            low, high = self.interval  # an end keeps its sign, which says whether zero is inside
+            text += f" ({low:{self.style}}, {high:{self.style}})"
         return text
-
-    def _format(self, value: float) -> str:
-        sign, digits = self.style.rpartition("+")[1:]
-        return format(value, f"{sign}z{digits}")  # z: a tiny loss is not shown as -0.0
 
 
 Cell = str | int | Number | None

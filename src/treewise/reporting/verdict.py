@@ -131,8 +131,8 @@ def gain_object(gain: Estimate | None) -> dict[str, float] | None:
 def shown(gain: Estimate, name: str = "") -> str:
     """As in `+1.2 (+0.3 to +2.1)`. An end near zero gets the digits that show its side."""
     low, high = gain.interval
-    style = "+z.2f" if min(abs(low), abs(high)) < 0.05 else "+z.1f"
-    return f"{gain.value:{style}} ({name}{low:{style}} to {high:{style}})"
+    digits = ".2f" if min(abs(low), abs(high)) < 0.05 else ".1f"
+    return f"{gain.value:+z{digits}} ({name}{low:+{digits}} to {high:+{digits}})"
 
 
 def _points(value: float) -> str:
