@@ -16,10 +16,10 @@ from typing import Any
 import transformers
 from preparing import prepared
 
+from treewise.common.messages import plain_errors, show_progress
 from treewise.config.run import Run
 from treewise.corpus.records import Example
 from treewise.features.store import Features
-from treewise.messages import plain_errors, show_progress
 from treewise.nn.tuned import MARKERS
 from treewise.training.loop import train_epoch
 from treewise.training.neural import new_model

@@ -18,9 +18,9 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from treewise.common.messages import plain_errors
 from treewise.config.loading import load_params
 from treewise.config.params import Params
-from treewise.messages import plain_errors
 from treewise.pipeline.jobs import Job
 from treewise.pipeline.plan import Plan
 from treewise.pipeline.receipts import Receipt

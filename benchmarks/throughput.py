@@ -21,10 +21,10 @@ import torch
 from plain import PlainDepGCN, PlainHTNN
 from preparing import prepared
 
+from treewise.common.messages import plain_errors, show_progress
 from treewise.config.run import Run
 from treewise.features.batching import Batcher
 from treewise.features.store import Features
-from treewise.messages import plain_errors, show_progress
 from treewise.nn.model import SpanModel
 from treewise.pipeline.featurizing import cached_states
 from treewise.pipeline.jobs import Job

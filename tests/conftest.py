@@ -50,7 +50,7 @@ def mirror(require):
 
 @pytest.fixture(scope="session")
 def small_transformer(require):
-    from treewise.errors import TreewiseError
+    from treewise.common.errors import TreewiseError
     from treewise.features.transformer import FrozenTransformer
 
     name = "sentence-transformers/all-MiniLM-L6-v2"

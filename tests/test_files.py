@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from treewise.common.files import atomic_file, atomic_folder, write_json, write_text
+from treewise.common.messages import log, plain_errors, show_progress
 from treewise.features.encoded import write_arrays
-from treewise.files import atomic_file, atomic_folder, write_json, write_text
-from treewise.messages import log, plain_errors, show_progress
 
 NUMBERS = np.random.default_rng(0).random(50_000)
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import matthews_corrcoef
 
-from treewise import metrics
 from treewise.analysis.jackknife import Scored, contrast
+from treewise.corpus import metrics
 
 pytestmark = pytest.mark.filterwarnings("ignore:A single label was found")
 

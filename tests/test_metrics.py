@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 
-from treewise import metrics
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
+from treewise.corpus import metrics
 
 
 def read_answers(path):

@@ -6,7 +6,7 @@ docs/interface.md lists what is public. Most of it is slow to import, and loads 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 
 if TYPE_CHECKING:
     from treewise import components, nn

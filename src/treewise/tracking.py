@@ -12,7 +12,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from treewise.files import atomic_file
+from treewise.common.files import atomic_file
 
 log = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from treewise import metrics
 from treewise.analysis.jackknife import Scored, contrast
 from treewise.analysis.settling import remedy
 from treewise.analysis.significance import Estimate, Variance
+from treewise.corpus import metrics
 
 
 def scored(right, group_size=1, **columns):

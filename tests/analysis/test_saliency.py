@@ -7,8 +7,8 @@ import torch
 from support.training import train_control
 
 from treewise.analysis.saliency import arc_saliency
+from treewise.common.errors import TreewiseError
 from treewise.corpus.records import ROOT, Example, Instance, check_heads, text_from_words
-from treewise.errors import TreewiseError
 from treewise.features.batching import Batcher
 from treewise.features.encoded import Encoded
 from treewise.features.store import Features

@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 import pytest
 from support.commands import SMALL, json_lines, treewise, write_rows
 
-from treewise.tasks import TASKS
+from treewise.common.tasks import TASKS
 
 
 class Page(HTMLParser):

@@ -8,7 +8,7 @@ import pytest
 from support.commands import json_lines, rows_for, treewise, write_rows
 
 import treewise as library
-from treewise.tasks import TASKS
+from treewise.common.tasks import TASKS
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -11,7 +11,7 @@ from support.parsers import spacy_settings
 import treewise as library
 from treewise.api.options import Options
 from treewise.cli.options import Reading
-from treewise.tasks import TASKS
+from treewise.common.tasks import TASKS
 
 
 def test_a_dataframe_and_the_command_give_the_same_run(tmp_path, require):

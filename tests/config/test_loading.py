@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+from treewise.common.errors import TreewiseError
 from treewise.config.arms import wanted_runs
 from treewise.config.loading import load_params
-from treewise.errors import TreewiseError
 
 SHIPPED = Path(__file__).parents[2] / "params.yaml"
 SMALL = """\

@@ -1,8 +1,8 @@
 import pytest
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import MAX_DEPTH, parse_brackets, split_trees, unescape
 from treewise.corpus.records import Tree
-from treewise.errors import TreewiseError
 
 
 @pytest.mark.parametrize("wrapper", ["{}", "( {} )", "(ROOT {})", "(TOP\n\t{})\r\n", "((TOP {}))"])

@@ -5,13 +5,13 @@ from itertools import combinations, pairwise, product
 
 import pytest
 
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.corpus import control
 from treewise.corpus.control import flat_ceiling, generate
+from treewise.corpus.metrics import headline, score_labels
 from treewise.corpus.records import ROOT, check_heads
 from treewise.corpus.trees import binarize, project
-from treewise.errors import TreewiseError
-from treewise.metrics import headline, score_labels
-from treewise.tasks import TASKS
 
 every_task = pytest.mark.parametrize("task", TASKS)
 

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import encoding_notes, open_text, read_lines
-from treewise.errors import TreewiseError
 
 WESTERN = ["Größe: 5 €", "the café’s naïve façade", "déjà vu – ¿qué tal?"]
 CHINESE = ["一个人在桥上看水，天气很好。", "下午\u3000他就回家了"]

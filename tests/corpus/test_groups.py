@@ -9,6 +9,7 @@ import pytest
 from support.commands import rows_for
 from support.project import REPOSITORY
 
+from treewise.common.errors import TreewiseError
 from treewise.config.features import Partition
 from treewise.corpus.checks import overlap_warnings
 from treewise.corpus.control import generate
@@ -18,7 +19,6 @@ from treewise.corpus.similarity import similar_pairs
 from treewise.corpus.splitting import partitioned
 from treewise.corpus.storage import write_records, write_summary
 from treewise.corpus.userfiles import opened
-from treewise.errors import TreewiseError
 
 FERRY = "The old ferry still crosses the strait twice a day in all but the worst weather"
 CHINESE = "这家餐厅的服务非常周到而且菜的味道也很不错下次还会再来"

@@ -1,9 +1,9 @@
 import pytest
 
+from treewise.common.errors import TreewiseError
 from treewise.config.data import Dataset
 from treewise.corpus.control import generate
 from treewise.corpus.loading import load
-from treewise.errors import TreewiseError
 
 OPTIONS = {"columns": ["id", "label", "text"]}
 

@@ -12,10 +12,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from treewise.common.errors import TreewiseError, UnavailableError
 from treewise.config.data import Hosts, Source
 from treewise.corpus import download
 from treewise.corpus.sources import fetch, supplied_sha256
-from treewise.errors import TreewiseError, UnavailableError
 
 FILE, ARCHIVE = "/me/data/c0ffee/a b/x.txt", "/me/data/tar.gz/c0ffee"
 CHECKSUM = hashlib.sha256(f"{hashlib.sha256(b'x').hexdigest()}  a b/x.txt\n".encode()).hexdigest()

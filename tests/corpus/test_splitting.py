@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from treewise.common.errors import TreewiseError
 from treewise.config.features import Partition
 from treewise.corpus.records import Example, Instance, Text
 from treewise.corpus.splitting import carve, carve_by_examples, cut_down, partitioned
-from treewise.errors import TreewiseError
 
 LABELS = st.lists(st.sampled_from("aaaabbc"), min_size=10, max_size=200)
 

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from treewise.common.errors import TreewiseError
 from treewise.config.features import FeatureSettings
 from treewise.corpus.brackets import parse_brackets
 from treewise.corpus.control import generate
 from treewise.corpus.records import Example, Instance, Text, text_from_words
-from treewise.errors import TreewiseError
 from treewise.features.batching import Batcher
 from treewise.features.encoded import Encoded
 from treewise.features.structures import arcs_of

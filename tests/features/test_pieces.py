@@ -9,9 +9,9 @@ import torch
 import transformers
 from support.tiny_transformers import WINDOW, saved, tiny_bert, tiny_roberta
 
+from treewise.common.errors import UnavailableError
 from treewise.config.features import FeatureSettings
 from treewise.corpus.records import Example, Instance, text_from_words
-from treewise.errors import UnavailableError
 from treewise.features.batch import Words
 from treewise.features.hub import load_transformer
 from treewise.nn import tuned

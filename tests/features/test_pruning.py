@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import nn_oracles as oracles
 
+from treewise.common.errors import TreewiseError
 from treewise.config.features import FeatureSettings
 from treewise.corpus.dependencies import random_heads
 from treewise.corpus.records import ROOT, Example, Instance, text_from_words
-from treewise.errors import TreewiseError
 from treewise.features.batching import Batcher
 from treewise.features.encoded import Encoded
 from treewise.features.pruning import near_path

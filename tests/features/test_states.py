@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from treewise import packs
+from treewise.common import packs
 from treewise.features.states import PieceStates, StoredStates, write_states
 
 

@@ -8,8 +8,8 @@ import transformers
 from safetensors.torch import load_file, save_file
 from support.tiny_transformers import saved, tiny_bert, tiny_roberta
 
+from treewise.common.errors import TreewiseError, UnavailableError
 from treewise.corpus.records import text_from_words
-from treewise.errors import TreewiseError, UnavailableError
 from treewise.features.transformer import FrozenTransformer
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from support.parsers import spacy_settings
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 from treewise.features.vectors import read_vectors, spacy_vectors
 
 TABLE = "the 1 2\nParis 3 4\nparis 5 6\n. . . 7 8\n\u3000 9 1e1\nweb 2.0 -1 -2\nthe 0 0\n3 .5 1\n"

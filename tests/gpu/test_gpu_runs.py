@@ -8,11 +8,11 @@ from support.tiny_transformers import saved, tiny_bert
 from support.training import control_params, folders, outcome, plan_in, train_control
 
 import treewise
+from treewise.common.tasks import TASKS
 from treewise.corpus.control import flat_ceiling
 from treewise.corpus.records import text_from_words
 from treewise.features.store import Features
 from treewise.features.transformer import FrozenTransformer
-from treewise.tasks import TASKS
 from treewise.training import checkpoints
 from treewise.training.record import RunRecord, read_decisions
 

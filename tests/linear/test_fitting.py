@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from treewise.common.errors import TreewiseError
 from treewise.components.lessons import Lesson, Question
-from treewise.errors import TreewiseError
 from treewise.linear import fitting
 from treewise.linear.fitting import fit, predict
 

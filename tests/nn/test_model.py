@@ -4,11 +4,11 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+from treewise.common.tasks import TASKS
 from treewise.components import Encoder
 from treewise.components.registry import named
 from treewise.nn import sch_loss
 from treewise.nn.heads import HEADS
-from treewise.tasks import TASKS
 from treewise.testing import EncoderTests
 from treewise.testing.batches import build_batch, build_model, loss_named
 from treewise.testing.encoders import TEXTS

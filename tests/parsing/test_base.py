@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.records import ROOT, Text, text_from_words
-from treewise.errors import TreewiseError
 from treewise.parsing import Backend, tokenize
 
 

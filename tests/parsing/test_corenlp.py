@@ -9,10 +9,10 @@ import psutil
 import pytest
 from support.parsers import AWKWARD, corenlp_settings, parse_one
 
+from treewise.common.errors import TreewiseError, UnavailableError
+from treewise.common.files import cache_folder
 from treewise.config import data
 from treewise.corpus.records import ROOT, Text, text_from_words
-from treewise.errors import TreewiseError, UnavailableError
-from treewise.files import cache_folder
 from treewise.parsing import install, open_parser
 from treewise.parsing.corenlp_parser import install as installed_jars
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from treewise.errors import TreewiseError, UnavailableError
+from treewise.common.errors import TreewiseError, UnavailableError
 from treewise.parsing import installing
 
 

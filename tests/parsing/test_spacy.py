@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.parsers import AWKWARD, parse_one, serving, spacy_settings
 
+from treewise.common.errors import TreewiseError, UnavailableError
 from treewise.config import data
 from treewise.corpus.records import ROOT, Text, text_from_words
-from treewise.errors import TreewiseError, UnavailableError
 from treewise.parsing import install, open_parser, spacy_models, spacy_pipeline_folder
 
 NAME, RELEASE = "en_core_web_sm", "en_core_web_sm-3.8.0"

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 from support.parsers import AWKWARD, parse_one, serving, stanza_settings
 
+from treewise.common.errors import TreewiseError, UnavailableError
 from treewise.config import data
 from treewise.corpus.records import ROOT, Text, text_from_words
-from treewise.errors import TreewiseError, UnavailableError
 from treewise.parsing import install, open_parser
 
 

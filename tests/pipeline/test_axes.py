@@ -14,14 +14,14 @@ from support.tiny_transformers import saved, tiny_bert
 from support.training import control_params, folders, plan_in, train_control
 
 from treewise.analysis.comparisons import Study
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.config.arms import wanted_runs
 from treewise.config.params import Params
 from treewise.corpus.control import generate
-from treewise.errors import TreewiseError
 from treewise.features.store import Features
 from treewise.parsing import spacy_pipeline_folder
 from treewise.reporting.tables import write_tables
-from treewise.tasks import TASKS
 from treewise.training.record import RunRecord, read_decisions
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from support.training import plan_in
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.storage import read_splits, read_summary
-from treewise.errors import TreewiseError
 from treewise.pipeline.jobs import make
 
 TWICE = [f"word {n // 2},{n // 2 % 2}" for n in range(100)]

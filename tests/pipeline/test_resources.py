@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 from support.programs import path_with_two_cards
 
-from treewise.files import write_text
-from treewise.gpus import visible_cards
+from treewise.common.files import write_text
+from treewise.common.gpus import visible_cards
 from treewise.pipeline.cards import Cards
 from treewise.pipeline.jobs import Job
 from treewise.pipeline.memory import job_memory_mb, machine_memory_mb

@@ -16,6 +16,7 @@ from support.distributed import project_datasets, write_supplied_datasets
 from support.parsers import spacy_settings
 from support.training import control_params, plan_in, train_control
 
+from treewise.common.tasks import TASKS
 from treewise.components.neural import Neural
 from treewise.components.registry import every, is_built_in
 from treewise.components.versions import RELEASED, Code
@@ -31,7 +32,6 @@ from treewise.features.encoded import Encoded
 from treewise.features.transformer import FrozenTransformer
 from treewise.features.vocabulary import build_vocabulary
 from treewise.parsing import open_parser
-from treewise.tasks import TASKS
 from treewise.training.record import RunRecord
 
 STORE = Path(__file__).with_name("revisions.json")

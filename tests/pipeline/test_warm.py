@@ -9,7 +9,7 @@ warm._FORKS.set_forkserver_preload(["treewise.pipeline.forked"])
 sys.setswitchinterval(1e-6)
 
 def job(number):
-    warm.warm("treewise.files:write_text", [f"{number}.txt"], {}, {"text": "done"}, ["log"])
+    warm.warm("treewise.common.files:write_text", [f"{number}.txt"], {}, {"text": "done"}, ["log"])
 
 with ThreadPoolExecutor(8) as threads:
     list(threads.map(job, range(200)))

@@ -8,7 +8,7 @@ from support.project import Project
 from support.training import control_params, plan_in
 
 from treewise.analysis.record import RunAnalysis
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 from treewise.reporting.reference.excerpts import with_excerpts
 from treewise.reporting.reference.store import Store
 from treewise.reporting.reference.writing import write_reference

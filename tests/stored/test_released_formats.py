@@ -11,8 +11,8 @@ import pytest
 import treewise
 from treewise.analysis.record import RunAnalysis
 from treewise.config.selection import SelectedRun
+from treewise.corpus.metrics import score
 from treewise.corpus.storage import read_examples
-from treewise.metrics import score
 from treewise.reporting.reference.packing import restore
 from treewise.training.record import RunRecord, read_decisions
 

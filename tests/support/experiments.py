@@ -5,15 +5,15 @@ import zlib
 import numpy as np
 import pandas as pd
 
-from treewise import metrics
+from treewise.common.files import write_json
+from treewise.common.tasks import TASKS
 from treewise.components.kinds import Model
 from treewise.components.registry import find
 from treewise.config.data import Dataset
 from treewise.config.selection import Gap, SelectedDataset, SelectedRun, Selection
+from treewise.corpus import metrics
 from treewise.corpus.records import Example, Instance, Text
 from treewise.corpus.storage import write_records
-from treewise.files import write_json
-from treewise.tasks import TASKS
 from treewise.training.record import RunRecord, write_decisions
 
 AVERAGINGS = ("best", "weights", "posteriors")

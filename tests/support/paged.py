@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from support.experiments import AVERAGINGS, Experiment
 
-from treewise import metrics
+from treewise.corpus import metrics
 from treewise.corpus.records import Example, Instance, text_from_words
 from treewise.corpus.storage import write_records
 from treewise.training.record import RunRecord, write_decisions

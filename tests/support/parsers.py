@@ -13,10 +13,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from treewise import parsing
+from treewise.common.errors import UnavailableError
+from treewise.common.files import cache_folder, file_sha256
 from treewise.config import data
 from treewise.corpus.records import ROOT, check_heads
-from treewise.errors import UnavailableError
-from treewise.files import cache_folder, file_sha256
 from treewise.parsing.installing import install_once
 
 if shutil.which("micromamba"):

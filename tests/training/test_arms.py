@@ -8,9 +8,9 @@ import pytest
 from support.training import folders, outcome, train_control
 
 import treewise
+from treewise.common.errors import TreewiseError
 from treewise.config.run import Run
 from treewise.corpus.control import generate
-from treewise.errors import TreewiseError
 from treewise.features.store import Features
 from treewise.pipeline import reading
 from treewise.training import hinge, neural

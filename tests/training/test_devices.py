@@ -7,7 +7,7 @@ import pytest
 import torch
 from support.programs import path_with, path_with_two_cards
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 from treewise.training import devices
 
 TOO_OLD = "CUDA initialization: The NVIDIA driver on your system is too old (found version 12040)"

@@ -13,9 +13,9 @@ from torch.optim.optimizer import register_optimizer_step_pre_hook
 from transformers import AutoModel, get_linear_schedule_with_warmup
 
 import treewise
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.features.store import Features
-from treewise.tasks import TASKS
 from treewise.training.checkpoints import read_tensors
 from treewise.training.record import RunRecord, read_decisions
 

@@ -11,10 +11,10 @@ from sklearn.metrics import f1_score
 from support.components import MODELS
 from support.training import control_params, folders, interrupted, outcome, plan_in, train_control
 
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.corpus.control import flat_ceiling
-from treewise.errors import TreewiseError
 from treewise.features.store import Features
-from treewise.tasks import TASKS
 from treewise.training.checkpoints import load_weights, read_tensors
 from treewise.training.inference import infer
 from treewise.training.record import RunRecord, read_decisions

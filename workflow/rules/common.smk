@@ -3,7 +3,7 @@ from functools import cache
 
 from snakemake.utils import available_cpu_count
 
-from treewise.gpus import visible_cards
+from treewise.common.gpus import visible_cards
 from treewise.pipeline.cards import Cards, tell_device_once
 from treewise.pipeline.fetching import is_outdated
 from treewise.pipeline.jobs import listed

@@ -10,7 +10,7 @@ import pandas as pd
 from treewise.analysis import ranks
 from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System, is_right
-from treewise.metrics import Floats
+from treewise.corpus.metrics import Floats
 
 MIN_CLASSES = 5
 MIN_RIGHT = 10  # predictions of a class, for its median margin

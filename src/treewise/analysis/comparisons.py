@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from treewise import metrics
 from treewise.analysis.answers import Answer, answers_of
 from treewise.analysis.evidence import Evidence, Side
 from treewise.analysis.significance import Estimate, holm
@@ -13,6 +12,7 @@ from treewise.analysis.systems import System, chosen_systems, find, treatment_of
 from treewise.components.kinds import Encoder
 from treewise.components.registry import named
 from treewise.config.selection import DEFAULT_VARIANT, Selection
+from treewise.corpus import metrics
 from treewise.corpus.groups import held_out_groups
 
 KINDS = {

@@ -7,7 +7,7 @@ from treewise.analysis import jackknife
 from treewise.analysis.jackknife import Scored
 from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System
-from treewise.metrics import under_protocol
+from treewise.corpus.metrics import under_protocol
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from treewise.analysis import ranks
 from treewise.analysis.record import RunAnalysis, measures
 from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System
+from treewise.common.tasks import TASKS
 from treewise.config.selection import DEFAULT_VARIANT
-from treewise.metrics import Floats
-from treewise.tasks import TASKS
+from treewise.corpus.metrics import Floats
 
 MARGIN, DROP = "margin", "random-tree drop"
 

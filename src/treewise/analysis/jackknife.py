@@ -20,7 +20,7 @@ from treewise.analysis.significance import (
     error_and_freedom,
     split_variance,
 )
-from treewise.metrics import Floats, headline, lowest, scores_from_counts, tally
+from treewise.corpus.metrics import Floats, headline, lowest, scores_from_counts, tally
 
 # An example that is tested in one fold is trained on in the others, which no spread within one
 # study shows (Bengio and Grandvalet, 2004). benchmarks/coverage.py checks this factor.

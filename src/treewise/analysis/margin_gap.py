@@ -8,7 +8,7 @@ import pandas as pd
 from treewise.analysis import ranks
 from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System, is_right
-from treewise.metrics import Floats
+from treewise.corpus.metrics import Floats
 
 MIN_GROUP = 20  # with fewer, a resample may hold none of the group
 

@@ -6,7 +6,7 @@ Each argument is [seeds, examples]. An example counts only if every run has a va
 import numpy as np
 
 from treewise.analysis.significance import Estimate, estimate, resampling_weights
-from treewise.metrics import Floats
+from treewise.corpus.metrics import Floats
 
 
 def mean(values: Floats) -> Estimate | None:

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from treewise.analysis.significance import Estimate, estimate, resampling_weights
-from treewise.metrics import Floats
+from treewise.corpus.metrics import Floats
 
 Mask = NDArray[np.bool_]
 Statistic = Callable[[Floats], Floats]  # from weights to one value for each resample

@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from treewise.common.files import read_json, write_json
 from treewise.config.data import splits_for_testing
-from treewise.files import read_json, write_json
-from treewise.metrics import Floats
+from treewise.corpus.metrics import Floats
 from treewise.training.record import read_parquet, write_parquet
 
 FORMAT_VERSION = 1

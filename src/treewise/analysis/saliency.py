@@ -14,15 +14,15 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from treewise.analysis.arcs import WordArc
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.corpus.records import ROOT
-from treewise.errors import TreewiseError
 from treewise.features.batch import Batch
 from treewise.features.units import Units, units_of
 from treewise.nn.arborescence import decode_tree
 from treewise.nn.depgcn import DepGCN, InducedDepGCN
 from treewise.nn.pooling import max_pool
 from treewise.nn.segments import Padding
-from treewise.tasks import TASKS
 from treewise.training.decisions import Split
 from treewise.training.inference import Posteriors
 from treewise.training.stored import NeuralModel, StoredModel

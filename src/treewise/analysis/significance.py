@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from treewise.metrics import Floats
+from treewise.corpus.metrics import Floats
 
 RESAMPLES = 1000
 ALPHA = 0.05

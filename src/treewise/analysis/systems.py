@@ -10,11 +10,11 @@ from typing import Any
 
 import pandas as pd
 
-from treewise import metrics
 from treewise.components import registry
 from treewise.components.kinds import Encoder, Loss, Model
 from treewise.config.run import PARSED, Run
 from treewise.config.selection import DEFAULT_VARIANT, SelectedRun, Selection
+from treewise.corpus import metrics
 from treewise.training.record import RunRecord, read_decisions
 
 Tables = Sequence[pd.DataFrame]  # one for each seed or, with folds, each round

@@ -13,7 +13,7 @@ from treewise.analysis.arcs import chance_of_head
 from treewise.analysis.record import RunAnalysis, measures
 from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System
-from treewise.metrics import Floats
+from treewise.corpus.metrics import Floats
 from treewise.training.record import read_decisions
 
 

@@ -8,8 +8,8 @@ from treewise.api.findings import Findings, Verdict
 from treewise.api.options import SEEDS_TO_ASK, Data, Named, Options
 from treewise.api.projects import DATA, claimed, folder_of, write_project
 from treewise.api.waiting import run_with_progress
+from treewise.common.errors import TreewiseError
 from treewise.config.selection import DEFAULT_MARGIN, FLAT_TWIN, LOCAL_CONTROL
-from treewise.errors import TreewiseError
 
 _CORRUPTIONS = [0.25, 0.5, 1.0]
 _SHARES_OF_TRAIN = (0.25, 0.5)

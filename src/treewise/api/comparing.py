@@ -9,11 +9,11 @@ from treewise.api.describing import OwnData, announce
 from treewise.api.findings import Findings
 from treewise.api.options import SEEDS_TO_COMPARE, Data, Named, Options
 from treewise.api.projects import DATA, claimed, folder_of, workflow_in, write_project
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.components.kinds import Model
 from treewise.components.registry import find
 from treewise.config.arms import wanted_runs
-from treewise.errors import TreewiseError
-from treewise.tasks import TASKS
 
 log = logging.getLogger(__name__)
 

@@ -9,16 +9,16 @@ from typing import Any
 
 from treewise.api.options import NONE
 from treewise.builtin.word_encoders import FineTunedTransformer
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS, MetricName
 from treewise.components.kinds import Model
 from treewise.config.data import Vectors
 from treewise.config.run import GIVEN
 from treewise.corpus.checks import given_trees, label_counts
 from treewise.corpus.language import other_language, sample_of
+from treewise.corpus.metrics import NULL_CLASSES, is_null
 from treewise.corpus.records import Example
-from treewise.errors import TreewiseError
-from treewise.metrics import NULL_CLASSES, is_null
 from treewise.parsing.spacy_models import default_pipeline
-from treewise.tasks import TASKS, MetricName
 
 TEST_SHARE = 0.2
 # Where two models disagree on a tenth of them, so many test examples give an interval of ±1 point.

@@ -10,10 +10,12 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from treewise import metrics
 from treewise.api import defaults
 from treewise.api.options import NONE, Data, Named, Options
 from treewise.api.projects import folder_version
+from treewise.common.errors import TreewiseError, UnavailableError
+from treewise.common.schema import check_known
+from treewise.common.tasks import TASKS
 from treewise.components.kinds import Model
 from treewise.components.registry import every, find, include
 from treewise.config.arms import wanted_runs
@@ -21,17 +23,15 @@ from treewise.config.data import Dataset, Parser, Source, Vectors
 from treewise.config.layers import Axes, checked, known_settings
 from treewise.config.params import Params
 from treewise.config.run import GIVEN, is_fine_tuned
+from treewise.corpus import metrics
 from treewise.corpus.checks import label_counts, overlap_warnings, warnings
 from treewise.corpus.groups import can_carve_documents, with_documents
 from treewise.corpus.language import language_warning
 from treewise.corpus.records import Example
 from treewise.corpus.storage import write_records
 from treewise.corpus.userfiles import opened, title_of
-from treewise.errors import TreewiseError, UnavailableError
 from treewise.parsing import spacy_pipeline_folder
-from treewise.schema import check_known
 from treewise.serving.parser_names import name_of_parser, parser_named
-from treewise.tasks import TASKS
 
 T = TypeVar("T")
 SUITE = "own-data"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, fields
 from os import PathLike
 from typing import Any
 
+from treewise.common.schema import check_known
+from treewise.common.tasks import TASKS
 from treewise.components.kinds import Component
-from treewise.schema import check_known
-from treewise.tasks import TASKS
 
 Data = Any  # a file, a folder, "-" for standard input, or a DataFrame
 Named = str | type[Component]  # a component's name, its `module:Class`, or its class

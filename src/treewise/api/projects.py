@@ -13,9 +13,9 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from treewise.api.options import Options
+from treewise.common.errors import TreewiseError
+from treewise.common.files import atomic_file, exclusive, write_text
 from treewise.config.params import Params
-from treewise.errors import TreewiseError
-from treewise.files import atomic_file, exclusive, write_text
 from treewise.pipeline.suite import NO_HEADLINE, TABLES
 
 DATA = "data"

@@ -12,13 +12,13 @@ from treewise.api import defaults
 from treewise.api.describing import OwnData, announce
 from treewise.api.options import Data, Named, Options
 from treewise.api.projects import claimed, folder_of
+from treewise.common.errors import TreewiseError
+from treewise.common.files import atomic_file
+from treewise.common.tasks import TASKS
 from treewise.components.kinds import Model
 from treewise.components.registry import find
-from treewise.errors import TreewiseError
-from treewise.files import atomic_file
 from treewise.pipeline.plan import Plan
 from treewise.serving.predictor import Predictor, load
-from treewise.tasks import TASKS
 from treewise.training.record import RECORD_FILE
 
 log = logging.getLogger(__name__)

@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
 from treewise.api.projects import workflow_in
+from treewise.common.errors import TreewiseError
 from treewise.config.params import Params
-from treewise.errors import TreewiseError
 from treewise.pipeline.jobs import Job
 from treewise.pipeline.plan import Plan
 

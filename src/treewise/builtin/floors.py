@@ -20,7 +20,7 @@ class Majority(Learner):
     def fit(self, lesson: Lesson) -> Fitted:
         import numpy as np
 
-        from treewise.metrics import commonest_scored
+        from treewise.corpus.metrics import commonest_scored
 
         labels = lesson.labels
         counts = dict(zip(labels, np.bincount(lesson.answers, minlength=len(labels)), strict=True))

@@ -21,10 +21,10 @@ from treewise.cli.options import (
     Training,
 )
 from treewise.cli.wiring import wired
+from treewise.common.tasks import MetricName, TaskName
 from treewise.components.kinds import Loss, Model
 from treewise.components.registry import named
 from treewise.config.selection import DEFAULT_MARGIN
-from treewise.tasks import MetricName, TaskName
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 

@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 
 from treewise.cli.options import Reading
+from treewise.common.tasks import TASKS
 from treewise.corpus.checks import given_trees, label_counts, repeats, warnings
 from treewise.corpus.formats.tabular import describe
 from treewise.corpus.language import language_warning
@@ -20,7 +21,6 @@ from treewise.corpus.recognising import TABLE
 from treewise.corpus.records import Example, Instance
 from treewise.corpus.userfiles import opened
 from treewise.serving import keys
-from treewise.tasks import TASKS
 
 _LABELS_SHOWN = 30
 _EXAMPLES_SHOWN = 3

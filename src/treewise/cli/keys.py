@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.lines import located
 from treewise.corpus.formats.tabular.labels import label_of
 from treewise.corpus.formats.tabular.opening import open_table
 from treewise.corpus.formats.tabular.table import Context, LeftOut, Row, TableOptions
 from treewise.corpus.formats.tabular.values import is_blank, name_of
 from treewise.corpus.records import Example
-from treewise.errors import TreewiseError
 
 log = logging.getLogger(__name__)
 # The table reader wants a text and a label. Here the id stands for the text.

@@ -15,15 +15,15 @@ import pandas as pd
 
 from treewise.cli.keys import Key, read_key
 from treewise.cli.options import Reading
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.corpus.formats.lines import numbered_lines
 from treewise.corpus.groups import groups_of
+from treewise.corpus.metrics import null_warning
 from treewise.corpus.recognising import TABLE
 from treewise.corpus.records import NO_LABEL, Span
 from treewise.corpus.userfiles import Input, on_disk, opened
-from treewise.errors import TreewiseError
-from treewise.metrics import null_warning
 from treewise.serving import ANCHORS
-from treewise.tasks import TASKS
 
 log = logging.getLogger(__name__)
 _RELATIONS = ("semeval", "tacred", "brat", "ddi")

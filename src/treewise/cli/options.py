@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from treewise.api.options import Options
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import MetricName, TaskName
 from treewise.corpus.formats.offsets import CountingName
-from treewise.errors import TreewiseError
-from treewise.tasks import MetricName, TaskName
 
 Task = Annotated[TaskName, Option(help="What a label is given to.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

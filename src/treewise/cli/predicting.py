@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 
 from treewise.cli.options import Reading, Serving
+from treewise.common.errors import TreewiseError
+from treewise.common.files import atomic_file
 from treewise.corpus.userfiles import opened
-from treewise.errors import TreewiseError
-from treewise.files import atomic_file
 from treewise.reporting.safe_csv import csv_line
 from treewise.serving import ANCHORS, ENTITIES
 from treewise.serving.answers import Prediction

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from typer import BadParameter
 
-from treewise import metrics
 from treewise.analysis.jackknife import Scored, contrast
 from treewise.analysis.significance import MIN_SEEDS
 from treewise.cli.matching import matched
 from treewise.cli.options import Reading
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
+from treewise.corpus import metrics
 from treewise.reporting.verdict import gain_object, shown
-from treewise.tasks import TASKS
 
 _AGAINST = "--against"
 _USAGE = f"Write: treewise score GOLD A1 A2 .. {_AGAINST} B1 B2 .."

@@ -9,7 +9,7 @@ from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Any
 
-from treewise.messages import plain_errors, show_progress
+from treewise.common.messages import plain_errors, show_progress
 
 
 def wired(function: Callable[..., None]) -> Callable[..., None]:

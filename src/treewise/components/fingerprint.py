@@ -15,7 +15,7 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 
 Place = tuple[str, str]  # a module, and a name in it
 # These cannot change a result, or are covered by the settings.

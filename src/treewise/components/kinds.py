@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
+from treewise.common.schema import Schema
 from treewise.components.lessons import Fitted, Lesson, Question
-from treewise.schema import Schema
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

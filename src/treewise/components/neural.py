@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from treewise.common.schema import Schema
 from treewise.components.kinds import Component
-from treewise.schema import Schema
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
 

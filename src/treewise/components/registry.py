@@ -14,9 +14,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
+from treewise.common.errors import TreewiseError
+from treewise.common.schema import suggestion
 from treewise.components.kinds import Component
-from treewise.errors import TreewiseError
-from treewise.schema import suggestion
 
 C = TypeVar("C", bound=Component)
 ENTRY_POINTS = "treewise.components"

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import count, islice, product
 from typing import Any
 
+from treewise.common.errors import TreewiseError
+from treewise.common.schema import check_known
+from treewise.common.tasks import TASKS
 from treewise.components.kinds import Loss, TreeSource
 from treewise.components.registry import find
 from treewise.config.data import Dataset
@@ -13,9 +16,6 @@ from treewise.config.layers import Axes, layered
 from treewise.config.params import Experiment, Params, Variant
 from treewise.config.run import GIVEN, PARSED, Run
 from treewise.config.selection import DEFAULT_VARIANT, FLAT_TWIN, LOCAL_CONTROL, Averaging
-from treewise.errors import TreewiseError
-from treewise.schema import check_known
-from treewise.tasks import TASKS
 
 
 @dataclass(frozen=True)

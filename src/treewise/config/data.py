@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue, PositiveInt, model_validator
 
-from treewise.schema import Name, OneOrMore, Schema
-from treewise.tasks import MetricName, TaskName
+from treewise.common.schema import Name, OneOrMore, Schema
+from treewise.common.tasks import MetricName, TaskName
 
 
 class Hosts(Schema):
@@ -29,7 +29,7 @@ class Source(Schema):
     paths: OneOrMore[str] = Field(default_factory=list)
     """The files needed. For a folder, none means all."""
     sha256: str | None = None
-    """Checksum of those files together, as `treewise.files.files_sha256` computes it."""
+    """Checksum of those files together, as `treewise.common.files.files_sha256` computes it."""
     obtain: str = ""
     """How to get the files by hand, shown when they are missing."""
 

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
+from treewise.common.schema import Schema
+from treewise.common.tasks import TASKS
 from treewise.components.kinds import TreeSource
 from treewise.components.registry import find
 from treewise.config.run import PARSED, Run
-from treewise.schema import Schema
-from treewise.tasks import TASKS
 
 
 class Partition(Schema):

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, NonNegativeInt, create_model
 from pydantic.fields import FieldInfo
 
+from treewise.common.schema import OneOrMore, Schema
 from treewise.components.kinds import Component
 from treewise.components.neural import Neural
 from treewise.components.registry import every
 from treewise.config.run import Inputs, Skew
 from treewise.config.selection import Averaging
-from treewise.schema import OneOrMore, Schema
 
 _SEVERAL = ("search", "vary")
 

@@ -10,11 +10,11 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from treewise.common.errors import TreewiseError
+from treewise.common.schema import suggestion
 from treewise.config.arms import wanted_runs
 from treewise.config.layers import known_settings
 from treewise.config.params import Params
-from treewise.errors import TreewiseError
-from treewise.schema import suggestion
 
 Location = Sequence[str | int]
 

@@ -4,11 +4,11 @@ from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, model_validator
 
+from treewise.common.schema import Name, OneOrMore, Schema
 from treewise.components.registry import include
 from treewise.config.data import Dataset, Hosts, Parser, Vectors
 from treewise.config.layers import Layer
 from treewise.config.selection import DEFAULT_MARGIN, DEFAULT_VARIANT
-from treewise.schema import Name, OneOrMore, Schema
 
 Device = Literal["auto", "cpu", "cuda"]
 

@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from treewise.common.schema import Schema
+from treewise.common.tasks import TASKS
 from treewise.components.kinds import Component, Encoder, Loss, Model, TreeSource, WordEncoder
 from treewise.components.neural import Neural
 from treewise.components.registry import find
-from treewise.schema import Schema
-from treewise.tasks import TASKS
 
 GIVEN = "given"
 PARSED = "parsed"

@@ -4,10 +4,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from treewise.common.schema import Schema
 from treewise.config.data import Dataset
-from treewise.schema import Schema
 
 Averaging = Literal["best", "weights", "posteriors"]
+# A run's part in its experiment. `untagged` is the treatment without trees, tags and arc labels.
+Part = Literal["model", "treatment", "control", "untagged"]
 DEFAULT_VARIANT = "default"
 DEFAULT_MARGIN = 1.0  # points
 FLAT_TWIN, LOCAL_CONTROL = "none", "local"  # the tree sources of the two arms that decide
@@ -21,6 +23,9 @@ class SelectedRun(Schema):
     variant: str
     seed: int
     fold: int | None = None
+    part: Part = "model"
+    control_of: str | None = None
+    """Of a control: the variant, of the same model and loss, that it repeats on other trees."""
     searched: dict[str, Any] = Field(default_factory=dict)
     """Runs that differ only in these settings are rivals, of which the best on dev is shown."""
     averaging: Averaging

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.records import Tree
 from treewise.corpus.trees import nest
-from treewise.errors import TreewiseError
 
 MAX_DEPTH = 10_000
 

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from treewise.common.tasks import TASKS
 from treewise.corpus.duplicates import grouping
 from treewise.corpus.records import Example
-from treewise.tasks import TASKS
 
 
 def label_counts(examples: Sequence[Example]) -> Counter[str]:

@@ -14,7 +14,7 @@ from typing import Any, TextIO
 
 import chardet
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SAMPLE_LINES = 300

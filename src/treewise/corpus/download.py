@@ -19,8 +19,8 @@ from rich.console import Console
 from urllib3 import BaseHTTPResponse, Retry
 from urllib3.exceptions import ConnectTimeoutError, HTTPError
 
-from treewise.errors import TreewiseError, UnavailableError
-from treewise.files import atomic_file
+from treewise.common.errors import TreewiseError, UnavailableError
+from treewise.common.files import atomic_file
 
 ATTEMPTS = 4
 CONNECT_SECONDS = 5.0

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from treewise.common.errors import TreewiseError
 from treewise.config.data import Dataset
 from treewise.corpus.checks import label_counts, overlap_warnings
 from treewise.corpus.decoding import encoding_notes
@@ -16,7 +17,6 @@ from treewise.corpus.groups import can_carve_documents, document_of, with_docume
 from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
 from treewise.corpus.splitting import DEV_SHARE, carve, carve_by_examples
-from treewise.errors import TreewiseError
 
 _OTHERWISE = " || "  # in a split's pattern, before the files to take if there are no others
 # Pairs grow as the square of a list of drugs, and one such sentence would be half of DDI's dev set.

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import open_text
 from treewise.corpus.formats.markup import beginnings
 from treewise.corpus.formats.tabular.plain import visible
-from treewise.errors import TreewiseError
 
 TABLE = "table"
 _SAMPLE_CHARACTERS = 20_000

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 
 Span = tuple[int, int]
 ROOT = -1

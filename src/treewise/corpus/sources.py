@@ -16,9 +16,9 @@ from gzip import BadGzipFile
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote, urlsplit
 
+from treewise.common.errors import TreewiseError, UnavailableError
+from treewise.common.files import atomic_folder, files_sha256
 from treewise.config.data import Hosts, Source
-from treewise.errors import TreewiseError, UnavailableError
-from treewise.files import atomic_folder, files_sha256
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
+from treewise.common.errors import TreewiseError
 from treewise.config.features import Partition
 from treewise.corpus.allotment import (
     FREQUENT,
@@ -19,7 +20,6 @@ from treewise.corpus.allotment import (
 )
 from treewise.corpus.duplicates import grouping
 from treewise.corpus.records import Example
-from treewise.errors import TreewiseError
 
 DEV_SHARE = 0.1
 _LEAST = 1 / 3  # of the examples that it is due, which a split must get

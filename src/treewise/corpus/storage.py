@@ -8,8 +8,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from treewise.common.files import atomic_file, damaged, read_json, write_json, write_text
 from treewise.corpus.records import Example, Instance, Text, Tree
-from treewise.files import atomic_file, damaged, read_json, write_json, write_text
 
 FORMAT_VERSION = 2  # 2: examples may have a group
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Literal
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.dependencies import dependents_of
 from treewise.corpus.records import ROOT, Span, Text, Tree, check_heads
-from treewise.errors import TreewiseError
 
 DOCUMENT = "DOC"
 UNKNOWN = "X"

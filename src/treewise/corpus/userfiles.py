@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import encoding_notes
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.lines import located
@@ -22,7 +23,6 @@ from treewise.corpus.formats.tabular.plain import LABEL_FIRST
 from treewise.corpus.formats.tabular.values import MAX_CHARACTERS
 from treewise.corpus.recognising import MARKUP, TABLE, contents, files_of, recognise
 from treewise.corpus.records import Example
-from treewise.errors import TreewiseError
 
 _FRAME = "DataFrame"
 log = logging.getLogger(__name__)

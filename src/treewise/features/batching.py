@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from treewise.common.tasks import TASKS
 from treewise.config.features import FeatureSettings
 from treewise.features.batch import Arcs, Batch, Forest, Spans, Structure, Words
 from treewise.features.encoded import Encoded, Integers, firsts
@@ -14,7 +15,6 @@ from treewise.features.encoding import unit_kinds
 from treewise.features.pieces import CutExamples
 from treewise.features.symbols import RELATION
 from treewise.features.vocabulary import Vocabulary
-from treewise.tasks import TASKS
 
 # Examples are sorted within pools of this many batches: little padding in the BiLSTM, and still
 # other companions in every epoch.

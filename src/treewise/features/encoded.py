@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
+from treewise.common.files import atomic_file, damaged
 from treewise.config.features import FeatureSettings
 from treewise.corpus.records import Example
 from treewise.features.encoding import encode, table_widths
 from treewise.features.vocabulary import Vocabulary
-from treewise.files import atomic_file, damaged
 
 Integers = NDArray[np.int64]
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from treewise.common.tasks import TASKS
 from treewise.config.features import FeatureSettings
 from treewise.corpus.records import Example, Span, Tree, naming
 from treewise.corpus.trees import tile
@@ -10,7 +11,6 @@ from treewise.features.structures import Constituents, arcs_of, constituents_of,
 from treewise.features.symbols import symbols_of
 from treewise.features.units import Units, units_of
 from treewise.features.vocabulary import Vocabulary
-from treewise.tasks import TASKS
 
 Rows = dict[str, list[tuple[int, ...]]]
 

@@ -8,7 +8,7 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils.logging import disable_progress_bar, set_verbosity_error
 
-from treewise.errors import TreewiseError, UnavailableError
+from treewise.common.errors import TreewiseError, UnavailableError
 from treewise.features.pieces import Cutter, Layout
 
 _DEFAULT_WINDOW = 512  # for models with relative positions, which state no limit

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from treewise.common.files import atomic_file
+from treewise.common.packs import Index
 from treewise.features.encoded import read_arrays, write_arrays
-from treewise.files import atomic_file
-from treewise.packs import Index
 
 _DTYPE = np.dtype("<f2")
 

@@ -13,6 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
+from treewise.common.files import read_json, write_json
+from treewise.common.packs import key_of
 from treewise.config.features import FeatureSettings
 from treewise.corpus.records import Example, Span, naming
 from treewise.corpus.storage import read_examples, write_records
@@ -22,8 +24,6 @@ from treewise.features.pieces import Cutter
 from treewise.features.states import StoredStates
 from treewise.features.units import units_of
 from treewise.features.vocabulary import Vocabulary, WordVectors, build_vocabulary
-from treewise.files import read_json, write_json
-from treewise.packs import key_of
 
 FORMAT_VERSION = 3
 WordSource = StoredStates | Cutter | None  # a frozen transformer's, or a fine-tuned one's

@@ -4,13 +4,13 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from treewise.common.tasks import TASKS
 from treewise.config.features import FeatureSettings
 from treewise.corpus.locality import Locality, arc_weights, split_counts
 from treewise.corpus.records import ROOT, Example, Span, Text, Tree, naming
 from treewise.corpus.trees import binarize, gaps, parse_of, split_leaves
 from treewise.features.pruning import near_path
 from treewise.features.units import Units
-from treewise.tasks import TASKS
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """The symbols that a model embeds for each unit: word, character, part of speech and so on."""
 
+from treewise.common.errors import TreewiseError
 from treewise.config.features import FeatureSettings
 from treewise.corpus.records import Example
-from treewise.errors import TreewiseError
 from treewise.features.units import Units
 
 PRETRAINED = ("word", "character")

@@ -7,12 +7,12 @@ from itertools import cycle, groupby, islice, tee
 import numpy as np
 import torch
 
+from treewise.common.errors import TreewiseError
+from treewise.common.precision import has_bfloat16
 from treewise.corpus.records import Span
-from treewise.errors import TreewiseError
 from treewise.features.hub import load_transformer
 from treewise.features.pieces import split_text, windows
 from treewise.features.states import PieceStates
-from treewise.precision import has_bfloat16
 
 # A batch's shape follows from its windows' length alone, so that a text's states do not depend
 # on the texts beside it, and so not on what the cache already held.

@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import pairwise
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.records import Example, Span, Text
-from treewise.errors import TreewiseError
 
 
 @dataclass(frozen=True)

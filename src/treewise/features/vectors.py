@@ -16,8 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from treewise.errors import TreewiseError
-from treewise.files import damaged
+from treewise.common.errors import TreewiseError
+from treewise.common.files import damaged
 from treewise.parsing import spacy_pipeline_folder
 
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh[1-9]": bz2, b"\xfd7zXZ": lzma}

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.config.features import FeatureSettings
 from treewise.corpus.locality import Locality
 from treewise.corpus.records import NO_LABEL, Example, naming
-from treewise.errors import TreewiseError
 from treewise.features.structures import fit_locality, tags_of
 from treewise.features.symbols import PRETRAINED, symbols_of
 from treewise.features.units import units_of
-from treewise.tasks import TASKS
 
 WordVectors = Mapping[str, NDArray[np.float32]]
 UNKNOWN = ""

@@ -10,8 +10,8 @@ from scipy.sparse import csr_matrix
 from scipy.special import softmax
 from sklearn.svm import LinearSVC
 
+from treewise.common.errors import TreewiseError
 from treewise.components.lessons import Fitted, Lesson, Question
-from treewise.errors import TreewiseError
 from treewise.linear.weighting import count, vocabulary, weigh
 
 Weights = NDArray[Any] | None  # of each label

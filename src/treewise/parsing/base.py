@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import unescape
 from treewise.corpus.records import ROOT, Text, check_heads
-from treewise.errors import TreewiseError
 from treewise.parsing.plain import UNKNOWN_RELATION, flat_tree, tokenize
 
 _PROBE = Text("Two words", tokens=((0, 3), (4, 9)), sentence_starts=(0,))

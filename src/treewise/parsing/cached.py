@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from treewise import packs
+from treewise.common import packs
+from treewise.common.files import read_json, write_json
 from treewise.config import data
 from treewise.corpus.records import Text
 from treewise.corpus.storage import read_texts, write_records
-from treewise.files import read_json, write_json
 from treewise.parsing import Parsed, open_parser
 
 FORMAT_VERSION = 1

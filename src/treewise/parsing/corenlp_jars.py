@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from treewise.errors import TreewiseError, UnavailableError
-from treewise.files import cache_folder
+from treewise.common.errors import TreewiseError, UnavailableError
+from treewise.common.files import cache_folder
 from treewise.parsing.installing import install_once, run_installer
 
 VERSION = "4.5.10"

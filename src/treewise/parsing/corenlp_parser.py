@@ -10,9 +10,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+from treewise.common.errors import TreewiseError
 from treewise.config import data
 from treewise.corpus.brackets import parse_brackets
-from treewise.errors import TreewiseError
 from treewise.parsing.base import Backend
 from treewise.parsing.corenlp_jars import check_models, class_path, find_java
 from treewise.parsing.corenlp_process import CoreNLPProcess

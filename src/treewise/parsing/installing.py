@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from treewise.errors import TreewiseError, UnavailableError
-from treewise.files import atomic_folder, remove_abandoned
+from treewise.common.errors import TreewiseError, UnavailableError
+from treewise.common.files import atomic_folder, remove_abandoned
 
 _ATTEMPTS = 3
 _PAUSE_SECONDS = 2

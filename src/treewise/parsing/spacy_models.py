@@ -9,8 +9,8 @@ import zlib
 from importlib.util import find_spec
 from pathlib import Path
 
-from treewise.errors import TreewiseError, UnavailableError
-from treewise.files import cache_folder, files_sha256
+from treewise.common.errors import TreewiseError, UnavailableError
+from treewise.common.files import cache_folder, files_sha256
 from treewise.parsing.installing import install_once, run_installer
 
 VERSION = "3.8.0"

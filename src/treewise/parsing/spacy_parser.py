@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from treewise.common.errors import TreewiseError
 from treewise.config import data
 from treewise.corpus.records import ROOT, Text
-from treewise.errors import TreewiseError
 from treewise.parsing.base import Backend, parser_words, tidy
 from treewise.parsing.plain import NO_ENTITY
 from treewise.parsing.spacy_models import default_pipeline, spacy_pipeline_folder

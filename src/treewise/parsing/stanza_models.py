@@ -6,10 +6,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from treewise.common.errors import TreewiseError, UnavailableError
+from treewise.common.files import cache_folder, damaged
 from treewise.config import data
 from treewise.corpus.download import download
-from treewise.errors import TreewiseError, UnavailableError
-from treewise.files import cache_folder, damaged
 from treewise.parsing.installing import install_once
 
 _BY_HAND = "fill a folder with stanza.download(LANGUAGE, FOLDER) and give it as the parser's model"

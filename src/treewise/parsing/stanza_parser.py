@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from treewise.common.errors import TreewiseError
 from treewise.config import data
 from treewise.corpus.brackets import parse_brackets
 from treewise.corpus.trees import UNKNOWN
-from treewise.errors import TreewiseError
 from treewise.parsing.base import Backend
 from treewise.parsing.sentences import Analysis, SentenceParser, Token
 from treewise.parsing.stanza_models import models_folder, processors

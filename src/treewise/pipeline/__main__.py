@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from treewise.messages import plain_errors, show_progress
+from treewise.common.messages import plain_errors, show_progress
 from treewise.pipeline.jobs import make
 from treewise.pipeline.plan import SCRATCH
 from treewise.pipeline.suite import FIGURES, TABLES, Suite

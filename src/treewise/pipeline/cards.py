@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from treewise.gpus import TOLD, VISIBLE
+from treewise.common.gpus import TOLD, VISIBLE
 from treewise.pipeline.jobs import Job
 from treewise.pipeline.plan import SCRATCH
 

@@ -6,7 +6,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from treewise import packs
+from treewise.common import packs
+from treewise.common.errors import TreewiseError
+from treewise.common.files import files_sha256, write_json
+from treewise.common.pretrained import local_copy, transformer_sha256
 from treewise.config.data import Parser, Transformer, Vectors
 from treewise.config.features import FeatureSettings, Partition
 from treewise.config.run import PARSED
@@ -15,16 +18,13 @@ from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
 from treewise.corpus.splitting import partitioned
 from treewise.corpus.storage import read_splits, read_summary, source_name
-from treewise.errors import TreewiseError
 from treewise.features import vocabulary
 from treewise.features.states import StoredStates, write_states
 from treewise.features.store import write_features
 from treewise.features.vectors import read_vectors, spacy_vectors
-from treewise.files import files_sha256, write_json
 from treewise.parsing import tokenize
 from treewise.pipeline.parsing import parsed_splits, rejected_texts
 from treewise.pipeline.receipts import Receipt
-from treewise.pretrained import local_copy, transformer_sha256
 
 FORMAT_VERSION = 1
 log = logging.getLogger(__name__)

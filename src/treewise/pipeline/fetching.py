@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from treewise import parsing
+from treewise.common.errors import UnavailableError
+from treewise.common.files import write_json, write_text
+from treewise.common.pretrained import local_copy, transformer_sha256
 from treewise.config.data import Hosts, Parser, Source
 from treewise.corpus.sources import fetch, supplied_sha256
-from treewise.errors import UnavailableError
-from treewise.files import write_json, write_text
 from treewise.pipeline.jobs import Job
 from treewise.pipeline.receipts import Receipt
-from treewise.pretrained import local_copy, transformer_sha256
 
 FORMAT_VERSION = 1
 log = logging.getLogger(__name__)

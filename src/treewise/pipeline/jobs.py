@@ -9,8 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from treewise.common.messages import plain_errors, show_progress
 from treewise.components.registry import include
-from treewise.messages import plain_errors, show_progress
 
 log = logging.getLogger(__name__)
 Files = str | list[str]  # an empty list stands for an input that the job does without

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from treewise.common.pretrained import local_copy
 from treewise.config.data import Transformer
 from treewise.pipeline.jobs import Job
-from treewise.pretrained import local_copy
 
 _MB = 2**20
 _UNPACKED_FACTOR = 100  # Python objects, over their gzipped JSON

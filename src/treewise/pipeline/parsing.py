@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from treewise import packs
+from treewise.common import packs
+from treewise.common.files import damaged, read_json, write_json, write_text
 from treewise.config.data import Parser
 from treewise.corpus.records import Example, Text
 from treewise.corpus.storage import read_splits, read_texts, source_name, write_records
-from treewise.files import damaged, read_json, write_json, write_text
 from treewise.parsing.cached import cached_parses, read_parses
 
 FORMAT_VERSION = 1

@@ -3,12 +3,12 @@
 import logging
 from pathlib import Path
 
+from treewise.common.tasks import TASKS
 from treewise.config.data import Dataset
 from treewise.corpus.loading import load
 from treewise.corpus.splitting import check_classes, cut_down
 from treewise.corpus.storage import is_of_release_1, write_carving, write_records, write_summary
 from treewise.pipeline.receipts import Receipt
-from treewise.tasks import TASKS
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from treewise.files import read_json, write_json
+from treewise.common.files import read_json, write_json
 
 FORMAT_VERSION = 2
 

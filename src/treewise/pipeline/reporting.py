@@ -3,9 +3,9 @@
 import shutil
 from pathlib import Path
 
+from treewise.common.errors import TreewiseError
+from treewise.common.files import atomic_folder, write_text
 from treewise.config.selection import Selection
-from treewise.errors import TreewiseError
-from treewise.files import atomic_folder, write_text
 from treewise.pipeline.suite import PAGE, REFERENCE, stamp
 from treewise.pipeline.tracked import track_figures, track_missing
 from treewise.reporting.figures import write_figures

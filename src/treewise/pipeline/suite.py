@@ -11,11 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from treewise.common.files import exclusive, files_sha256, write_json
+from treewise.common.messages import plain_errors
 from treewise.config.identity import digest
 from treewise.config.loading import load_params
 from treewise.config.selection import Selection
-from treewise.files import exclusive, files_sha256, write_json
-from treewise.messages import plain_errors
 from treewise.pipeline.jobs import Job
 from treewise.pipeline.memory import job_memory_mb
 from treewise.pipeline.memory import machine_memory_mb as machine_memory_mb  # for the Snakefile
@@ -138,4 +138,6 @@ def _identity(kind: str, selection: Selection, scores: list[Any]) -> str:
     code = [
         f for f in files if f.suffix != ".pyc" and (kind == "figures" or f.parent.name != "figures")
     ]
-    return digest([selection, scores, files_sha256(_PACKAGE, [*code, _PACKAGE / "metrics.py"])])
+    return digest(
+        [selection, scores, files_sha256(_PACKAGE, [*code, _PACKAGE / "corpus/metrics.py"])]
+    )

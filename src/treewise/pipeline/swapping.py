@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from treewise.common.files import write_json
 from treewise.config.data import Transformer
-from treewise.files import write_json
 from treewise.pipeline.reopening import reopen
 from treewise.training.record import write_decisions
 

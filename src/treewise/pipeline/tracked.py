@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from treewise import provenance
+from treewise.common import provenance
 from treewise.config.data import Dataset
 from treewise.config.selection import DEFAULT_VARIANT, Selection
 from treewise.tracking import Tracker

@@ -5,15 +5,16 @@ import os
 import shutil
 from pathlib import Path
 
-from treewise import metrics, provenance
+from treewise.common import provenance
+from treewise.common.errors import TreewiseError
+from treewise.common.files import write_text
 from treewise.config.arms import Wanted
 from treewise.config.data import Dataset, Parser, Transformer
 from treewise.config.run import Run
+from treewise.corpus import metrics
 from treewise.corpus.storage import read_splits
-from treewise.errors import TreewiseError
 from treewise.features.attachment import agreement_score
 from treewise.features.store import Features
-from treewise.files import write_text
 from treewise.pipeline.featurizing import cached_states, check_unchanged
 from treewise.pipeline.tracked import finish_tracking, start_tracking
 from treewise.tracking import Tracker

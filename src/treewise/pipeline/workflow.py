@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from treewise.files import write_text
-from treewise.messages import plain_errors
+from treewise.common.files import write_text
+from treewise.common.messages import plain_errors
 from treewise.pipeline.fetching import is_outdated
 from treewise.pipeline.plan import SCRATCH
 from treewise.pipeline.suite import FIGURES, TABLES, Suite, machine_memory_mb

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from treewise.files import write_text
+from treewise.common.files import write_text
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

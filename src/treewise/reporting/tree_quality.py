@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from treewise.analysis.systems import System
 from treewise.analysis.variations import TreeQuality
+from treewise.common.tasks import TASKS
 from treewise.reporting.table import distinct
-from treewise.tasks import TASKS
 
 
 def tree_parts(system: System) -> str:

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-from treewise import metrics
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
 from treewise.analysis.settling import MOST_DATA, MOST_SEEDS
 from treewise.analysis.significance import MIN_SEEDS, Estimate
 from treewise.analysis.systems import System
+from treewise.common.tasks import TASKS
 from treewise.config.run import GIVEN
+from treewise.corpus import metrics
 from treewise.reporting.cautions import cautions
 from treewise.reporting.labels import data_kind, data_note, dataset_title, gap_note
 from treewise.reporting.render import wrapped
-from treewise.tasks import TASKS
 
 _NOTICEABLE = 0.5  # points
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from treewise import parsing
+from treewise.common.errors import TreewiseError
 from treewise.config.data import Parser
 from treewise.config.features import FeatureSettings
 from treewise.config.run import PARSED
 from treewise.corpus.language import language_warning
 from treewise.corpus.records import Example, Text, naming
-from treewise.errors import TreewiseError
 from treewise.serving.parser_names import name_of_parser
 from treewise.training.stored import StoredModel
 

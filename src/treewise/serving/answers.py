@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from treewise.common.tasks import TASKS
 from treewise.corpus.records import Example, Span
 from treewise.serving import keys
-from treewise.tasks import TASKS
 from treewise.training.decisions import Split, chosen_labels
 from treewise.training.inference import Posteriors
 

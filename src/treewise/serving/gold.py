@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.corpus.formats.tabular import describe
 from treewise.corpus.recognising import TABLE
 from treewise.corpus.records import Example, Span
 from treewise.corpus.userfiles import Input
-from treewise.errors import TreewiseError
 from treewise.serving import ANCHORS
 from treewise.serving.answers import Prediction
-from treewise.tasks import TASKS
 
 log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from treewise.analysis.arcs import WordArc
 from treewise.analysis.saliency import arc_saliency
+from treewise.common.tasks import TASKS
 from treewise.config.features import FeatureSettings
 from treewise.config.run import Run
 from treewise.corpus.records import Example, Text
@@ -13,7 +14,6 @@ from treewise.serving import ANCHORS
 from treewise.serving.answers import Prediction
 from treewise.serving.gold import Gold, gold_of
 from treewise.serving.predictor import Predictor
-from treewise.tasks import TASKS
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import re
 
+from treewise.common.errors import TreewiseError
 from treewise.config.data import Parser
-from treewise.errors import TreewiseError
 
 _NAME = re.compile(r"(spacy|corenlp|stanza)(-constituents)?(?::(.+))?")
 

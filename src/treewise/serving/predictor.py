@@ -12,21 +12,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from treewise.common.errors import TreewiseError, UnavailableError
+from treewise.common.pretrained import local_copy, transformer_sha256
+from treewise.common.tasks import TASKS
 from treewise.components.kinds import Component
 from treewise.components.registry import include
 from treewise.config.data import Parser
 from treewise.config.features import FeatureSettings
 from treewise.corpus.formats.tabular import example_from_row
 from treewise.corpus.records import Example
-from treewise.errors import TreewiseError, UnavailableError
 from treewise.features.batching import Batcher
 from treewise.features.encoded import Encoded
 from treewise.features.store import inputs_of
-from treewise.pretrained import local_copy, transformer_sha256
 from treewise.serving.annotation import Annotator
 from treewise.serving.answers import Prediction, predictions
 from treewise.serving.parser_names import parser_named
-from treewise.tasks import TASKS
 from treewise.training.decisions import Split
 from treewise.training.devices import choose_device
 from treewise.training.record import RECORD_FILE, RunRecord

@@ -6,13 +6,13 @@ from typing import Any
 import torch
 from torch import nn
 
+from treewise.common.tasks import TASKS
 from treewise.components.kinds import Encoder, InputSizes
 from treewise.config.run import Run
 from treewise.features.symbols import PRETRAINED, RELATION, TAGS
 from treewise.features.vocabulary import Vocabulary
 from treewise.nn.heads import HEADS, OneLabelProbeHead
 from treewise.nn.model import SpanModel
-from treewise.tasks import TASKS
 
 
 def build_model(run: Run, vocabulary: Vocabulary, sizes: InputSizes) -> SpanModel:

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from treewise.common.tasks import TASKS
 from treewise.nn.model import SpanModel
-from treewise.tasks import TASKS
 from treewise.training.checkpoints import Checkpoints, Weights, load_weights
 from treewise.training.decisions import Split
 from treewise.training.inference import Posteriors, Threshold, infer

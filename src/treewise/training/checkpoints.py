@@ -10,8 +10,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from treewise.errors import TreewiseError
-from treewise.files import atomic_file, damaged
+from treewise.common.errors import TreewiseError
+from treewise.common.files import atomic_file, damaged
 from treewise.training.optimizing import Optimizer
 from treewise.training.progress import Progress
 

@@ -6,11 +6,11 @@ from typing import get_args
 
 import numpy as np
 
-from treewise import provenance
+from treewise.common import provenance
+from treewise.common.tasks import TASKS
 from treewise.components import Learner, Lesson
 from treewise.config.selection import Averaging
 from treewise.features.store import Features
-from treewise.tasks import TASKS
 from treewise.training.decisions import Split
 from treewise.training.inference import Posteriors
 from treewise.training.outcome import Outcome, Scorer

@@ -1,4 +1,4 @@
-"""From probabilities to decision tables (`treewise.metrics`): labels beside the gold ones."""
+"""From probabilities to decision tables (see `metrics`): labels beside the gold ones."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from treewise.common.tasks import TASKS
 from treewise.components import Question
 from treewise.config.run import Run
 from treewise.corpus.records import NO_LABEL, Example, Span
 from treewise.features.batching import Batcher
 from treewise.features.store import Features, WordSource
 from treewise.features.units import Units, units_of
-from treewise.tasks import TASKS
 from treewise.training.inference import Posteriors
 
 Key = tuple[int, tuple[Span, ...], str]  # example, spans in units, label

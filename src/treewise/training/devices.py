@@ -8,9 +8,9 @@ from pathlib import Path
 
 import torch
 
-from treewise import gpus, provenance
+from treewise.common import gpus, provenance
+from treewise.common.errors import TreewiseError
 from treewise.config.run import Run
-from treewise.errors import TreewiseError
 from treewise.training.mixed_precision import uses_bfloat16
 
 log = logging.getLogger(__name__)

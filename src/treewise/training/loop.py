@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from treewise.common.errors import TreewiseError
 from treewise.config.run import Run
-from treewise.errors import TreewiseError
 from treewise.features.batching import Batcher
 from treewise.features.encoded import Integers
 from treewise.nn.model import SpanModel

@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
 
+from treewise.common.precision import has_bfloat16
 from treewise.config.run import Run
-from treewise.precision import has_bfloat16
 
 _FEWEST_OUTPUTS = 32  # narrower products are no faster in bfloat16
 

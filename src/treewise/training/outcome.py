@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from treewise import metrics
+from treewise.common.tasks import TASKS
 from treewise.config.run import Run
-from treewise.tasks import TASKS
+from treewise.corpus import metrics
 from treewise.training.decisions import Split
 from treewise.training.inference import Posteriors, Threshold
 from treewise.training.record import RunRecord, write_decisions

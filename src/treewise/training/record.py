@@ -3,7 +3,7 @@
     run.json                           written last; see `RunRecord`
     model/                             the average of the best checkpoints, ready to predict
     checkpoints/                       the best checkpoints by dev score
-    decisions/SPLIT.AVERAGING.parquet  a decision table (`treewise.metrics`) for dev and each test
+    decisions/SPLIT.AVERAGING.parquet  a decision table (see `metrics`) for dev and each test
 
 Decision tables also have `example` (its id), `part` and `spans` (character offsets, "0:3 8:12").
 In the sentence tasks a row is an example, in the corpus's order, and adds `probability` (of the
@@ -17,7 +17,7 @@ from typing import Any
 import pandas as pd
 from pyarrow import ArrowException
 
-from treewise.files import atomic_file, damaged, read_json, write_json
+from treewise.common.files import atomic_file, damaged, read_json, write_json
 
 FORMAT_VERSION = 2
 RECORD_FILE = "run.json"

@@ -6,10 +6,10 @@ from math import ceil
 
 import numpy as np
 
+from treewise.common.tasks import TASKS
 from treewise.config.run import Run
+from treewise.corpus.metrics import is_null
 from treewise.features.batching import Batcher
-from treewise.metrics import is_null
-from treewise.tasks import TASKS
 from treewise.training.inference import Posteriors, Threshold
 
 # From the middle outwards: of thresholds that tie on dev, the mildest is chosen.

@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from treewise.common.errors import TreewiseError
+from treewise.common.files import damaged, read_json, write_json, write_text
 from treewise.components.kinds import InputSizes, Learner
 from treewise.components.lessons import Fitted
 from treewise.components.registry import every, is_built_in
 from treewise.config.data import Parser
 from treewise.config.run import Run
-from treewise.errors import TreewiseError
 from treewise.features.encoded import read_arrays, write_arrays
 from treewise.features.pieces import Cutter
 from treewise.features.vocabulary import Vocabulary
-from treewise.files import damaged, read_json, write_json, write_text
 from treewise.nn.model import SpanModel
 from treewise.training.assembly import build_model
 from treewise.training.checkpoints import read_tensors, write_tensors

@@ -17,7 +17,7 @@ from support.exports import (
 from support.reading import read_own, shown
 from support.tables import pairs, written
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 
 SAVED = {
     "as written": str.encode,

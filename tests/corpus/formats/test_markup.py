@@ -7,9 +7,9 @@ import pytest
 from support.markup import ASPECTS, DDI
 from support.reading import read_files, shown
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.groups import document_of
 from treewise.corpus.userfiles import opened
-from treewise.errors import TreewiseError
 
 SAMPLES = {"entity": ASPECTS, "relation": DDI}
 

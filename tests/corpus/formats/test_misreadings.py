@@ -8,7 +8,7 @@ from support.exports import lines
 from support.reading import read_own, shown
 from support.tables import pairs, written
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 
 PEOPLE = ["Marisol Vane", "Theodor", "Ingrid Halloran", "Bartholomew"]
 # Each takes the text before a span and the text up to its end.

@@ -7,9 +7,9 @@ import conllu
 import pytest
 from support.reading import read_files, shown
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats import FORMATS, reader
 from treewise.corpus.records import ROOT
-from treewise.errors import TreewiseError
 
 SEMEVAL = '7\t"A "<e2> lamp</e2>" lit the <e1>attic</e1>."\r\nOther\r\nComment:\r\n\r\n'
 ROW = {"columns": ["label", "text"]}

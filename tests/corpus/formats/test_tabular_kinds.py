@@ -8,8 +8,8 @@ import pytest
 from pyarrow import parquet
 from support.tables import pairs, read_table, stream_table, workbook, written
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.tabular import describe
-from treewise.errors import TreewiseError
 
 ROWS = [("Café, fine", "1"), ("NA", "0")]
 RECORDS = [{"text": "Café, fine", "label": 1}, {"Label": 0.0, "TEXT": "NA", "more": [1]}]

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.tables import pairs, read_table, written
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.tabular import Layout, describe
-from treewise.errors import TreewiseError
 
 ROWS = [
     ("Good, very good", "yes"),

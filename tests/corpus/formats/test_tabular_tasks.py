@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from support.tables import read_table, written
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.tabular import example_from_row
 from treewise.corpus.records import Example, Instance, Text
-from treewise.errors import TreewiseError
 
 MARKED = "<e2>Zed</e2> was founded by <e1>Renée</e1>"
 PLAIN = "Zed was founded by Renée"

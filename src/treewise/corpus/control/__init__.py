@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.corpus.control.grammar import Grammar
 from treewise.corpus.control.tasks import RECIPES, Recipe
 from treewise.corpus.records import Example
-from treewise.errors import TreewiseError
-from treewise.tasks import TASKS
 
 DEFAULTS = {"train": 600, "dev": 200, "test": 400, "seed": 0}
 _SMALLEST_SPLIT = 4

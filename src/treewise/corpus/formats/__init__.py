@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from importlib import import_module
 
+from treewise.common.errors import TreewiseError
 from treewise.config.formats import FORMATS
 from treewise.corpus.formats.request import Request
 from treewise.corpus.records import Example
-from treewise.errors import TreewiseError
 
 
 def reader(name: str) -> Callable[[Request], Iterator[Example]]:

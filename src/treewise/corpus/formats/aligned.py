@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import read_lines
 from treewise.corpus.formats.lines import filled, located
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import Example, Instance, Text
-from treewise.errors import TreewiseError
 
 
 class AlignedOptions(Options):

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import parse_brackets, split_trees
 from treewise.corpus.decoding import read_lines
 from treewise.corpus.formats.lines import Line, located
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import Example, Instance, Text, text_from_words
 from treewise.corpus.trees import UNKNOWN
-from treewise.errors import TreewiseError
 
 _ROOT_LABEL = re.compile(r"\(\s*([^\s()]*)")
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import open_text
 from treewise.corpus.formats.lines import located, numbered_lines
 from treewise.corpus.formats.offsets import placements
 from treewise.corpus.formats.request import Count, Options, Request
 from treewise.corpus.records import Example, Instance, Span, Text
-from treewise.errors import TreewiseError
 
 _ENTITY = re.compile(r"(T\d+)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)\s(.*)")
 _RELATION = re.compile(r"(R\d+)\s+(\S+) ([\w-]+):(T\d+) ([\w-]+):(T\d+)(?:\s.*)?")

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import parse_brackets, unescape
 from treewise.corpus.decoding import read_lines
 from treewise.corpus.formats.lines import blocks, located
 from treewise.corpus.formats.request import Count
 from treewise.corpus.formats.spans import Labelled, Proposition
 from treewise.corpus.records import Text, Tree, text_from_words
-from treewise.errors import TreewiseError
 
 _FIELD = re.compile(r"[^ \t]+")
 # OntoNotes leaves the * out of a one-word entity: (PERSON).

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.columns import Columns, read_columns
 from treewise.corpus.formats.request import Count, Options, Request
 from treewise.corpus.formats.spans import coref_example, entity_example, read_mentions, role_example
 from treewise.corpus.records import Example
-from treewise.errors import TreewiseError
 
 _DOCUMENT, _PART, _WORD, _TAG, _PARSE, _ENTITIES, _FIRST_PREDICATE = 0, 1, 3, 4, 5, 10, 11
 

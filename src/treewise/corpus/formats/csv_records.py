@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 
 # Far above the limit on texts, which is checked later with a better message.
 _FIELD_LIMIT = 10_000_000

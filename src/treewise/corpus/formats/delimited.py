@@ -8,13 +8,13 @@ from typing import Literal
 
 from pydantic import Field
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import unescape
 from treewise.corpus.decoding import open_text
 from treewise.corpus.formats.csv_records import Dialect, records
 from treewise.corpus.formats.lines import filled, located, numbered_lines
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import Example, Instance, Text, text_from_words
-from treewise.errors import TreewiseError
 
 _TEXT_COLUMNS = {"document": ("text",), "pair": ("text_a", "text_b")}
 _LABEL_HEADINGS = ("label", "labels", "is_duplicate", "标签")

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.columns import read_columns
 from treewise.corpus.formats.lines import numbered_lines
 from treewise.corpus.formats.request import Count, Options, Request
 from treewise.corpus.formats.spans import role_example
 from treewise.corpus.formats.universal import read_sentences
 from treewise.corpus.records import Example
-from treewise.errors import TreewiseError
 
 _TAG, _PARSE, _FIRST_PREDICATE = 4, 5, 8
 

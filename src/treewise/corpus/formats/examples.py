@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from treewise.common.tasks import TASKS
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import Example
 from treewise.corpus.storage import read_examples
-from treewise.tasks import TASKS
 
 
 def read(request: Request) -> Iterator[Example]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import parse_brackets, unescape
 from treewise.corpus.formats.bracketed import numbered_trees
 from treewise.corpus.formats.lines import located, numbered_lines
@@ -16,7 +17,6 @@ from treewise.corpus.formats.request import Count, Options, Request
 from treewise.corpus.formats.spans import Labelled, coref_example, entity_example, read_mentions
 from treewise.corpus.formats.universal import Sentence, read_sentences
 from treewise.corpus.records import Example, Text
-from treewise.errors import TreewiseError
 
 _SAME_RELEASE = "Take all of GUM's files from one release."
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TextIO
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _BETWEEN_INDENTED_OBJECTS = re.compile(r"(?m)(?<=^\})(?=\s*^\{)")  # as jq writes them

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import read_lines
-from treewise.errors import TreewiseError
 
 Line = tuple[int, str]  # its number, from 1, and its text
 

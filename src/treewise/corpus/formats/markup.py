@@ -16,10 +16,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from xml.parsers import expat
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import detect_encoding, open_file, open_text
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.formats.tabular.plain import is_hidden
-from treewise.errors import TreewiseError
 
 _DECLARED_ENCODING = re.compile(r"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
 _SAMPLE_BYTES = 20_000

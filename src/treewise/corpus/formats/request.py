@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 
 _PLACES_NAMED = 8
 

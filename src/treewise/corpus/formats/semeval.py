@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.lines import located, numbered_lines
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import Example, Instance, Span, Text
-from treewise.errors import TreewiseError
 
 _SENTENCE = re.compile(r'\s*(\d+)\s+"(.*)"\s*')
 _LABEL = re.compile(r"[\w-]+(\((e1,e2|e2,e1)\))?")

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from pathlib import Path
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.lines import Line
 from treewise.corpus.formats.request import Count
 from treewise.corpus.records import Example, Instance, Span, Text
-from treewise.errors import TreewiseError
 
 Labelled = tuple[Span, str]
 Proposition = tuple[int, list[Labelled]]  # the predicate's first word, and its arguments

@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import unescape
 from treewise.corpus.decoding import open_text
 from treewise.corpus.dependencies import without_placeholders
 from treewise.corpus.formats.json_values import Value, document_values, is_by_lines, line_values
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import ROOT, Example, Instance, check_heads, text_from_words
-from treewise.errors import TreewiseError
 
 _SPANS_THAT_TELL = 40  # among so many, some entity is one word long
 _IF_EXCLUDED = "If a span's end is the word after it, pass --option ends=excluded."

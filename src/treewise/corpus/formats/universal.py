@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import read_lines
 from treewise.corpus.dependencies import without_placeholders
 from treewise.corpus.formats.lines import Line, blocks, located
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import ROOT, Example, Instance, Text, check_heads, text_from_words
-from treewise.errors import TreewiseError
 
 _NONE = "_"
 

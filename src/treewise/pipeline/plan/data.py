@@ -5,6 +5,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from treewise.common.files import files_sha256
+from treewise.common.pretrained import transformer_sha256
 from treewise.components.versions import Code
 from treewise.config.arms import Wanted
 from treewise.config.data import Parser, Transformer
@@ -12,10 +14,8 @@ from treewise.config.features import FeatureSettings, Partition
 from treewise.config.identity import FEATURES_CODE, format_code, identity
 from treewise.config.run import GIVEN
 from treewise.corpus.storage import is_of_release_1
-from treewise.files import files_sha256
 from treewise.pipeline.jobs import Files, Job, output_of
 from treewise.pipeline.plan.sources import SourcePlan
-from treewise.pretrained import transformer_sha256
 
 # What a dataset's examples depend on, besides its files.
 _READ_SETTINGS = {"task", "format", "splits", "options", "carve", "counts"}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from treewise.common.tasks import TASKS
 from treewise.components.versions import Code
 from treewise.config.arms import Wanted
 from treewise.config.features import FeatureSettings
@@ -13,7 +14,6 @@ from treewise.config.run import Run
 from treewise.config.selection import DEFAULT_VARIANT, LOCAL_CONTROL
 from treewise.pipeline.jobs import Job, output_of
 from treewise.pipeline.plan.data import DataPlan
-from treewise.tasks import TASKS
 
 # These are names; what they stand for is covered by a run's inputs.
 _NAMES = ("parser", "vectors", "transformer")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from treewise.analysis.comparisons import Study
 from treewise.analysis.evidence import Evidence
 from treewise.analysis.significance import ALPHA, MIN_SEEDS
+from treewise.common.tasks import TASKS
 from treewise.config.data import Dataset
 from treewise.config.selection import DEFAULT_VARIANT
 from treewise.reporting.claims.catalogue import CLAIMS, Claim
@@ -14,7 +15,6 @@ from treewise.reporting.claims.measures import Subject
 from treewise.reporting.labels import data_kind, dataset_title, gap_note
 from treewise.reporting.quoted import HTNN_PAPER, NEEDS, QUOTED, SCH_PAPER, Quoted, quoted_for
 from treewise.reporting.table import Number, Row, Table, distinct
-from treewise.tasks import TASKS
 
 _REPLICATES, _TRANSFERS = "Replicates?", "Transfers?"
 _NOTES = (

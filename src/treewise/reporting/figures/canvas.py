@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from treewise.files import atomic_file
+from treewise.common.files import atomic_file
 from treewise.reporting.figures import fonts
 from treewise.reporting.safe_csv import write_csv
 

@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from treewise import metrics
 from treewise.analysis.systems import System
 from treewise.components import Loss
 from treewise.components.registry import named
+from treewise.corpus import metrics
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
 from treewise.reporting.figures.subject import NotDrawn, Subject

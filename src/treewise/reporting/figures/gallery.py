@@ -7,7 +7,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from treewise.analysis.comparisons import Study
-from treewise.files import write_text
+from treewise.common.files import write_text
+from treewise.common.tasks import TASKS
 from treewise.reporting.figures import canvas, classes, induced, margins, paths
 from treewise.reporting.figures.answers import answers
 from treewise.reporting.figures.canvas import Plot
@@ -22,7 +23,6 @@ from treewise.reporting.figures.tree_quality import tree_quality
 from treewise.reporting.labels import data_note, dataset_title, gap_note
 from treewise.reporting.render import RENDERERS, markdown_text, to_markdown
 from treewise.reporting.table import Table
-from treewise.tasks import TASKS
 
 log = logging.getLogger(__name__)
 

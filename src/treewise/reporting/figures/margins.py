@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from scipy.ndimage import gaussian_filter1d
 
 from treewise.analysis.systems import is_right
-from treewise.metrics import Floats
+from treewise.corpus.metrics import Floats
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
 from treewise.reporting.figures.subject import NotDrawn, Subject, seeds_note

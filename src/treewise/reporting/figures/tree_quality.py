@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from treewise import metrics
 from treewise.analysis.variations import by_tree_quality
+from treewise.corpus import metrics
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
 from treewise.reporting.figures.subject import NotDrawn, Subject, seeds_note

@@ -5,7 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from treewise.analysis.comparisons import Study
-from treewise.files import atomic_file
+from treewise.common.files import atomic_file
 from treewise.reporting.diagrams import templates
 from treewise.reporting.labels import gap_note
 from treewise.reporting.page.sections import sections_of

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from treewise import metrics
 from treewise.analysis import shapes
 from treewise.analysis.answers import Answer
 from treewise.analysis.breakdowns import FEWEST, MOST_CLASSES, Breakdown, Breakdowns, Measure
@@ -11,10 +10,11 @@ from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System
 from treewise.analysis.treatment import swap_effect
 from treewise.analysis.variations import by_train_size, by_tree_quality, train_size, varied
+from treewise.common.tasks import TASKS
+from treewise.corpus import metrics
 from treewise.corpus.records import Example
 from treewise.reporting.page.charts import Chart, Mark
 from treewise.reporting.tree_quality import parser_point_notes, tree_parts
-from treewise.tasks import TASKS
 
 _FLOORS = {"majority": "A floor: always the commonest label", "linear": "A floor: counts of words"}
 

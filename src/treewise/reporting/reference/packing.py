@@ -18,9 +18,9 @@ import pandas as pd
 
 from treewise.analysis.arcs import WordArc, arc_tables, saliency_shares
 from treewise.analysis.record import RunAnalysis, analysed_split
+from treewise.common.errors import TreewiseError
 from treewise.config.selection import Averaging, SelectedRun
 from treewise.corpus.records import NO_LABEL, ROOT, Example
-from treewise.errors import TreewiseError
 from treewise.training.record import (
     RECORD_FILE,
     RunRecord,

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from treewise.analysis.record import RunAnalysis, analysed_split
+from treewise.common.files import read_json, write_json
 from treewise.config.data import splits_for_testing
 from treewise.config.features import Partition
 from treewise.config.selection import SelectedRun, Selection
@@ -16,7 +17,6 @@ from treewise.corpus.records import Example
 from treewise.corpus.splitting import partitioned
 from treewise.corpus.storage import read_splits
 from treewise.features.store import Features
-from treewise.files import read_json, write_json
 from treewise.reporting.reference.packing import Splits, pack, restore
 from treewise.training.record import RECORD_FILE, RunRecord
 

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System, system_title
+from treewise.common.errors import TreewiseError
+from treewise.common.files import atomic_folder, write_text
 from treewise.config.selection import DEFAULT_VARIANT, SelectedRun, Selection
-from treewise.errors import TreewiseError
-from treewise.files import atomic_folder, write_text
 from treewise.reporting.figures.gallery import write_gallery
 from treewise.reporting.labels import dataset_title
 from treewise.reporting.reference.store import Store, publishable

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from treewise.analysis.comparisons import Study
+from treewise.common.files import write_text
 from treewise.config.selection import Selection
-from treewise.files import write_text
 from treewise.reporting.claims.table import claims_table
 from treewise.reporting.labels import gap_note
 from treewise.reporting.pages import text_page

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from treewise import metrics
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
 from treewise.analysis.significance import MIN_SEEDS, Estimate
 from treewise.analysis.systems import System
+from treewise.corpus import metrics
 from treewise.reporting.labels import SCORE_TITLES, dataset_title
 from treewise.reporting.table import Number, Row, Table
 from treewise.reporting.tables.notes import data_notes

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import product
 from typing import get_args
 
-from treewise import metrics
 from treewise.analysis.systems import System, system_title
 from treewise.analysis.variations import agreement, attachment, base_of
 from treewise.config.selection import DEFAULT_VARIANT, Averaging
+from treewise.corpus import metrics
 from treewise.corpus.control import flat_ceiling
 from treewise.reporting.labels import SCORE_TITLES, dataset_title
 from treewise.reporting.results import Results, difference, shown_splits

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from treewise import metrics
+from treewise.common.tasks import TASKS
 from treewise.config.data import Dataset, splits_for_testing
 from treewise.config.selection import Selection
+from treewise.corpus import metrics
 from treewise.corpus.checks import overlaps
 from treewise.corpus.groups import with_documents
 from treewise.corpus.records import Example, Text
@@ -16,7 +17,6 @@ from treewise.reporting.labels import SCORE_TITLES, data_kind, dataset_title, pl
 from treewise.reporting.quoted import OVERVIEW, SCH_PAPER
 from treewise.reporting.table import Number, Row, Table
 from treewise.reporting.tables.notes import data_notes
-from treewise.tasks import TASKS
 
 _NOTES = (
     "Figures are of the examples used, after any carving and cutting down. In the span tasks an "

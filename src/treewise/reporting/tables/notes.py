@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from treewise import metrics
 from treewise.analysis.systems import System
 from treewise.config.selection import Selection
+from treewise.corpus import metrics
 from treewise.reporting.labels import data_facts, data_note, dataset_title, plain_title
 from treewise.reporting.quoted import Quoted
 from treewise.reporting.table import distinct

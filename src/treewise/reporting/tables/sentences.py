@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from treewise import metrics
 from treewise.analysis.systems import System, system_title
+from treewise.common.tasks import TASKS
 from treewise.config.selection import DEFAULT_VARIANT
+from treewise.corpus import metrics
 from treewise.reporting.labels import SCORE_TITLES, dataset_title, gap_notes, paper_figures
 from treewise.reporting.quoted import SCH_TABLES, Quoted, Scores
 from treewise.reporting.results import Results, shown_splits
 from treewise.reporting.table import Number, Row, Table, distinct
 from treewise.reporting.tables.notes import quoted_notes, score_notes
-from treewise.tasks import TASKS
 
 _SHOWN = ("precision", "recall", "accuracy", "accuracy_tiled", "f1", "matthews")
 _TITLES = {

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from treewise import metrics
 from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System, find, system_title
 from treewise.components import Loss
 from treewise.components.registry import named
 from treewise.config.selection import DEFAULT_VARIANT
+from treewise.corpus import metrics
 from treewise.reporting.labels import dataset_title, gap_note
 from treewise.reporting.render import wrapped
 from treewise.reporting.results import Results, shown_splits

@@ -9,6 +9,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.corpus.formats.request import Request
 from treewise.corpus.formats.tabular import columns, joining, labels, plain
 from treewise.corpus.formats.tabular.examples import example_of
@@ -25,8 +27,6 @@ from treewise.corpus.formats.tabular.table import (
 )
 from treewise.corpus.formats.tabular.values import is_blank, name_of
 from treewise.corpus.records import Example
-from treewise.errors import TreewiseError
-from treewise.tasks import TASKS
 
 __all__ = ["Layout", "TableOptions", "describe", "example_from_row", "read"]
 

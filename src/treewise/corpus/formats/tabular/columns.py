@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Collection, Iterable, Sequence
 from statistics import fmean
 
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.corpus.formats.tabular.table import Context
 from treewise.corpus.formats.tabular.values import folded, is_blank
-from treewise.errors import TreewiseError
-from treewise.tasks import TASKS
 
 MAX_COLUMNS = 5000
 

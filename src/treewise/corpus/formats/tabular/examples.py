@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
 from treewise.corpus.formats.tabular.labels import label_of
 from treewise.corpus.formats.tabular.spans import spans_of
 from treewise.corpus.formats.tabular.table import Context, LeftOut
@@ -12,8 +14,6 @@ from treewise.corpus.formats.tabular.values import (
     string_of,
 )
 from treewise.corpus.records import Example, Instance, Span, Text
-from treewise.errors import TreewiseError
-from treewise.tasks import TASKS
 
 
 def example_of(values: Mapping[str, object], context: Context, id: str) -> Example | LeftOut:

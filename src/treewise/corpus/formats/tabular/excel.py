@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.tabular import columns, grid
 from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, TableFile
 from treewise.corpus.formats.tabular.values import folded
-from treewise.errors import TreewiseError
 
 # SyntaxError is the base of every XML parser's error.
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, SyntaxError, OSError)

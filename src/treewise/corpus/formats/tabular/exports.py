@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.tabular.table import Context, LeftOut, Row
 from treewise.corpus.formats.tabular.tools import (
     TOOLS,
@@ -13,7 +14,6 @@ from treewise.corpus.formats.tabular.tools import (
     Record,
     Tool,
 )
-from treewise.errors import TreewiseError
 
 LEFT_OUT = "left out"  # a row's key for what stands in its label's place
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.tabular import columns
 from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, Row, TableFile
 from treewise.corpus.formats.tabular.values import folded, is_blank
-from treewise.errors import TreewiseError
 
 Cells = Sequence[object]
 Record = tuple[int, Cells | TreewiseError]  # its first line, and its cells or what broke them

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO, TypeGuard
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.json_values import Value, document_values, is_by_lines, line_values
 from treewise.corpus.formats.tabular import columns, exports
 from treewise.corpus.formats.tabular.table import (
@@ -18,7 +19,6 @@ from treewise.corpus.formats.tabular.table import (
     Row,
     TableFile,
 )
-from treewise.errors import TreewiseError
 
 
 def json_table(stream: TextIO, suffix: str, context: Context) -> TableFile:

@@ -5,9 +5,9 @@ from ast import literal_eval
 from collections.abc import Collection
 from contextlib import suppress
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.tabular.table import Context, LeftOut
 from treewise.corpus.formats.tabular.values import folded, name_of
-from treewise.errors import TreewiseError
 
 _EXACT = "If these are classes all the same, pass --exact-labels."
 _ONE_LABEL = "Each example needs one: keep the main label, or make a yes-or-no file for each."

@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import content_suffix, open_file, open_text
 from treewise.corpus.formats.json_values import looks_like_json
 from treewise.corpus.formats.tabular import excel, keyed, parquet, plain, separated
 from treewise.corpus.formats.tabular.table import Context, TableFile
-from treewise.errors import TreewiseError
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _ZLIB = b"x\x9c"

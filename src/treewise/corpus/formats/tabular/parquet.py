@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.tabular import columns
 from treewise.corpus.formats.tabular.table import Context, Layout, LeftOut, Row, TableFile
-from treewise.errors import TreewiseError
 
 _BATCH = 1000
 _HIDDEN = LeftOut(

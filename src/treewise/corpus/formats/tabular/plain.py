@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path, PurePath
 from typing import TextIO
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import open_text
 from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, Row, TableFile
 from treewise.corpus.formats.tabular.values import MAX_CHARACTERS
-from treewise.errors import TreewiseError
 
 LABEL_FIRST = "lines of a label and a text"
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+)\s*,?\s*")

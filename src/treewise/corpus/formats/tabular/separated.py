@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import TextIO
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.csv_records import Dialect, records
 from treewise.corpus.formats.tabular import columns, grid
 from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, TableFile
-from treewise.errors import TreewiseError
 
 _SEPARATORS = "\t,;|"
 _ONE_COLUMN = "\x1f"  # a separator that no text has

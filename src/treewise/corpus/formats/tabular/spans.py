@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.offsets import COUNTINGS, cuts_a_word, recounted
 from treewise.corpus.formats.tabular.table import Context
 from treewise.corpus.formats.tabular.values import (
@@ -16,7 +17,6 @@ from treewise.corpus.formats.tabular.values import (
     string_of,
 )
 from treewise.corpus.records import Span
-from treewise.errors import TreewiseError
 
 Values = Mapping[str, object]
 Spans = dict[str, Span]

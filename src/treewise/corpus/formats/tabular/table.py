@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import field_validator
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.offsets import CountingName
 from treewise.corpus.formats.request import Count, Options
-from treewise.errors import TreewiseError
 
 SAMPLE_ROWS = 200  # how many rows show a file's layout
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from unicodedata import east_asian_width
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import unescape
 from treewise.corpus.formats.tabular.table import Context, LeftOut
 from treewise.corpus.formats.tabular.values import folded
-from treewise.errors import TreewiseError
 
 Record = Mapping[str, Any]
 _ANSWERS = {"accept": "", "reject": "rejected rows", "ignore": "ignored rows"}

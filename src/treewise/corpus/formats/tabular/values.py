@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, time, timedelta
 from numbers import Number
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 
 MAX_CHARACTERS = 100_000
 

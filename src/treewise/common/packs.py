@@ -11,8 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from treewise.errors import TreewiseError
-from treewise.files import atomic_folder, read_json, remove_abandoned, write_json
+from treewise.common.errors import TreewiseError
+from treewise.common.files import atomic_folder, read_json, remove_abandoned, write_json
 
 FORMAT_VERSION = 1
 _INDEX = "pack.json"

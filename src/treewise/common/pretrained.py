@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from treewise.files import files_sha256
+from treewise.common.files import files_sha256
 
 # The first that a model has is the one that its tokenizer is built from.
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")

@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.records import NO_LABEL
-from treewise.errors import TreewiseError
 
 Floats = NDArray[np.float64]
 NULL_CLASSES = {"semeval": "Other", "tacred": "no_relation", "positive-f1": "0"}

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from treewise.errors import TreewiseError
-from treewise.files import NO_ROOM
+from treewise.common.errors import TreewiseError
+from treewise.common.files import NO_ROOM
 
 log = logging.getLogger("treewise")
 

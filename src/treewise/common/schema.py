@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
 
-from treewise.errors import TreewiseError
+from treewise.common.errors import TreewiseError
 
 T = TypeVar("T")
 
