@@ -1,37 +1,29 @@
 """The steps that present a suite's runs."""
 
-import shutil
 from pathlib import Path
 
 from treewise.common.errors import TreewiseError
-from treewise.common.files import atomic_folder, write_text
+from treewise.common.files import write_text
 from treewise.config.selection import Selection
 from treewise.pipeline.suite import PAGE, REFERENCE, stamp
 from treewise.pipeline.tracked import track_figures, track_missing
-from treewise.reporting.figures import write_figures
-from treewise.reporting.page import write_page
 from treewise.reporting.reference.excerpts import with_excerpts
 from treewise.reporting.reference.writing import write_reference
-from treewise.reporting.tables import write_tables
+from treewise.steps import report
 from treewise.tracking import Tracker
 
 PAGES = (Path("README.md"), Path("docs/results.md"))
 
 
 def tables(output: Path, selection: Selection, tracking_uri: str | None) -> None:
-    with atomic_folder(output) as folder:
-        write_page(write_tables(selection, folder), output.with_name(Path(PAGE).name))
-        stamp(folder, output.name, selection)
+    report.tables(selection, output, output.with_name(Path(PAGE).name))
+    stamp(output, output.name, selection)
     track_missing(Tracker(tracking_uri), selection)
 
 
 def figures(output: Path, selection: Selection, tracking_uri: str | None) -> None:
-    with atomic_folder(output) as folder:
-        write_figures(selection, folder)
-        (plots := folder / "dvc-plots").mkdir()  # DVC wants a folder with nothing but images
-        for image in folder.glob("*.png"):
-            shutil.copy(image, plots)
-        identity = stamp(folder, output.name, selection)
+    report.figures(selection, output)
+    identity = stamp(output, output.name, selection)
     track_figures(Tracker(tracking_uri), selection, output, identity)
 
 

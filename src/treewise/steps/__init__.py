@@ -1,0 +1,1 @@
+"""The steps of an experiment: plain functions from files to files."""
