@@ -2,7 +2,7 @@ import json
 from statistics import mode
 
 import pytest
-from support.commands import SMALL, json_lines, treewise, write_rows
+from support.commands import json_lines, treewise, write_rows
 from support.exports import OF_RELATIONS, OF_REVIEWS, RELATIONS, lines
 from support.tables import written
 
@@ -43,19 +43,10 @@ def test_a_negative_class_is_no_relation_whatever_its_name(tmp_path, negative):
     assert json.loads(scored.stdout)["score"] == pytest.approx(50)
 
 
-def test_a_language_that_the_parser_does_not_know_gets_a_warning(trained, tmp_path, caplog):
+def test_another_language_is_identified_and_not_predicted_for(trained, tmp_path):
     rows = [{"text": f"{text} {n}", "label": text[0]} for n in range(8) for text in DUTCH]
-    file, (model, english) = write_rows(tmp_path / "a.csv", rows), trained("document")
-
-    def warns(*command):
-        caplog.clear()
-        said = treewise(*command).output + caplog.text
-        return "--lang nl" in said and "--parser" in said
-
-    assert warns("check", file, "--task", "document")
-    assert warns("predict", model, file)
-    out = "--out", tmp_path / "model"
-    assert warns(
-        "train", "--task", "document", "--train", file, *out, "--dev", file, "--epochs", 1, *SMALL
-    )
-    assert "--lang" not in treewise("check", english, "--task", "document").output
+    file, (model, _) = write_rows(tmp_path / "a.csv", rows), trained("document")
+    checked = treewise("check", file, "--task", "document", "--json")
+    assert json.loads(checked.stdout)["language"] == "nl"
+    refused = treewise("predict", model, file, succeeds=False)
+    assert "% nl" in refused.output

@@ -1,8 +1,6 @@
 """Sound settings for a user's data, chosen by its task, language, size and labels."""
 
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Collection, Sequence
 from math import ceil
 from typing import Any
@@ -15,7 +13,6 @@ from treewise.components.kinds import Model
 from treewise.config.data import Vectors
 from treewise.config.run import GIVEN
 from treewise.corpus.checks import given_trees, label_counts
-from treewise.corpus.language import other_language, sample_of
 from treewise.corpus.metrics import NULL_CLASSES, is_null
 from treewise.corpus.records import Example
 from treewise.parsing.spacy_models import default_pipeline
@@ -29,20 +26,6 @@ _FEWEST_UPDATES = 600
 _FEWEST_TUNING_UPDATES = 300
 _UPDATES_OF_PATIENCE = 250
 _EXAMPLES_FOR_FULL_SIZE = 10_000  # on 1,440, the smaller BiLSTM did as well
-
-
-def language(examples: Sequence[Example]) -> str:
-    """Told by the script, which cannot tell English from German."""
-    letters = filter(str.isalpha, sample_of(examples))
-    scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in letters)
-    # A Chinese character is worth several Latin letters.
-    if 4 * scripts["CJK"] > scripts.total() and scripts["CJK"] > 10 * scripts["HIRAGANA"]:
-        return "zh"
-    if 2 * scripts["LATIN"] >= scripts.total():
-        return "en"
-    likely = other_language(examples, "en", "zh") or "ru"
-    remedy = f"Name their language, as in --lang {likely}; --parser names a parser of your own."
-    raise TreewiseError("the texts are neither English nor Chinese", remedy)
 
 
 def model(task: str) -> str:

@@ -26,7 +26,7 @@ from treewise.config.run import GIVEN, is_fine_tuned
 from treewise.corpus import metrics
 from treewise.corpus.checks import label_counts, overlap_warnings, warnings
 from treewise.corpus.groups import can_carve_documents, with_documents
-from treewise.corpus.language import language_warning
+from treewise.corpus.language import identify
 from treewise.corpus.records import Example
 from treewise.corpus.storage import write_records
 from treewise.corpus.userfiles import opened, title_of
@@ -87,8 +87,6 @@ class OwnData:
         parser = _parser(
             chosen.get("parser") or defaults.parser(dataset.language, examples, models)
         )
-        if parser and not parser.model and (doubt := language_warning(examples, dataset.language)):
-            log.warning(doubt)
         if dataset.metric == "tacred" and (doubt := metrics.null_warning(label_counts(examples))):
             log.warning(doubt)
         vectors = _vectors(chosen.get("vectors", defaults.vectors(dataset.language)))
@@ -147,7 +145,7 @@ class OwnData:
             Dataset,
             title=self.title,
             task=options.task,
-            language=options.lang.lower() if options.lang else defaults.language(train),
+            language=options.lang.lower() if options.lang else identify(train),
             metric=options.metric or defaults.metric(options.task, train, self.format),
             format="examples",
             source=[Source(folder=folder, paths=[file for [file] in files.values()])],

@@ -13,10 +13,11 @@ from rich.console import Console
 from rich.table import Table as Grid
 
 from treewise.cli.options import Reading
+from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
 from treewise.corpus.checks import given_trees, label_counts, repeats, warnings
 from treewise.corpus.formats.tabular import describe
-from treewise.corpus.language import language_warning
+from treewise.corpus.language import identify
 from treewise.corpus.recognising import TABLE
 from treewise.corpus.records import Example, Instance
 from treewise.corpus.userfiles import opened
@@ -35,13 +36,17 @@ def check(file: Path, task: str, reading: Reading, as_json: bool) -> None:
         layout = asdict(describe(source.path, task, source.options)) if is_table else None
     lengths = [len(text.raw) for example in examples for text in example.texts]
     duplicates, conflicts = repeats(examples, task)
-    if not given_trees(examples) and (doubt := language_warning(examples, "en", "zh")):
-        notes.append(doubt)
+    try:
+        language = identify(examples)
+    except TreewiseError as error:
+        language = None
+        notes.append(f"Training will stop: {error}")
     report = {
         "file": source.shown,
         "task": task,
         "format": source.format,
         "layout": layout,
+        "language": language,
         "examples": len(examples),
         "instances": sum(len(example.instances) for example in examples),
         "labels": dict(label_counts(examples).most_common()),
@@ -92,6 +97,7 @@ def _show(report: dict[str, Any], examples: Sequence[Example]) -> None:
     facts = {
         "File": report["file"],
         **(_layout_facts(report["layout"]) if report["layout"] else {"Format": report["format"]}),
+        "Language": report["language"] or "unknown",
         "Examples": f"{report['examples']:,}",
         **({"Spans": f"{report['instances']:,}"} if TASKS[report["task"]].labels_spans else {}),
         "Characters": f"{lengths['min']:,} to {lengths['max']:,}, median {lengths['median']:,}",

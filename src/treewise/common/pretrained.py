@@ -8,6 +8,13 @@ from treewise.common.files import files_sha256
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
 
 
+def default_transformer(language: str) -> str:
+    """A small one that knows the language."""
+    if language == "en":
+        return "sentence-transformers/all-MiniLM-L6-v2"
+    return "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
 def local_copy(name: str, revision: str) -> Path | None:
     """The folder `name`, or the one that the hub's cache holds for it now. No network is used."""
     if Path(name).is_dir():

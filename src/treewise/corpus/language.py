@@ -1,42 +1,89 @@
-"""Whether texts are in the language that their parser knows."""
+"""Which language texts are in."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from math import ceil
 from typing import Any
 
+from treewise.common.errors import TreewiseError
 from treewise.corpus.records import Example
 
-_SAMPLED_EXAMPLES = 200
+_SAMPLED_EXAMPLES = 300
 _SAMPLED_CHARACTERS = 500
-_FEWEST_BYTES = 200  # of less, the answer would be a guess
-_SURE, _UNLIKELY = 0.8, 0.01
+_SURE = 0.8
+# How much likelier another language must be than the expected one. In English sentences full of
+# foreign names, it is often a few times likelier.
+_ODDS_OF_ONE_TEXT, _ODDS_OF_ALL_ITS_TEXTS = 20, 1000
+_MIXED = 0.05  # a smaller share of other languages is the noise of any scraped corpus
+# Varieties that the identifier confuses with the language whose parser serves them.
+_VARIETIES = {"wuu": "zh", "yue": "zh", "no": "nb", "nn": "nb", "bs": "hr", "pcm": "en"}
+_NO_LANGUAGE = "zxx"
 
 
-def sample_of(examples: Sequence[Example]) -> str:
-    spread = examples[:: ceil(len(examples) / _SAMPLED_EXAMPLES)]
-    return "\n".join(example.texts[0].raw[:_SAMPLED_CHARACTERS] for example in spread)
+def identify(examples: Sequence[Example]) -> str:
+    """The code of the texts' language. A mix is refused, and so is a mere guess."""
+    texts = _sample(examples)
+    votes = Counter[str]()
+    for text in texts:
+        votes.update(_chances(text))
+    language = max(votes, key=votes.__getitem__, default=_NO_LANGUAGE)
+    if language != _NO_LANGUAGE and (shares := _shares_if_mixed(texts, language)):
+        raise TreewiseError(
+            f"the texts are in several languages ({shares}), and one parser cannot serve them all",
+            f"Give each language a file of its own, or pass --lang {language} to parse all as one.",
+        )
+    if language == _NO_LANGUAGE or _chances("\n".join(texts))[language] < _SURE:
+        raise TreewiseError(
+            "the language of the texts cannot be told", "Name it, as in --lang en or --lang de."
+        )
+    return language
 
 
-def other_language(examples: Sequence[Example], *known: str) -> str | None:
-    """The texts' language, if it is clearly none of the `known` ones."""
-    if len(sample := sample_of(examples).encode(errors="replace")) < _FEWEST_BYTES:
+def check_language(examples: Sequence[Example], language: str, remedy: str = "") -> None:
+    """Refuse texts that are clearly in another language, or in several."""
+    code = language.replace("_", "-").partition("-")[0]
+    if shares := _shares_if_mixed(_sample(examples), _VARIETIES.get(code, code)):
+        raise TreewiseError(
+            f"the texts should be in the language {language!r}, but are {shares}",
+            remedy or "Correct the dataset's `language`, or take the other texts out.",
+        )
+
+
+def _sample(examples: Sequence[Example]) -> list[str]:
+    step = max(1, ceil(len(examples) / _SAMPLED_EXAMPLES))
+    return [text.raw[:_SAMPLED_CHARACTERS] for e in examples[::step] for text in e.texts]
+
+
+def _shares_if_mixed(texts: Sequence[str], language: str) -> str:
+    """Such as "67% en, 33% es", if too many of the texts are clearly not in `language`."""
+    suspects = defaultdict(list)
+    for text in texts:
+        if other := _rival(text, language, _ODDS_OF_ONE_TEXT):
+            suspects[other].append(text)
+    counts = Counter[str]()
+    for other, own in suspects.items():
+        if _rival("\n".join(own), language, _ODDS_OF_ALL_ITS_TEXTS):
+            counts[other] = len(own)
+    if counts.total() <= _MIXED * len(texts):
+        return ""
+    counts[language] = len(texts) - counts.total()
+    return ", ".join(f"{n / len(texts):.0%} {code}" for code, n in counts.most_common() if n)
+
+
+def _rival(text: str, language: str, odds: float) -> str | None:
+    chances = _chances(text)
+    if language not in chances:  # of a language that the identifier lacks, it names a neighbour
         return None
-    chances: dict[str, float] = dict(_identifier().rank(sample))
-    likeliest, codes = max(chances, key=chances.__getitem__), {code[:2] for code in known}
-    # Of a language that the identifier lacks, it would name a neighbour.
-    is_other = codes <= chances.keys() and all(chances[code] < _UNLIKELY for code in codes)
-    return likeliest if is_other and chances[likeliest] > _SURE else None
+    [(likeliest, chance)] = chances.most_common(1)
+    return likeliest if likeliest != _NO_LANGUAGE and chance > odds * chances[language] else None
 
 
-def language_warning(examples: Sequence[Example], *known: str) -> str | None:
-    if not (found := other_language(examples, *known)):
-        return None
-    return (
-        f"The texts seem to be in the language {found!r}, and a parser for "
-        f"{' or '.join(map(repr, known))} would give them wrong trees. Train with --lang {found}; "
-        "--parser names a parser of your own."
-    )
+def _chances(text: str) -> Counter[str]:
+    chances = Counter[str]()
+    for code, chance in _identifier().rank(text):
+        chances[_VARIETIES.get(code, code)] += chance
+    return chances
 
 
 @cache

@@ -8,7 +8,15 @@ from treewise.parsing.base import Backend, Parsed
 from treewise.parsing.plain import tokenize
 from treewise.parsing.spacy_models import spacy_pipeline_folder
 
-__all__ = ["Backend", "Parsed", "install", "open_parser", "spacy_pipeline_folder", "tokenize"]
+__all__ = [
+    "Backend",
+    "Parsed",
+    "describe",
+    "install",
+    "open_parser",
+    "spacy_pipeline_folder",
+    "tokenize",
+]
 
 
 def install(settings: data.Parser, language: str) -> None:
@@ -20,6 +28,12 @@ def open_parser(settings: data.Parser, language: str, threads: int = 1) -> Backe
     """The parser, installed if need be."""
     parser: Backend = _module_of(settings).open_parser(settings, language, threads)
     return parser
+
+
+def describe(settings: data.Parser, language: str) -> str:
+    """The parser with its model's name and version, such as "spaCy de_core_news_md 3.8.0"."""
+    description: str = _module_of(settings).describe(settings, language)
+    return description
 
 
 def _module_of(settings: data.Parser) -> ModuleType:

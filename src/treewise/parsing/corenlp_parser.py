@@ -3,6 +3,7 @@
 One process splits texts and another analyses sentences, so given tokens pass through unchanged.
 """
 
+import os
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from treewise.common.errors import TreewiseError
 from treewise.config import data
 from treewise.corpus.brackets import parse_brackets
 from treewise.parsing.base import Backend
-from treewise.parsing.corenlp_jars import check_models, class_path, find_java
+from treewise.parsing.corenlp_jars import VERSION, check_models, class_path, find_java
 from treewise.parsing.corenlp_process import CoreNLPProcess
 from treewise.parsing.sentences import Analysis, SentenceParser, Token
 
@@ -55,6 +56,12 @@ def install(settings: data.Parser, language: str) -> list[Path]:
     models = (properties.get(f"{annotator}.model") for annotator in annotators)
     check_models((model for names in models if names for model in names.split(",")), entries)
     return entries
+
+
+def describe(settings: data.Parser, language: str) -> str:
+    home = os.environ.get("CORENLP_HOME")
+    version = f"({Path(home).name})" if home else VERSION
+    return f"CoreNLP {Path(settings.model).name or language} {version}"
 
 
 def open_parser(settings: data.Parser, language: str, threads: int) -> Backend:

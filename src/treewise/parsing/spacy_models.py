@@ -17,9 +17,9 @@ VERSION = "3.8.0"
 _RELEASES = "https://github.com/explosion/spacy-models/releases/download"
 _NEWS_LANGUAGES = "ca da de el es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk"
 _DEFAULTS = {
-    "en": "en_core_web_sm",
+    "en": "en_core_web_lg",  # `md` has one vector for "increase" and "decrease"
     "zh": "zh_core_web_md",
-    **{language: f"{language}_core_news_sm" for language in _NEWS_LANGUAGES.split()},
+    **{language: f"{language}_core_news_md" for language in _NEWS_LANGUAGES.split()},
 }
 # Taken from conda-forge's packages. Those are built from the release archives that we download,
 # with only meta.json changed, so the weights are the same by either route.
@@ -32,14 +32,24 @@ _WEIGHTS_SHA256 = {
 _WEIGHT_FILES = ("*/model", "vocab/vectors", "vocab/key2row", "tokenizer/pkuseg_model/*")
 
 
+def has_pipeline(language: str) -> bool:
+    return language in _DEFAULTS
+
+
 def default_pipeline(language: str) -> str:
-    if language not in _DEFAULTS:
+    """The one pipeline that gives a language both its trees and its vectors."""
+    if not has_pipeline(language):
         raise TreewiseError(
             f"spaCy has no parser for the language {language!r}",
             f"Use one of {', '.join(sorted(_DEFAULTS))}, name a folder as the parser's model, "
             "or use Stanza.",
         )
     return _DEFAULTS[language]
+
+
+def former_pipeline(language: str) -> str:
+    """What a parser without a model meant in the models and runs that release 0.1 stored."""
+    return "zh_core_web_md" if language == "zh" else f"{default_pipeline(language)[:-2]}sm"
 
 
 def spacy_pipeline_folder(name: str) -> Path:

@@ -1,5 +1,6 @@
 """spaCy: tags, entities and dependencies."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +26,11 @@ def install(settings: data.Parser, language: str) -> Path:
             "Remove these settings, or set the parser's kind to corenlp or stanza.",
         )
     return spacy_pipeline_folder(settings.model or default_pipeline(language))
+
+
+def describe(settings: data.Parser, language: str) -> str:
+    meta = json.loads((install(settings, language) / "meta.json").read_bytes())
+    return f"spaCy {meta['lang']}_{meta['name']} {meta['version']}"
 
 
 def open_parser(settings: data.Parser, language: str, threads: int) -> Backend:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,11 @@ _SPLITTING = {"tokenize", "mwt"}
 
 def install(settings: data.Parser, language: str) -> Path:
     return models_folder(settings, language)
+
+
+def describe(settings: data.Parser, language: str) -> str:
+    package = settings.options.get("package", "default")
+    return f"Stanza {Path(settings.model).name or f'{language}_{package}'} {version('stanza')}"
 
 
 def open_parser(settings: data.Parser, language: str, threads: int) -> Backend:

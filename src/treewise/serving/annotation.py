@@ -10,7 +10,7 @@ from treewise.common.errors import TreewiseError
 from treewise.config.data import Parser
 from treewise.config.features import FeatureSettings
 from treewise.config.run import PARSED
-from treewise.corpus.language import language_warning
+from treewise.corpus.language import check_language
 from treewise.corpus.records import Example, Text, naming
 from treewise.serving.parser_names import name_of_parser
 from treewise.training.stored import StoredModel
@@ -22,7 +22,6 @@ class Annotator:
     def __init__(self, model: StoredModel, chosen: Parser | None) -> None:
         """`chosen` replaces the parser, or the given annotation, that the model was trained on."""
         self._model, self._chosen = model.preparation, chosen
-        self._is_language_checked = chosen is not None
         self._needs_parser = "parser" in model.run.settings
         self._settings = (chosen or self._model.parser) if self._needs_parser else None
         features = FeatureSettings.of(model.run)
@@ -56,9 +55,9 @@ class Annotator:
         return annotated
 
     def _check_language(self, examples: Sequence[Example]) -> None:
-        is_due, self._is_language_checked = not self._is_language_checked, True
-        if is_due and (doubt := language_warning(examples, self._model.language)):
-            log.warning(doubt)
+        if self._chosen is None:
+            remedy = "Train a model on that language. Naming a --parser skips this check."
+            check_language(examples, self._model.language, remedy)
 
     @cached_property
     def _parser(self) -> parsing.Backend:

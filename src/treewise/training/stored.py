@@ -21,12 +21,13 @@ from treewise.features.encoded import read_arrays, write_arrays
 from treewise.features.pieces import Cutter
 from treewise.features.vocabulary import Vocabulary
 from treewise.nn.model import SpanModel
+from treewise.parsing.spacy_models import default_pipeline, former_pipeline
 from treewise.training.assembly import build_model
 from treewise.training.checkpoints import read_tensors, write_tensors
 from treewise.training.decisions import Split
 from treewise.training.inference import Posteriors, Threshold, infer
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MODEL_FILE = "model.json"
 _WEIGHTS_FILE = "weights.safetensors"
 _TOKENIZER_FILE = "tokenizer.json"
@@ -42,6 +43,7 @@ class Preparation:
     one_sentence: bool
     trees: dict[str, str]  # as in `Features`
     transformer_sha256: str = ""
+    columns: dict[str, str] = field(default_factory=dict)  # options such as `text_column`
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class StoredModel(ABC):
 
     def save(self, folder: Path) -> None:
         parser, components = self.preparation.parser, self.run.components
+        if parser and parser.kind == "spacy" and not parser.model:  # defaults change
+            parser = Parser(kind="spacy", model=default_pipeline(self.preparation.language))
         content = {
             "run": self.run.model_dump(),
             "plugins": [
@@ -130,6 +134,8 @@ def load_model(folder: Path) -> StoredModel:
     run = Run.of(*(stored[key] for key in ("task", "model", "loss", "seed", "settings")))
     vocabulary = Vocabulary.from_json(content.pop("vocabulary"))
     lists, sizes = content.pop("lists", {}), InputSizes(**content.pop("sizes", {}))
+    if (parser := content["parser"]) and parser["kind"] == "spacy" and not parser["model"]:
+        parser["model"] = former_pipeline(content["language"])  # before version 4
     content["parser"] = content["parser"] and Parser(**content["parser"])
     chosen, layout = content.pop("threshold", None), content.pop("layout", None)
     threshold, preparation = chosen and Threshold(**chosen), Preparation(**content)
