@@ -443,6 +443,7 @@ datasets:
 
   # Open: downloaded, or taken from a mirror.
   zh-literature:
+    split_ids: workflow/splits/zh-literature.json.gz
     title: Zh. Literature
     task: relation
     language: zh
@@ -461,7 +462,7 @@ datasets:
     credit: Xu, Wen, Sun and Su (2017)
     terms: none stated
   semeval:
-    carving: examples  # here and below: the published runs were made on these splits
+    split_ids: workflow/splits/semeval.json.gz
     title: SemEval-2010 Task 8
     task: relation
     metric: semeval
@@ -494,7 +495,7 @@ datasets:
     credit: Socher et al. (2013)
     terms: none stated
   movie-scale:
-    carving: examples
+    split_ids: workflow/splits/movie-scale.json.gz
     title: Movie reviews (scale)
     task: document
     format: aligned
@@ -513,7 +514,7 @@ datasets:
     credit: Pang and Lee (2005)
     terms: none stated
   thucnews-10k:
-    carving: examples
+    split_ids: workflow/splits/thucnews-10k.json.gz
     title: THUCNews titles (10k)
     task: document
     language: zh
@@ -534,7 +535,7 @@ datasets:
     credit: THUCNews, Tsinghua University NLP group
     terms: the repository is MIT
   qqp-10k:
-    carving: examples
+    split_ids: workflow/splits/qqp-10k.json.gz
     title: QQP (10k)
     task: pair
     format: delimited
@@ -567,7 +568,7 @@ datasets:
     credit: *quora-credit
     terms: Quora's terms
   atec-20k:
-    carving: examples
+    split_ids: workflow/splits/atec-20k.json.gz
     title: ATEC (20k)
     task: pair
     language: zh
@@ -631,6 +632,7 @@ datasets:
     terms: annotations CC BY 4.0; some texts are non-commercial
   gum-coref: {<<: *gum, title: GUM COREF, task: coref, stands_in_for: CoNLL-2012 COREF}
   mams:
+    split_ids: workflow/splits/mams.json.gz
     title: MAMS
     task: entity
     metric: accuracy
@@ -645,6 +647,7 @@ datasets:
     credit: Jiang, Chen, Xu, Ao and Yang (2019)
     terms: Apache-2.0
   ddi:
+    split_ids: workflow/splits/ddi.json.gz
     title: DDI 2013
     task: relation
     metric: tacred
@@ -664,6 +667,7 @@ datasets:
     credit: Herrero-Zazo, Segura-Bedmar, Martínez and Declerck (2013)
     terms: CC BY-NC 4.0
   cola:
+    split_ids: workflow/splits/cola.json.gz
     title: CoLA
     task: document
     metric: matthews

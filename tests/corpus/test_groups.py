@@ -10,13 +10,12 @@ from support.commands import rows_for
 from support.project import REPOSITORY
 
 from treewise.common.errors import TreewiseError
-from treewise.config.features import Partition
 from treewise.corpus.checks import overlap_warnings
 from treewise.corpus.control import generate
-from treewise.corpus.groups import document_of, groups_of, held_out_groups, with_documents
+from treewise.corpus.folds import draw_folds
+from treewise.corpus.groups import document_of, groups_of, held_out_groups
 from treewise.corpus.records import Example, Instance, Text
 from treewise.corpus.similarity import similar_pairs
-from treewise.corpus.splitting import partitioned
 from treewise.corpus.storage import write_records, write_summary
 from treewise.corpus.userfiles import opened
 
@@ -111,15 +110,13 @@ def test_the_groups_that_are_resampled_are_those_that_folds_keep_whole(tmp_path)
     }
     for name, examples in splits.items():
         write_records(tmp_path / f"{name}.jsonl.gz", examples)
-    write_summary(tmp_path, dict.fromkeys(splits, 1), [], "")
+    write_summary(tmp_path, dict.fromkeys(splits, 1), [], "", {})
     assert [*held_out_groups(tmp_path, "gum", "test", None).values()] == [0] * 4 + [1] * 4
     assert [*held_out_groups(tmp_path, "gum", "other", 3)] == [e.id for e in splits["other"]]
     groups = held_out_groups(tmp_path, "gum", "test", 3)
     assert (len(groups), groups["train/d0:0"]) == (60, groups["test/d0:3"])
-    folds = [
-        partitioned(with_documents(splits, "gum"), Partition(fold=n, folds=3)) for n in (1, 2, 3)
-    ]
-    tested = [group for fold in folds for group in {groups[e.id] for e in fold["test"]}]
+    folds = draw_folds(splits, "gum", 3)
+    tested = [group for fold in folds for group in {groups[key] for key in fold["test"]}]
     assert sorted(tested) == [*range(12)]
 
 

@@ -7,9 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treewise.common.errors import TreewiseError
-from treewise.config.features import Partition
+from treewise.corpus import splitting
+from treewise.corpus.folds import draw_folds
+from treewise.corpus.groups import groups_of
 from treewise.corpus.records import Example, Instance, Text
-from treewise.corpus.splitting import carve, carve_by_examples, cut_down, partitioned
+from treewise.corpus.split_ids import split_by_ids
+from treewise.corpus.splitting import cut_down
 
 LABELS = st.lists(st.sampled_from("aaaabbc"), min_size=10, max_size=200)
 
@@ -18,6 +21,10 @@ def examples(labels):
     return [
         Example(f"{n:03}", (Text(f"t {n}"),), (Instance(label),)) for n, label in enumerate(labels)
     ]
+
+
+def carve(whole, shares):
+    return splitting.carve(whole, shares, groups_of(whole))
 
 
 def ids(some):
@@ -31,10 +38,10 @@ def counts(some):
 @given(LABELS)
 def test_carving_is_a_stratified_partition_in_corpus_order(labels):
     whole = examples(labels)
-    splits = carve_by_examples(whole, {"dev": 0.1, "test": 0.3})
+    splits = carve(whole, {"dev": 0.1, "test": 0.3})
     assert sorted(key for split in splits.values() for key in ids(split)) == ids(whole)
     assert all(ids(split) == sorted(ids(split)) for split in splits.values())
-    assert len(splits["test"]) == round(0.3 * len(whole))
+    assert 0 <= len(splits["test"]) - round(0.3 * len(whole)) <= 2  # it may be lent classes
     assert counts(splits["train"]).keys() == counts(whole).keys()
     for label, count in counts(whole).items():
         assert counts(splits["dev"])[label] == pytest.approx(0.1 * count, abs=1.2)
@@ -80,7 +87,7 @@ def by_authors(seed, authors=60):
 
 def folds_of(whole, count):
     splits = {"train": whole[:-20], "dev": whole[-20:-10], "test": whole[-10:]}
-    return [partitioned(splits, Partition(fold=n + 1, folds=count)) for n in range(count)]
+    return [split_by_ids(whole, fold, None) for fold in draw_folds(splits, "", count)]
 
 
 def assert_apart_and_in_proportion(splits, whole, shares):
@@ -89,17 +96,25 @@ def assert_apart_and_in_proportion(splits, whole, shares):
     assert sum(map(len, authors)) == len(set().union(*authors))
     for name, share in shares.items():
         for label, count in counts(whole).items():
-            assert counts(splits[name])[label] == pytest.approx(share * count, abs=3)
+            assert counts(splits[name])[label] == pytest.approx(share * count, abs=6, rel=0.15)
 
 
-@given(LABELS)
-def test_unrelated_examples_are_carved_as_before_unless_a_class_was_missing(labels):
-    whole = examples(labels)
-    now, before = carve(whole, SHARES), carve_by_examples(whole, SHARES)
-    frequent = {label for label, count in counts(whole).items() if count >= 5}
-    assert all(frequent <= counts(split).keys() for split in now.values())
-    if all(frequent <= counts(s).keys() and len(counts(s)) > 1 for s in before.values()):
-        assert now == before
+@given(LABELS, st.sampled_from([1, 2]))
+def test_train_has_every_class_and_each_split_the_frequent_ones(labels, group_size):
+    whole = examples(labels * 2)
+    numbers = [n // group_size for n in range(len(whole))]
+    splits = splitting.carve(whole, SHARES, numbers)
+    having = Counter(label for _, label in set(zip(numbers, labels * 2, strict=True)))
+    frequent = {label for label, groups in having.items() if groups >= 5}
+    assert all(frequent <= counts(split).keys() for split in splits.values())
+    assert counts(splits["train"]).keys() == counts(whole).keys()
+
+
+@pytest.mark.parametrize("share", [0.004, 0.07, 0.15, 0.6])
+def test_any_share_of_many_groups_is_met(share):
+    whole = examples("aaab" * 2500)
+    dev = splitting.carve(whole, {"dev": share}, [n % 9000 for n in range(10_000)])["dev"]
+    assert counts(dev) == pytest.approx({"a": 7500 * share, "b": 2500 * share}, rel=0.05, abs=2)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -124,7 +139,7 @@ def test_groups_that_are_too_large_are_refused():
     whole = [replace(e, group="x" * (n > 3)) for n, e in enumerate(examples("ab" * 50))]
     with pytest.raises(TreewiseError, match=r"only 5 group\(s\), and that of example 004 holds 96"):
         carve(whole, SHARES)
-    with pytest.raises(TreewiseError, match="fold 2 of 3 would get 2 example"):
+    with pytest.raises(TreewiseError, match=r"of 3 would get \d example"):
         folds_of(whole, 3)
 
 

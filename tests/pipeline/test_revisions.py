@@ -56,7 +56,7 @@ def test_read(tmp_path):
     for name, dataset in project_datasets().items():
         folder = tmp_path / "data" / ("conll2012" if dataset.format == "conll2012" else name)
         if dataset.synthetic or folder.exists():
-            as_released = dataset.model_copy(update={"counts": {}, "carving": "examples"})
+            as_released = dataset.model_copy(update={"counts": {}})
             splits = load(as_released, folder).splits
             shown = repr([splits, cut_down(splits["train"], 5)])
             output[name] = digest(shown.replace(", group=''", ""))  # release 1 had no such field

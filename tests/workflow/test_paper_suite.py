@@ -24,7 +24,6 @@ def test_every_table_of_both_papers(tmp_path, require, small_transformer, monkey
         params["datasets"][name]["source"] = source
     for dataset in params["datasets"].values():
         dataset["shards"] = 1
-    params["datasets"]["ifeng"]["carving"] = "examples"  # its invented texts are near-duplicates
     params["suite"], params["tracking"] = "paper", {"uri": None}
     params["overrides"] = SMALL | {"transformer": small_transformer}
     params["parsers"]["spacy-en"] = spacy_settings(require).model_dump()

@@ -20,6 +20,7 @@ rule read:
         label=label(EXAMPLES),
         dataset=given(EXAMPLES, "dataset"),
         limit=given(EXAMPLES, "limit"),
+        folds=given(EXAMPLES, "folds"),
     run:
         warm("treewise.pipeline.reading:read", output, input, params, log)
 

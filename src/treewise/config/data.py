@@ -56,9 +56,8 @@ class Dataset(Schema):
     """The reader's own options."""
     carve: dict[Name, Annotated[float, Field(gt=0, lt=1)]] = Field(default_factory=dict)
     """Splits to sample from `train`, stratified, with their shares. `dev` defaults to 0.1."""
-    carving: Literal["groups", "examples"] | None = None
-    """`groups` keeps documents and near-duplicates together; `examples` is how release 1 carved.
-    Unset means `groups`, unless the project has this dataset's examples from release 1."""
+    split_ids: str | None = None
+    """A file, relative to the working folder, that fixes the carved splits and the folds."""
     counts: dict[Name, PositiveInt] = Field(default_factory=dict)
     """Examples expected in each split as read, before carving."""
     one_sentence: bool = False
@@ -75,10 +74,6 @@ class Dataset(Schema):
     @property
     def synthetic(self) -> bool:
         return self.format == "control"
-
-    @property
-    def carves(self) -> bool:
-        return not self.synthetic and bool(self.carve or "dev" not in self.splits)
 
     @property
     def split_names(self) -> list[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from treewise.corpus.duplicates import grouping
 from treewise.corpus.records import Example
-from treewise.corpus.splitting import pooled
 from treewise.corpus.storage import read_examples, read_splits
 
 # For the formats whose ids begin with the document: how many fields follow it.
@@ -46,6 +45,15 @@ def groups_of(examples: Sequence[Example], format: str = "") -> list[int]:
     """A number for each example: joined by group, document, equal text and near-duplicate."""
     documents = [document_of(example, format) for example in examples]
     return grouping(examples, [example.group for example in examples], documents).numbers
+
+
+def pooled(splits: Mapping[str, list[Example]]) -> tuple[list[Example], str]:
+    """The examples that folds are drawn from, and the name of the test set that they replace."""
+    names = [*splits][:3]
+    pool = [example for name in names for example in splits[name]]
+    if len({example.id for example in pool}) < len(pool):
+        pool = [replace(e, id=f"{name}/{e.id}") for name in names for e in splits[name]]
+    return pool, [*names, "test"][2]
 
 
 def held_out_groups(

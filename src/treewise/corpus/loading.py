@@ -16,7 +16,8 @@ from treewise.corpus.formats.request import Request
 from treewise.corpus.groups import can_carve_documents, document_of, with_documents
 from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
-from treewise.corpus.splitting import DEV_SHARE, carve, carve_by_examples
+from treewise.corpus.split_ids import SplitIds, split_by_ids
+from treewise.corpus.splitting import DEV_SHARE, carve
 
 _OTHERWISE = " || "  # in a split's pattern, before the files to take if there are no others
 # Pairs grow as the square of a list of drugs, and one such sentence would be half of DDI's dev set.
@@ -28,24 +29,37 @@ _MANY_PAIRS = 10_000  # in a smaller corpus, an ordinary document is more than t
 class Corpus:
     splits: dict[str, list[Example]]  # train, dev, then the test sets
     notes: list[str]  # whatever was dropped, realigned, skipped or carved
+    uncarved: list[Example]  # the train split as it was read
 
 
 def load(dataset: Dataset, root: Path) -> Corpus:
     if dataset.synthetic:
         from treewise.corpus.control import generate
 
-        return Corpus(generate(dataset.task, dataset.options), [])
+        splits = generate(dataset.task, dataset.options)
+        return Corpus(splits, [], splits["train"])
     _check_split_names(dataset)
     notes: list[str] = []
     splits = {name: _read_split(dataset, root, name, notes) for name in dataset.splits}
     shares = ({} if "dev" in splits else {"dev": DEV_SHARE}) | dataset.carve
-    if shares and dataset.carving == "examples":
-        splits |= carve_by_examples(splits["train"], shares)
+    train = splits["train"]
+    if dataset.split_ids:
+        splits |= _carved_by_ids(train, shares, Path(dataset.split_ids))
     notes += overlap_warnings(with_documents(splits, dataset.format))
-    if shares and dataset.carving != "examples":
-        splits |= _carved_by_groups(splits["train"], shares, dataset.format, notes)
+    if shares and not dataset.split_ids:
+        splits |= _carved_by_groups(train, shares, dataset.format, notes)
     notes += [f"{name}: {len(splits[name]):,} examples sampled from train" for name in shares]
-    return Corpus({name: splits[name] for name in ("train", "dev", *splits)}, notes)
+    return Corpus({name: splits[name] for name in ("train", "dev", *splits)}, notes, train)
+
+
+def _carved_by_ids(
+    train: list[Example], shares: dict[str, float], path: Path
+) -> dict[str, list[Example]]:
+    fixed = SplitIds.load(path)
+    if fixed.shares != shares:
+        cause = f"the file fixes the carved splits {fixed.shares}, and the dataset wants {shares}"
+        raise TreewiseError(cause, "Undo the change to `carve`, or remove `split_ids`.", file=path)
+    return split_by_ids(train, dict(sorted(fixed.carved.items())), path)
 
 
 def _carved_by_groups(

@@ -1,119 +1,171 @@
-"""Fixed, stratified samples. They depend on the examples' ids, not on a random generator."""
+"""Fixed, stratified splits that keep groups whole. They depend on the examples' ids, and not on
+the order of the rows or on a random generator."""
 
 import hashlib
 import math
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
-from itertools import product
 
 from treewise.common.errors import TreewiseError
-from treewise.config.features import Partition
-from treewise.corpus.allotment import (
-    FREQUENT,
-    Group,
-    add_second_class,
-    even_out,
-    size_of,
-    spread_classes,
-)
-from treewise.corpus.duplicates import grouping
 from treewise.corpus.records import Example
 
 DEV_SHARE = 0.1
+_FREQUENT = 5  # a class that occurs in so many groups reaches every carved split
 _LEAST = 1 / 3  # of the examples that it is due, which a split must get
-_NEXT_FOLDS = 4  # that a fold exchanges groups with
+_MOST_PARTS = 20  # that are dealt to approximate a share
+_BUNDLES_PER_PART = 10
+
+Group = list[Example]
 
 
 def carve(
     train: Sequence[Example],
     shares: Mapping[str, float],
-    numbers: Sequence[int] | None = None,
+    numbers: Sequence[int],
     largest: float = math.inf,
 ) -> dict[str, list[Example]]:
-    """Split off each share of `train` in whole groups, and return them with the rest, all in
-    corpus order. `numbers` are the examples' groups, where they are known already.
-    Groups of more than `largest` examples stay in train."""
+    """Split off each share of `train`, and return them with the rest, all in corpus order.
+
+    `numbers` are the examples' groups. Groups of more than `largest` examples stay in train.
+    """
     sizes = _sizes(len(train), shares)
     groups = _groups(train, numbers)
-    rest, carved = [group for group in groups if len(group.members) <= largest], {}
+    rest = [group for group in groups if len(group) <= largest]
+    carved = {}
     for name, size in sizes.items():
-        carved[name], rest = _sample(rest, size, seed=name, rounding=0.5)
-        if len(groups) < len(train) and rest:
-            total = size_of(rest) + size_of(carved[name])
-            even_out(carved[name], rest, Fraction(min(size, total), total))
-    splits = {"train": rest + [g for g in groups if len(g.members) > largest], **carved}
-    spread_classes([*splits.values()])
+        if len(groups) == len(train):
+            # Rounding to the nearest leaves a label's only example in the training set.
+            carved[name] = [[one] for one in _sample(_members(rest), size, name, rounding=0.5)]
+        else:
+            carved[name] = _share_of(rest, size / max(size, len(_members(rest))))
+        rest = _without(rest, carved[name])
+    rest += [group for group in groups if len(group) > largest]
+    if len(groups) < len(train):
+        for split in carved.values():
+            _return_classes(split, rest)
     for split in carved.values():
-        add_second_class(split, splits["train"])
+        _lend_classes(split, rest, _occurrences(groups))
+    splits = {"train": rest, **carved}
     for name, due in ({"train": len(train) - sum(sizes.values())} | sizes).items():
         _check_size(name, splits[name], due, groups)
-    return {name: _in_order(train, own) for name, own in splits.items()}
+    return {name: _in_order(train, _members(own)) for name, own in splits.items()}
 
 
-def carve_by_examples(
-    train: Sequence[Example], shares: Mapping[str, float]
-) -> dict[str, list[Example]]:
-    """As release 1 did: copies may fall on both sides, and a split may lack a class."""
-    rest, carved = list(train), {}
-    for name, size in _sizes(len(train), shares).items():
-        # Rounding to the nearest leaves a label's only example in the training set.
-        sides = _sample([Group.of([example]) for example in rest], size, seed=name, rounding=0.5)
-        carved[name], rest = (_in_order(train, side) for side in sides)
-    return {"train": rest, **carved}
-
-
-def partitioned(splits: Mapping[str, list[Example]], place: Partition) -> dict[str, list[Example]]:
-    """The splits of one fold and training size. See `groups.with_documents` for a corpus's."""
-    found = dict(splits)
-    if place.folds and place.fold:
-        pool, tested = pooled(splits)
-        if len(pool) < 2 * place.folds:
-            raise TreewiseError(
-                f"{len(pool)} examples are too few for {place.folds} folds", "Use fewer."
-            )
-        numbers = grouping(pool, [example.group for example in pool]).numbers
-        folds = _folds(_groups(pool, numbers), place.folds)
-        own = _in_order(pool, folds[place.fold - 1])
-        taken = {example.id for example in own}
-        left = [index for index, example in enumerate(pool) if example.id not in taken]
-        found |= carve([pool[i] for i in left], {"dev": DEV_SHARE}, [numbers[i] for i in left])
-        found[tested] = own
-        if all(len(example.instances) == 1 for example in pool) and len(Group.of(pool).classes) > 1:
-            # Every fold is checked, so that the first to be run already says so.
-            for number, fold in enumerate(folds, 1):
-                check_classes(f"fold {number} of {place.folds}", _in_order(pool, fold))
-            check_classes(f"the dev set of fold {place.fold}", found["dev"])
-    if place.train_size:
-        found["train"] = cut_down(found["train"], place.train_size)
-    return found
-
-
-def pooled(splits: Mapping[str, list[Example]]) -> tuple[list[Example], str]:
-    """The examples that folds are drawn from, and the name of the test set that they replace."""
-    names = [*splits][:3]
-    pool = [example for name in names for example in splits[name]]
-    if len({example.id for example in pool}) < len(pool):
-        pool = [replace(e, id=f"{name}/{e.id}") for name in names for e in splits[name]]
-    return pool, [*names, "test"][2]
+def folds_of(pool: Sequence[Example], count: int, numbers: Sequence[int]) -> list[list[Example]]:
+    """`count` test sets that make up `pool` together. `numbers` are the examples' groups."""
+    if len(pool) < 2 * count:
+        raise TreewiseError(f"{len(pool)} examples are too few for {count} folds", "Use fewer.")
+    groups = _groups(pool, numbers)
+    folds = _deal(groups, count)
+    for number, fold in enumerate(folds, 1):
+        _check_size(f"fold {number} of {count}", fold, len(pool) // count, groups)
+    return [_in_order(pool, _members(fold)) for fold in folds]
 
 
 def cut_down(examples: Sequence[Example], size: int) -> list[Example]:
     """At most `size` examples, in corpus order, with every label that there is room for."""
-    chosen, _ = _sample([Group.of([e]) for e in examples], size, seed="cut-down", rounding=0.0)
-    return _in_order(examples, chosen)
+    return _in_order(examples, _sample(examples, size, "cut-down", rounding=0.0))
 
 
 def check_classes(title: str, examples: list[Example]) -> None:
     """For the tasks with one label an example: on one class, always saying it scores 100."""
-    if len(classes := Group.of(examples).classes) == 1:
+    if len(classes := _classes(examples)) == 1:
         raise TreewiseError(
             f"{title} has only the class {min(classes)!r}, in {len(examples):,} example(s), "
             "so a score on it would say nothing",
-            f"Give it examples of another class. A carved split or a fold gets each class that "
-            f"has {FREQUENT} unrelated examples, and one for each fold; a `limit` must leave room.",
+            f"Give it examples of another class. A class needs {_FREQUENT} unrelated examples to "
+            "reach each carved split, and one for each fold; a `limit` must leave room.",
         )
+
+
+def _deal(groups: list[Group], count: int) -> list[list[Group]]:
+    """`count` parts with about equal shares of each stratum. Too few groups leave some empty."""
+    from sklearn.model_selection import StratifiedGroupKFold
+
+    if len(groups) <= count:
+        return [groups[part : part + 1] for part in range(count)]
+    examples = _members(groups)
+    strata = _strata(examples)
+    sizes = Counter(strata)
+    # scikit-learn needs a stratum that is large enough for all parts, so rare ones are merged.
+    strata = [stratum if sizes[stratum] >= count else "" for stratum in strata]
+    bundles = _bundles(groups, strata, _BUNDLES_PER_PART * count)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")
+        dealt = [part for _, part in StratifiedGroupKFold(count).split(strata, strata, bundles)]
+    group_at = [group for group in groups for _ in group]
+    return [[group_at[i] for i in part if examples[i] is group_at[i][0]] for part in dealt]
+
+
+def _bundles(groups: list[Group], strata: list[str], most: int) -> list[int]:
+    """For each example, a number that it shares with its group and with other groups like it.
+
+    StratifiedGroupKFold weighs one group at a time, in Python, which takes minutes on a large
+    corpus. So it is given at most `most` bundles for each stratum.
+    """
+    seen: Counter[str] = Counter()
+    numbers: dict[tuple[str, int], int] = {}
+    bundles: list[int] = []
+    for group in groups:
+        stratum = strata[len(bundles)]
+        bundles += [numbers.setdefault((stratum, seen[stratum] % most), len(numbers))] * len(group)
+        seen[stratum] += 1
+    return bundles
+
+
+def _share_of(groups: list[Group], share: float) -> list[Group]:
+    """Some of a number of equal parts: two of nine for 0.22, or half of a tenth for 0.05."""
+    if len(groups) < 2:
+        return groups
+    if share < 1 / _MOST_PARTS:
+        return _share_of(_share_of(groups, 0.1), 10 * share)
+    count = Fraction(share).limit_denominator(_MOST_PARTS).denominator
+    count = max(2, min(count, len(groups)))
+    wanted = max(1, min(round(share * count), count - 1))
+    due = share * len(_members(groups)) / wanted
+    parts = sorted(_deal(groups, count), key=lambda part: abs(len(_members(part)) - due))
+    return [group for part in parts[:wanted] for group in part]
+
+
+def _sample(examples: Sequence[Example], size: int, seed: str, rounding: float) -> list[Example]:
+    """`size` examples, apportioned among the strata by a divisor method, as seats among parties."""
+    members = defaultdict(list)
+    for index, stratum in enumerate(_strata(examples)):
+        members[stratum].append((_lot(seed, examples[index]), index))
+    queue = [
+        ((rank + rounding) / len(own), -len(own), lot, index)
+        for own in members.values()
+        for rank, (lot, index) in enumerate(sorted(own))
+    ]
+    return [examples[index] for *_, index in sorted(queue)[:size]]
+
+
+def _return_classes(split: list[Group], train: list[Group]) -> None:
+    """A class that train lacks could not be learned. The split keeps half of its groups."""
+    known, least = _classes(_members(train)), len(split) / 2
+    for group in sorted(split, key=len):
+        if _classes(group) - known and len(split) - 1 >= least:
+            known |= _classes(group)
+            split.remove(group)
+            train.append(group)
+
+
+def _lend_classes(split: list[Group], train: list[Group], overall: Counter[str]) -> None:
+    """Give a split each frequent class, and a second class in a file too tiny to have any."""
+    own, held = _classes(_members(split)), _occurrences(train)
+    for name in sorted(held.keys() - own, key=lambda name: (-overall[name], name)):
+        if name in own or (overall[name] < _FREQUENT and len(own) != 1):
+            continue
+        having = (group for group in train if name in _classes(group))
+        spare = [group for group in having if all(held[other] > 1 for other in _classes(group))]
+        if spare:
+            group = min(spare, key=len)
+            train.remove(group)
+            split.append(group)
+            held.subtract(_classes(group))
+            own |= _classes(group)
 
 
 def _sizes(count: int, shares: Mapping[str, float]) -> dict[str, int]:
@@ -126,91 +178,55 @@ def _sizes(count: int, shares: Mapping[str, float]) -> dict[str, int]:
     return sizes
 
 
-def _groups(examples: Sequence[Example], numbers: Sequence[int] | None) -> list[Group]:
-    if numbers is None:
-        numbers = grouping(examples, [example.group for example in examples]).numbers
-    members = defaultdict(list)
-    for example, number in zip(examples, numbers, strict=True):
-        members[number].append(example)
-    return [*map(Group.of, members.values())]
-
-
-def _in_order(examples: Sequence[Example], groups: Iterable[Group]) -> list[Example]:
-    chosen = {id(example) for group in groups for example in group.members}
-    return [example for example in examples if id(example) in chosen]
-
-
 def _check_size(title: str, own: list[Group], due: int, groups: list[Group]) -> None:
-    if size_of(own) < _LEAST * due:
-        largest = max(groups, key=lambda group: len(group.members)).members
+    if (size := len(_members(own))) < _LEAST * due:
+        largest = max(groups, key=len)
         raise TreewiseError(
-            f"{title} would get {size_of(own):,} example(s) where {due:,} are due: the "
-            f"{size_of(groups):,} examples form only {len(groups):,} group(s), and that of example "
-            f"{largest[0].id} holds {len(largest):,}",
+            f"{title} would get {size:,} example(s) where {due:,} are due: the "
+            f"{len(_members(groups)):,} examples form only {len(groups):,} group(s), and that of "
+            f"example {largest[0].id} holds {len(largest):,}",
             "Examples with the same group, document or text stay together. Give more varied "
             "examples, a finer group column, fewer folds, or dev and test files of their own.",
         )
 
 
-def _folds(groups: list[Group], count: int) -> list[list[Group]]:
-    """Deal the groups out, the largest first and class by class, each to the smallest fold."""
-    folds: list[list[Group]] = [[] for _ in range(count)]
-    sizes = [0] * count
-    for group in sorted(
-        groups, key=lambda g: (-len(g.members), str(_stratum(g, True)), _lot("fold", g))
-    ):
-        smallest = sizes.index(min(sizes))
-        folds[smallest].append(group)
-        sizes[smallest] += len(group.members)
-    if count <= len(groups) < sum(sizes):
-        for fold in folds:
-            fold.sort(key=lambda group: _lot("fold", group))
-        for first, step in product(range(count), range(1, min(count, _NEXT_FOLDS + 1))):
-            even_out(folds[first], folds[(first + step) % count], Fraction(1, 2))
-    spread_classes(folds)
-    for number, fold in enumerate(folds, 1):
-        _check_size(f"fold {number} of {count}", fold, sum(sizes) // count, groups)
-    return folds
+def _groups(examples: Sequence[Example], numbers: Sequence[int]) -> list[Group]:
+    """The largest first, and otherwise shuffled by their ids."""
+    members = defaultdict(list)
+    for example, number in zip(examples, numbers, strict=True):
+        members[number].append(example)
+    groups = [sorted(own, key=lambda example: example.id) for own in members.values()]
+    return sorted(groups, key=lambda group: (-len(group), _lot("group", group[0])))
 
 
-def _stratum(group: Group, by_label: bool) -> tuple[str, str | None]:
-    """That of most of its members."""
-    strata = [
-        (e.part, e.instances[0].label if by_label and len(e.instances) == 1 else None)
-        for e in group.members
-    ]
-    return strata[0] if len(strata) == 1 else Counter(sorted(strata, key=str)).most_common(1)[0][0]
+def _strata(examples: Sequence[Example]) -> list[str]:
+    if all(len(example.instances) == 1 for example in examples):
+        return [f"{example.part}/{example.instances[0].label}" for example in examples]
+    return [f"{example.part}/" for example in examples]
 
 
-def _lot(seed: str, group: Group) -> bytes:
-    first = min(example.id for example in group.members)
-    return hashlib.sha256(f"{seed}/{first}".encode()).digest()
+def _lot(seed: str, example: Example) -> bytes:
+    return hashlib.sha256(f"{seed}/{example.id}".encode()).digest()
 
 
-def _sample(
-    groups: Sequence[Group], size: int, seed: str, rounding: float
-) -> tuple[list[Group], list[Group]]:
-    """About `size` examples and the rest, apportioned among the strata by a divisor method, as
-    seats are among parties."""
-    one_label_each = all(len(e.instances) == 1 for group in groups for e in group.members)
-    strata = defaultdict(list)
-    for index, group in enumerate(groups):
-        strata[_stratum(group, one_label_each)].append((_lot(seed, group), index))
-    queue = []
-    for members in strata.values():
-        total, before = size_of([groups[index] for _, index in members]), 0
-        for lot, index in sorted(members):
-            own = len(groups[index].members)
-            queue.append(((before + rounding * own) / total, -total, lot, index))
-            before += own
-    chosen, rest, room = [], [], size
-    for *_, index in sorted(queue):
-        if len(groups[index].members) < 2 * room:  # nearer to the size with it than without
-            chosen.append(groups[index])
-            room -= len(groups[index].members)
-        else:
-            rest.append(groups[index])
-    if rest and size and not chosen:
-        chosen.append(min(rest, key=lambda group: len(group.members)))
-        rest.remove(chosen[0])
-    return chosen, rest
+def _classes(examples: Iterable[Example]) -> set[str]:
+    return {one.label for example in examples for one in example.instances if one.label}
+
+
+def _occurrences(groups: list[Group]) -> Counter[str]:
+    """For each class, the number of groups that have it."""
+    return Counter(name for group in groups for name in _classes(group))
+
+
+def _members(groups: Iterable[Group]) -> list[Example]:
+    return [example for group in groups for example in group]
+
+
+def _without(groups: list[Group], taken: list[Group]) -> list[Group]:
+    gone = {example.id for example in _members(taken)}
+    return [group for group in groups if group[0].id not in gone]
+
+
+def _in_order(examples: Sequence[Example], chosen: Iterable[Example]) -> list[Example]:
+    ids = {example.id for example in chosen}
+    return [example for example in examples if example.id in ids]

@@ -8,27 +8,17 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from treewise.common.files import atomic_file, damaged, read_json, write_json, write_text
+from treewise.common.files import atomic_file, damaged, read_json, write_json
 from treewise.corpus.records import Example, Instance, Text, Tree
 
-FORMAT_VERSION = 2  # 2: examples may have a group
-
-# Written before the splits. Snakemake deletes corpus.json to read a corpus again, so that file's
-# version cannot say who made the corpus first.
-_CARVING = "carving.txt"
+FORMAT_VERSION = 3  # 2: examples may have a group; 3: the summary has `training`
 
 
-def write_carving(folder: Path, carving: str) -> None:
-    write_text(folder / _CARVING, f"{carving}\n")
-
-
-def is_of_release_1(folder: Path) -> bool:
-    return (folder / "train.jsonl.gz").exists() and not (folder / _CARVING).exists()
-
-
-def write_summary(folder: Path, counts: dict[str, int], notes: list[str], sha256: str) -> None:
+def write_summary(
+    folder: Path, counts: dict[str, int], notes: list[str], sha256: str, training: dict[str, Any]
+) -> None:
     """Written after the splits, it says that the corpus is whole, and in which format."""
-    content = {"splits": counts, "notes": notes, "sha256": sha256}
+    content = {"splits": counts, "notes": notes, "sha256": sha256, "training": training}
     write_json(folder / "corpus.json", content, FORMAT_VERSION)
 
 

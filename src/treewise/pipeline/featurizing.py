@@ -13,10 +13,9 @@ from treewise.common.pretrained import local_copy, transformer_sha256
 from treewise.config.data import Parser, Transformer, Vectors
 from treewise.config.features import FeatureSettings, Partition
 from treewise.config.run import PARSED
-from treewise.corpus.groups import with_documents
+from treewise.corpus import folds
 from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
-from treewise.corpus.splitting import partitioned
 from treewise.corpus.storage import read_splits, read_summary, source_name
 from treewise.features import vocabulary
 from treewise.features.states import StoredStates, write_states
@@ -50,7 +49,8 @@ def features(
         splits = {
             n: [replace(e, texts=(*map(plain, e.texts),)) for e in s] for n, s in splits.items()
         }
-    splits, notes = partitioned(with_documents(splits, format), partition), []
+    splits = folds.partition(splits, folder, format, partition.fold, partition.train_size)
+    notes = []
     if partition.train_size:
         notes.append(f"The training set is cut down to {len(splits['train']):,} examples.")
     if rejected := parsed and rejected_texts(parsed):

@@ -13,12 +13,11 @@ from treewise.config.data import Parser, Transformer
 from treewise.config.features import FeatureSettings, Partition
 from treewise.config.identity import FEATURES_CODE, format_code, identity
 from treewise.config.run import GIVEN
-from treewise.corpus.storage import is_of_release_1
 from treewise.pipeline.jobs import Files, Job, output_of
 from treewise.pipeline.plan.sources import SourcePlan
 
 # What a dataset's examples depend on, besides its files.
-_READ_SETTINGS = {"task", "format", "splits", "options", "carve", "counts"}
+_READ_SETTINGS = {"task", "format", "splits", "options", "carve", "counts", "split_ids"}
 
 
 class DataPlan(SourcePlan):
@@ -32,20 +31,17 @@ class DataPlan(SourcePlan):
 
     def _examples(self, one: Wanted) -> Job:
         dataset, limit, source = self._dataset(one), one.run.inputs.limit, self._corpus_files(one)
-        if dataset.carving is None:
-            stored = Path(self._path("examples", one.dataset, "[0-9a-f]" * 12))
-            is_kept = any(map(is_of_release_1, stored.parent.glob(stored.name)))
-            dataset = dataset.model_copy(update={"carving": "examples" if is_kept else "groups"})
         settings = dataset.model_dump(include=_READ_SETTINGS, exclude_defaults=True)
-        if dataset.carves and dataset.carving == "groups":
-            settings["carving"] = dataset.carving
+        if folds := one.run.inputs.folds:
+            settings["folds"] = folds
         files, code = (
             self._receipt(source.output).sha256 if source else "",
             [format_code(dataset.format)],
         )
         key = identity("read", code, settings=settings, files=files, limit=limit)
         output = f"{self._path('examples', one.dataset, key)}/corpus.json"
-        inputs, given = {"source": output_of(source)}, {"dataset": dataset, "limit": limit}
+        inputs = {"source": output_of(source)}
+        given = {"dataset": dataset, "limit": limit, "folds": folds}
         return self._add(Job("reading.read", f"read {one.dataset}", output, inputs, given))
 
     def _parser(self, one: Wanted) -> Parser | None:

@@ -10,11 +10,9 @@ from pathlib import Path
 from treewise.analysis.record import RunAnalysis, analysed_split
 from treewise.common.files import read_json, write_json
 from treewise.config.data import splits_for_testing
-from treewise.config.features import Partition
 from treewise.config.selection import SelectedRun, Selection
-from treewise.corpus.groups import with_documents
+from treewise.corpus.folds import partition
 from treewise.corpus.records import Example
-from treewise.corpus.splitting import partitioned
 from treewise.corpus.storage import read_splits
 from treewise.features.store import Features
 from treewise.reporting.reference.packing import Splits, pack, restore
@@ -103,8 +101,9 @@ class Store:
             data = self.selection.datasets[run.dataset]
             splits = read_splits(Path(data.examples))
             if run.fold:
-                place = Partition(fold=run.fold, folds=data.folds)
-                splits = partitioned(with_documents(splits, data.settings.format), place)
+                splits = partition(
+                    splits, Path(data.examples), data.settings.format, run.fold, None
+                )
             names = splits_for_testing(splits) or ["dev"]
             self._read[run.dataset, run.fold] = {name: splits[name] for name in names}
         return self._read[run.dataset, run.fold]
