@@ -117,7 +117,7 @@ def _ifeng():
     for split in ("train", "test"):
         content = io.StringIO()
         csv.writer(content, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(
-            (number % 2 + 1, f"{person}{verb}{thing}", f'他说:"是的,{verb}。"\\n大家都知道。')
+            (number // 2 % 2 + 1, f"{person}{verb}{thing}", f'他说:"是的,{verb}。"\\n大家都知道。')
             for number, (thing, person, verb) in enumerate(_zh_events(split))
         )
         yield f"{split}.csv", content.getvalue()

@@ -31,7 +31,8 @@ def corpus(tmp_path, monkeypatch):
     def loaded(name):
         dataset = DATASETS[name]
         if name in in_place_of_downloads:
-            dataset = dataset.model_copy(update={"source": [Source(**in_place_of_downloads[name])]})
+            own = {"source": [Source(**in_place_of_downloads[name])], "split_ids": None}
+            dataset = dataset.model_copy(update=own)
         return load(dataset, fetch(dataset.source, tmp_path / "unused", [], Hosts()).root)
 
     return loaded
