@@ -112,6 +112,20 @@ def test_spacy_vectors_are_those_of_the_loaded_pipeline(tmp_path):
         np.testing.assert_array_equal(found[word], nlp.vocab[form].vector, strict=True)
 
 
+def test_floret_vectors_are_spacys_for_any_word(tmp_path):
+    import spacy
+
+    nlp, table = spacy.blank("fi"), np.random.default_rng(0).random((50, 4), np.float32)
+    nlp.vocab.vectors = spacy.vectors.Vectors(
+        strings=nlp.vocab.strings, data=table, mode="floret", minn=3, maxn=4, hash_count=2
+    )
+    nlp.to_disk(tmp_path)
+    found = spacy_vectors(str(tmp_path), {"talo", "Taloissammekin", "\ud800"}, extra=5)
+    assert list(found) == ["Taloissammekin", "talo"]
+    for word, vector in found.items():
+        np.testing.assert_array_equal(vector, nlp.vocab[word].vector, strict=True)
+
+
 def test_released_pipelines(require):
     spacy_settings(require, "zh")
     found = spacy_vectors("zh_core_web_md", {"北京", "上海", "吃"})

@@ -6,10 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import softmax
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import LinearSVC
 
 from treewise.common.errors import TreewiseError
 from treewise.components.lessons import Lesson, Question
 from treewise.linear import fitting
+from treewise.linear.features import extractor
 from treewise.linear.fitting import fit, predict
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -81,8 +86,13 @@ def test_a_single_class_is_always_predicted(task, answer):
 def test_awkward_texts(task, text):
     spans = ((0, min(1, len(text))), (len(text) // 2, len(text)))[: SPANS[task]]
     odd = [Question((text,) * (2 if task == "pair" else 1), spans)] * 2
-    decide(fit(lesson_of(task, odd, np.arange(2))), task, invent(task, 8, 0)[0])
-    decide(fit(lesson_of(task, *invent(task, 8, 0))), task, odd)
+    ordinary = invent(task, 8, 0)
+    # Two equal questions with different answers teach nothing, and no other label.
+    knows_nothing = fit(replace(lesson_of(task, odd, np.arange(2)), dev=[]))
+    found = predict(knows_nothing, task, [*odd, *ordinary[0]])
+    np.testing.assert_allclose(found, [[0.5, 0.5, 0, 0]] * 10, atol=0.2)  # it stops early
+    first, second = predict(fit(lesson_of(task, *ordinary)), task, odd)
+    assert (first == second).all() and first.sum() == pytest.approx(1) and first[3] == 0
 
 
 @pytest.mark.parametrize("task", ["document", "srl"])
@@ -97,6 +107,27 @@ def test_srl_learns_from_a_sample_of_the_non_arguments(monkeypatch):
     monkeypatch.setattr(fitting, "NON_ARGUMENTS", 15)
     questions, answers = invent("srl", 90, 0)
     assert (decide(fit(lesson_of("srl", questions, answers)), "srl", questions) == answers).all()
+
+
+def test_probabilities_are_those_of_scikit_learns_own_pipeline():
+    (questions, answers), (test, _) = invent("document", 30, 0), invent("document", 9, 1)
+    blocks = [
+        TfidfVectorizer(analyzer=lambda q, n=n: extractor("document")(q)[n], sublinear_tf=True)
+        for n in (0, 1)
+    ]
+    svm = LinearSVC(C=fitting.COSTS[0], dual=True, tol=0.1, random_state=0)
+    margins = (
+        make_pipeline(make_union(*blocks), svm).fit(questions, answers).decision_function(test)
+    )
+    fitted = fit(replace(lesson_of("document", questions, answers), dev=[]))
+    expected = softmax(fitting.SHARPNESS * margins, axis=1)
+    np.testing.assert_allclose(predict(fitted, "document", test)[:, :3], expected, atol=1e-4)
+
+
+def test_thousands_of_labels_are_refused_at_once():
+    lesson = lesson_of("document", *invent("document", 8, 0))
+    with pytest.raises(TreewiseError, match="up to 1,000 labels, not 5,000"):
+        fit(replace(lesson, labels=[*map(str, range(5000))]))
 
 
 def test_empty_splits():

@@ -10,7 +10,8 @@ from support.parsers import AWKWARD, parse_one, serving, spacy_settings
 from treewise.common.errors import TreewiseError, UnavailableError
 from treewise.config import data
 from treewise.corpus.records import ROOT, Text, text_from_words
-from treewise.parsing import install, open_parser, spacy_models, spacy_pipeline_folder
+from treewise.corpus.trees import parse_of
+from treewise.parsing import describe, install, open_parser, spacy_models, spacy_pipeline_folder
 
 NAME, RELEASE = "en_core_web_sm", "en_core_web_sm-3.8.0"
 
@@ -73,6 +74,31 @@ def test_chinese(require):
     parse_one(chinese, Text(AWKWARD))
 
 
+def test_traditional_characters_are_simplified_for_the_parser_alone(require):
+    chinese, raw = open_parser(spacy_settings(require, "zh"), "zh"), "這臺電腦比預期的還要好。"
+    text = parse_one(chinese, Text(raw))
+    assert replace(parse_one(chinese, Text("这台电脑比预期的还要好。")), raw=raw) == text
+    assert "電腦" in text.words
+
+
+@pytest.mark.slow
+def test_german_phrases_are_labelled_from_universal_tags(require):
+    settings, text = spacy_settings(require, "de"), Text("Anna Schmidt wohnt in Berlin.")
+    parser = open_parser(settings, "de")
+    tree = parse_of(parse_one(parser, text))
+    labels = dict(zip(tree.spans, tree.labels, strict=True))
+    assert (labels[0, 2], labels[3, 5]) == ("NP", "PP")
+    assert describe(settings, "de") == "spaCy de_core_news_md 3.8.0"
+    parser.verbatim = True
+    assert parse_one(parser, text).pos[:4] == ("NE", "NE", "VVFIN", "APPR")
+
+
+def test_japanese_names_the_package_that_it_lacks(monkeypatch):
+    monkeypatch.setattr("treewise.parsing.spacy_parser.find_spec", lambda name: None)
+    with pytest.raises(UnavailableError, match="pip install sudachipy sudachidict-core"):
+        install(data.Parser(kind="spacy"), "ja")
+
+
 @pytest.mark.parametrize(
     ("settings", "language", "message"),
     [
@@ -129,10 +155,21 @@ def test_each_failed_route_is_reported(releases, monkeypatch):
         spacy_pipeline_folder(NAME)
 
 
-def test_an_installed_pipeline_is_used(tmp_path, monkeypatch):
-    folder = tmp_path / "xx_core_toy_sm" / "xx_core_toy_sm-3.8.0"
+@pytest.mark.parametrize(
+    ("name", "version", "is_used"),
+    [
+        ("en_core_sci_sm", "0.5.4", True),
+        ("ja_ginza", "5.2.0", True),
+        ("sl_core_news_lg", "3.8.0", True),
+        ("sl_core_news_lg", "3.5.0", False),
+    ],
+)
+def test_an_installed_pipeline_is_used(tmp_path, monkeypatch, name, version, is_used):
+    folder = tmp_path / name / f"{name}-{version}"
     folder.mkdir(parents=True)
+    (folder / "config.cfg").touch()
     (folder.parent / "__init__.py").touch()
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setenv("TREEWISE_SPACY_INSTALLER", "fetch nothing")
-    assert spacy_pipeline_folder("xx_core_toy_sm") == folder
+    monkeypatch.setenv("TREEWISE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(spacy_models, "_fetch", lambda name, folder: None)
+    assert (spacy_pipeline_folder(name) == folder) == is_used

@@ -29,7 +29,8 @@ AWKWARD = (
 
 
 def spacy_settings(require, language="en"):
-    return _installed(require, data.Parser(kind="spacy"), language)
+    model = "en_core_web_sm" if language == "en" else ""  # which loads sooner than the default
+    return _installed(require, data.Parser(kind="spacy", model=model), language)
 
 
 def corenlp_settings(require, language="en", entities=False):

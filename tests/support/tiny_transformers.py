@@ -30,6 +30,16 @@ def tiny_roberta():
     return tokenizer, transformers.RobertaModel(config)
 
 
+def tiny_xlnet():
+    """Its unigram tokenizer, like XLM-R's, has the control tokens among its word pieces."""
+    controls = ["<unk>", "<s>", "</s>", "<cls>", "<sep>", "<pad>", "<mask>", "<eod>", "<eop>"]
+    vocab = [(piece, 0.0) for piece in controls]
+    vocab += [(piece, -5.0) for piece in "▁</>" + string.ascii_lowercase]
+    shape = {"d_model": 8, "n_layer": 2, "n_head": 2, "d_inner": 8}
+    config = transformers.XLNetConfig(vocab_size=len(vocab), **shape)
+    return transformers.XLNetTokenizer(vocab=vocab), transformers.XLNetModel(config)
+
+
 def saved(make, folder):
     torch.manual_seed(0)
     for part in make():

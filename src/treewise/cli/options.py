@@ -126,10 +126,14 @@ class Serving:
         str | None, Option(help="Where the model's transformer lies now, if it has moved.")
     ] = None
     component: Components = None
+    lang: Annotated[
+        str | None, Option(help="Take the texts to be in this, the model's language.")
+    ] = None
 
     @property
     def options(self) -> dict[str, Any]:
         return {
+            "lang": self.lang,
             "parser": self.parser,
             "transformer": self.transformer,
             "components": self.component or (),

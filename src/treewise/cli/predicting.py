@@ -4,13 +4,17 @@ import json
 import logging
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from treewise.cli.options import Reading, Serving
 from treewise.common.errors import TreewiseError
 from treewise.common.files import atomic_file
-from treewise.corpus.userfiles import opened
+from treewise.corpus.formats.tabular import describe
+from treewise.corpus.recognising import TABLE
+from treewise.corpus.userfiles import Input, opened
 from treewise.reporting.safe_csv import csv_line
 from treewise.serving import ANCHORS, ENTITIES
 from treewise.serving.answers import Prediction
@@ -29,6 +33,7 @@ def predict(
         _check_output(out, file, (".jsonl", ".csv"))
     with opened(file, reading.options) as source:
         predictor = load(folder, **serving.options, device=device)
+        source = _with_trained_columns(source, predictor)
         found = predictor.stream(source.to_predict(predictor.task, predictor.labels))
         if out is None:
             sys.stdout.writelines(_json_lines(found))
@@ -51,6 +56,7 @@ def explain(
     _check_output(out, file, (".html", ".htm"))
     with opened(file, reading.options) as source:
         predictor = load(folder, **serving.options, device="cpu")
+        source = _with_trained_columns(source, predictor)
         task, labels = predictor.task, predictor.labels
         if only_errors:
             labelled = required_labels(source, task, labels)
@@ -73,7 +79,21 @@ def explain(
     if has_more:
         kind = "errors" if only_errors else "examples"
         log.warning("The page has only the first %d %s; --limit sets how many.", limit, kind)
-    print(f"Wrote {out}." + " The model made no errors." * (only_errors and not shown))
+    print(f"Wrote {out}.")
+    if only_errors and not shown:
+        print("The model made no errors.")
+
+
+def _with_trained_columns(source: Input, predictor: Predictor) -> Input:
+    """A table that has the columns on which the model was trained needs no flags for them."""
+    if source.format == TABLE and (trained := predictor.model.preparation.columns):
+        with suppress(TreewiseError):
+            options = trained | source.options | {"labelled": False}
+            layout = describe(source.path, predictor.task, options)
+            if layout.header is not False:
+                columns = predictor.columns_among(layout.columns)
+                return replace(source, options=columns | source.options)
+    return source
 
 
 def _check_output(out: Path, source: Path, suffixes: tuple[str, ...]) -> None:

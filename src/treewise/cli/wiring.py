@@ -1,7 +1,6 @@
 """What every command gets: shared groups of flags, progress messages and plain errors."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable
 from dataclasses import is_dataclass
@@ -35,7 +34,7 @@ def wired(function: Callable[..., None]) -> Callable[..., None]:
             except BrokenPipeError:
                 # Python flushes again as it exits, and would complain then.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-                sys.exit(128 + signal.SIGPIPE)
+                sys.exit(141)  # as a shell reports SIGPIPE, which Windows lacks
 
     command.__signature__ = Signature(flat)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}

@@ -73,7 +73,7 @@ def atomic_file(path: Path) -> Iterator[Path]:
             yield partial
             if partial.stat().st_mode != usual_mode:  # safetensors lets only the owner read
                 partial.chmod(usual_mode)
-            with partial.open("rb") as written:
+            with partial.open("r+b") as written:  # Windows syncs no read-only handle
                 os.fsync(written.fileno())
             partial.replace(path)
     finally:

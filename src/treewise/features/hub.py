@@ -1,7 +1,9 @@
 """Loads a Hugging Face encoder, from safetensors only and without running code of its own."""
 
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -9,6 +11,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils.logging import disable_progress_bar, set_verbosity_error
 
 from treewise.common.errors import TreewiseError, UnavailableError
+from treewise.common.pretrained import local_copy
 from treewise.features.pieces import Cutter, Layout
 
 _DEFAULT_WINDOW = 512  # for models with relative positions, which state no limit
@@ -22,6 +25,14 @@ class Loaded:
 
 
 def load_transformer(name: str, revision: str) -> Loaded:
+    """The Hub is asked only for what its cache lacks: by name, every load would wait for it."""
+    if not Path(name).is_dir() and (cached := local_copy(name, revision)):
+        with suppress(TreewiseError):  # a download may have been interrupted
+            return _load(str(cached), revision)
+    return _load(name, revision)
+
+
+def _load(name: str, revision: str) -> Loaded:
     disable_progress_bar()  # of loading weights, which would garble the output of other jobs
     set_verbosity_error()  # it would list the weights of the pretraining heads, which none needs
     # Otherwise transformers asks the hub to convert a model that has no safetensors.
@@ -82,7 +93,7 @@ def _layout(tokenizer: Any, encoder: Any) -> Layout:
         prefix,
         separator=ids[ends[0] : owners.index(1)],
         suffix=suffix,
-        second_type=probe.encodings[0].type_ids[owners.index(1)] * has_types,
+        second_type=probe.encodings[0].type_ids[owners.index(1)] if has_types else 0,
         padding=tokenizer.pad_token_id or 0,
         unknown=tokenizer.unk_token_id or 0,
         room=positions - len(prefix) - len(suffix),

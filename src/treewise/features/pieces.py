@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,7 +35,16 @@ def windows(length: int, room: int) -> Iterator[tuple[slice, slice]]:
 def split_text(tokenizer: "Tokenizer", raw: str, unknown: int) -> tuple[list[int], np.ndarray]:
     """The word pieces, of which there is at least one, and their offsets."""
     found = tokenizer.encode(re.sub(r"[\ud800-\udfff]", "\ufffd", raw), add_special_tokens=False)
-    return found.ids or [unknown], np.array(found.offsets or [(0, len(raw))])
+    controls = {id for id, token in tokenizer.get_added_tokens_decoder().items() if token.special}
+    ids, offsets = [], []
+    for piece, (start, end) in zip(found.ids, found.offsets, strict=True):
+        if piece in controls and piece != unknown:  # a unigram model has "</s>" as a word piece too
+            ids += [tokenizer.token_to_id(character) or unknown for character in raw[start:end]]
+            offsets += pairwise(range(start, end + 1))
+        else:
+            ids.append(piece)
+            offsets.append((start, end))
+    return ids or [unknown], np.array(offsets or [(0, len(raw))])
 
 
 @dataclass(frozen=True)
@@ -83,7 +93,8 @@ class Cutter:
         members: list[list[int]] = []
         with naming(example):
             for number, units in enumerate(units_of(example, settings.units)):
-                rows += [(piece, 0) for piece in self.layout.separator * number]
+                if number:
+                    rows += [(piece, 0) for piece in self.layout.separator]
                 entities = example.instances[0].spans if settings.task == "relation" else ()
                 ids, of_units = self._marked(units, [*map(units.covering, entities)])
                 members += [[len(rows) + piece for piece in unit] for unit in of_units]
@@ -145,5 +156,5 @@ class CutExamples:
             for first, example in zip(first_windows, chosen, strict=True)
         ]
         counts = np.concatenate([example.counts for example in chosen])
-        arrays = grid[..., 0], grid[..., 1], mask, np.concatenate(cells), counts
+        arrays = grid[..., 0], grid[..., 1], mask.astype(np.int64), np.concatenate(cells), counts
         return Pieces(*(torch.from_numpy(np.ascontiguousarray(array)) for array in arrays))

@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import io
+import json
 import lzma
 import re
 import zipfile
@@ -46,6 +47,8 @@ def read_vectors(path: Path, wanted: Collection[str], extra: int = 0) -> dict[st
 
 def spacy_vectors(name: str, wanted: Collection[str], extra: int = 0) -> dict[str, np.ndarray]:
     """As `read_vectors`, from the table of a spaCy pipeline. The pipeline is not loaded."""
+    if has_floret_vectors(name):
+        return _floret_vectors(name, sorted(wanted))
     import srsly
     from spacy.strings import get_string_id
     from spacy.symbols import IDS  # words such as "agent", which strings.json leaves out
@@ -66,6 +69,20 @@ def spacy_vectors(name: str, wanted: Collection[str], extra: int = 0) -> dict[st
         )
     matches = _matches(chain(islice(rows, extra), sorted(wanted)), rows)
     return {word: np.array(table[rows[form]], dtype=np.float32) for word, form in matches}
+
+
+def has_floret_vectors(name: str) -> bool:
+    """These are sums over a word's character n-grams, so every word has one."""
+    settings = spacy_pipeline_folder(name) / "vocab" / "vectors.cfg"
+    return settings.is_file() and json.loads(settings.read_bytes())["mode"] == "floret"
+
+
+def _floret_vectors(name: str, words: list[str]) -> dict[str, np.ndarray]:
+    from spacy.vectors import Vectors
+
+    table = Vectors().from_disk(spacy_pipeline_folder(name) / "vocab", exclude=["strings"])
+    words = [word for word in words if word and not _INVALID_BYTE.search(word)]
+    return dict(zip(words, table.get_batch(words), strict=True))
 
 
 def _matches(words: Iterable[str], table: Container[str]) -> Iterator[tuple[str, str]]:

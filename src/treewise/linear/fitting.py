@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import numpy as np
@@ -21,12 +22,18 @@ SHIFTS = (0.0, -0.1, 0.1, -0.2, 0.2, -0.3, 0.3, -0.4, 0.4, -0.6, 0.6)
 SEARCHABLE = 200_000_000  # stored values times classes; beyond it the grid takes many minutes
 GATE_COST, ROLE_COST = 0.5, 1.0  # `srl` has too many candidates to fit them repeatedly
 NON_ARGUMENTS = 800_000  # the most that `srl` trains on; the threshold makes up for the rest
+MOST_LABELS = 1000  # each has an SVM and a weight for every feature: thousands take gigabytes
 SHARPNESS = 3.0  # margins lie near -1 and 1, where a plain softmax would be almost flat
 
 
 def fit(lesson: Lesson) -> Fitted:
     if not lesson.questions:
         raise TreewiseError("there is nothing to learn from", "Add labelled training examples.")
+    if len(lesson.labels) > MOST_LABELS:
+        raise TreewiseError(
+            f"the linear model takes up to {MOST_LABELS:,} labels, not {len(lesson.labels):,}",
+            "Check that the label column holds classes. Merge rare ones, or train a network.",
+        )
     questions, answers = _training_set(lesson)
     batches = list(count(lesson.task, questions))
     shared = vocabulary(batches) | {"label_count": np.array([len(lesson.labels)])}
@@ -106,8 +113,10 @@ def _svm(rows: csr_matrix, answers: NDArray[Any], cost: float, weighting: object
     bias = np.zeros(len(classes), np.float32)
     if len(classes) > 1:
         svm = LinearSVC(C=cost, class_weight=weighting, dual=True, tol=0.1, random_state=0)
-        with warnings.catch_warnings(action="ignore"):  # of convergence, or of many rare classes
-            svm.fit(rows, answers.astype(np.int64))
+        # The warnings are of convergence, or of many rare classes. Only a main thread that waits
+        # for liblinear, rather than runs it, can answer Ctrl-C.
+        with warnings.catch_warnings(action="ignore"), ThreadPool(1) as pool:
+            pool.apply(svm.fit, (rows, answers.astype(np.int64)))
         weights[:, -len(svm.coef_) :], bias[-len(svm.coef_) :] = svm.coef_.T, svm.intercept_
     return {"classes": classes, "weights": weights, "bias": bias}
 

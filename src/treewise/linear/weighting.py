@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from scipy.sparse import csr_matrix, hstack, vstack
 from sklearn.feature_extraction import FeatureHasher
-from sklearn.preprocessing import normalize
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from treewise.components.lessons import Fitted, Question
 from treewise.linear.features import extractor
@@ -29,14 +29,13 @@ def count(task: str, questions: Sequence[Question]) -> Iterator[list[csr_matrix]
 def vocabulary(batches: Sequence[list[csr_matrix]]) -> Fitted:
     """Each block's sorted hashes and their inverse document frequencies."""
     fitted: Fitted = {}
-    total = sum(batch[0].shape[0] for batch in batches)
     for block, parts in enumerate(zip(*batches, strict=True)):
         # The leading -1 is no feature's hash. With it no block is empty.
         found = np.concatenate([np.array([-1], np.int32), *(part.indices for part in parts)])
         hashes, uses = np.unique(found, return_counts=True)
-        kept = (uses > 1) | (len(hashes) <= ROOMY) | (hashes < 0)
-        fitted[f"hashes.{block}"] = hashes[kept]
-        fitted[f"idf.{block}"] = (1 + np.log((1 + total) / (1 + uses[kept]))).astype(np.float32)
+        hashes = hashes[(uses > 1) | (len(hashes) <= ROOMY) | (hashes < 0)]
+        tfidf = TfidfTransformer().fit(_known(hashes, vstack(parts)).astype(np.float64))
+        fitted[f"hashes.{block}"], fitted[f"idf.{block}"] = hashes, tfidf.idf_.astype(np.float32)
     return fitted
 
 
@@ -46,9 +45,15 @@ def weigh(fitted: Fitted, batches: Iterable[list[csr_matrix]]) -> csr_matrix:
 
 
 def _block(fitted: Fitted, block: int, counts: csr_matrix) -> csr_matrix:
-    hashes, idf = fitted[f"hashes.{block}"], fitted[f"idf.{block}"]
+    tfidf = TfidfTransformer(sublinear_tf=True)
+    tfidf.idf_ = fitted[f"idf.{block}"]
+    return tfidf.transform(_known(fitted[f"hashes.{block}"], counts), copy=False)
+
+
+def _known(hashes: np.ndarray, counts: csr_matrix) -> csr_matrix:
+    """The counts of these hashes alone, with a column for each."""
     columns = np.searchsorted(hashes, counts.indices, side="right") - 1
-    values = (1 + np.log(counts.data)) * idf[columns] * (hashes[columns] == counts.indices)
+    values = np.where(hashes[columns] == counts.indices, counts.data, 0)
     rows = csr_matrix((values, columns, counts.indptr.copy()), (counts.shape[0], len(hashes)))
     rows.eliminate_zeros()
-    return normalize(rows, copy=False)
+    return rows

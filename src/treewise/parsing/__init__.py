@@ -24,9 +24,12 @@ def install(settings: data.Parser, language: str) -> None:
     _module_of(settings).install(settings, language)
 
 
-def open_parser(settings: data.Parser, language: str, threads: int = 1) -> Backend:
-    """The parser, installed if need be."""
+def open_parser(
+    settings: data.Parser, language: str, threads: int = 1, verbatim: bool = False
+) -> Backend:
+    """The parser, installed if need be. `verbatim` is as in `Backend`."""
     parser: Backend = _module_of(settings).open_parser(settings, language, threads)
+    parser.verbatim = verbatim
     return parser
 
 

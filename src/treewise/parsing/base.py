@@ -4,7 +4,9 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
+from typing import Any
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import unescape
@@ -22,6 +24,7 @@ class Parsed:
 
 class Backend(ABC):
     _batch_characters = 20_000
+    verbatim = False  # True keeps the parser's own tags, and Chinese characters as they are written
 
     def __init__(self, language: str, constituents: bool) -> None:
         self.language, self.constituents = language, constituents
@@ -43,6 +46,19 @@ class Backend(ABC):
         A TreewiseError stops the run. Any other exception rejects one of the texts.
         """
 
+    def _tag(self, own: str | None, universal: str | None) -> str:
+        """Phrases are labelled from tags: the Penn and Chinese treebanks', or universal ones."""
+        if self.verbatim or self.language[:2] in ("en", "zh"):
+            return own or universal or ""
+        return universal or own or ""
+
+    def _readable(self, text: Text) -> Text:
+        """Chinese parsers know simplified characters only. Every offset stays as it is."""
+        if self.verbatim or self.language != "zh":
+            return text
+        simplified = _simplifier().convert(tidy(text.raw))
+        return replace(text, raw=simplified) if len(simplified) == len(text.raw) else text
+
     def _batches(self, texts: Iterable[Text]) -> Iterator[list[Text]]:
         batch: list[Text] = []
         characters = 0
@@ -59,7 +75,8 @@ class Backend(ABC):
         try:
             if any(text.tokens == () or not text.raw.strip() for text in batch):
                 raise ValueError("the text has no words")
-            return [Parsed(_checked(text)) for text in self._annotate(batch)]
+            parses = zip(batch, self._annotate([*map(self._readable, batch)]), strict=True)
+            return [Parsed(replace(_checked(parse), raw=text.raw)) for text, parse in parses]
         except TreewiseError:
             raise
         except Exception as error:  # parsers raise whatever their insides do
@@ -88,6 +105,13 @@ class Backend(ABC):
         if self.constituents and text.tree is None and text.pos:
             return replace(text, tree=flat_tree(text.pos))
         return text
+
+
+@cache
+def _simplifier() -> Any:
+    from opencc import OpenCC
+
+    return OpenCC("t2s")
 
 
 def tidy(raw: str) -> str:

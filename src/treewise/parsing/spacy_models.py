@@ -6,6 +6,7 @@ import shutil
 import tarfile
 import tempfile
 import zlib
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -56,16 +57,24 @@ def spacy_pipeline_folder(name: str) -> Path:
     """The folder of a pipeline, given by name or as a folder. It is fetched if need be."""
     if (Path(name) / "config.cfg").is_file():
         return Path(name)
+    if installed := _installed(name):
+        return installed
     if not re.fullmatch(r"[a-z]{2,3}(_[a-z]+){3}", name):
         raise TreewiseError(
             f"{name!r} is neither a spaCy pipeline's name nor a folder with its config.cfg",
-            "Give a name such as en_core_web_sm, or correct the path.",
+            "Give a name such as en_core_web_sm, install the pipeline, or correct the path.",
         )
-    release = f"{name}-{VERSION}"
-    package = find_spec(name)
-    if package and package.origin and (installed := Path(package.origin).parent / release).is_dir():
-        return installed
-    return install_once(cache_folder() / "spacy" / release, lambda folder: _fetch(name, folder))
+    return install_once(cache_folder() / "spacy" / f"{name}-{VERSION}", partial(_fetch, name))
+
+
+def _installed(name: str) -> Path | None:
+    """spaCy's own pipelines are pinned, since we can fetch them. Others may have any version."""
+    package = find_spec(name) if name.isidentifier() else None
+    if package is None or package.origin is None:
+        return None
+    is_pinned = re.fullmatch(rf"({'|'.join(_DEFAULTS)})_core_(web|news)_(sm|md|lg|trf)", name)
+    configs = Path(package.origin).parent.glob(f"{name}-{VERSION if is_pinned else '*'}/config.cfg")
+    return next((config.parent for config in configs), None)
 
 
 def _fetch(name: str, folder: Path) -> None:

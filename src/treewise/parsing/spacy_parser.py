@@ -3,10 +3,11 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from treewise.common.errors import TreewiseError
+from treewise.common.errors import TreewiseError, UnavailableError
 from treewise.config import data
 from treewise.corpus.records import ROOT, Text
 from treewise.parsing.base import Backend, parser_words, tidy
@@ -16,6 +17,7 @@ from treewise.parsing.spacy_models import default_pipeline, spacy_pipeline_folde
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
+# Without lemmatizers, Russian and Ukrainian need no further package.
 _UNUSED_COMPONENTS = ["lemmatizer", "trainable_lemmatizer", "senter", "attribute_ruler"]
 
 
@@ -24,6 +26,11 @@ def install(settings: data.Parser, language: str) -> Path:
         raise TreewiseError(
             "spaCy gives no constituents and takes no options",
             "Remove these settings, or set the parser's kind to corenlp or stanza.",
+        )
+    if language == "ja" and not find_spec("sudachipy"):
+        raise UnavailableError(
+            "Japanese needs the word segmenter Sudachi",
+            "Run `pip install sudachipy sudachidict-core`, which is treewise's extra `ja`.",
         )
     return spacy_pipeline_folder(settings.model or default_pipeline(language))
 
@@ -79,7 +86,7 @@ class SpacyParser(Backend):
         return text, doc
 
     def _read(self, text: Text, doc: "Doc") -> Text:
-        tags = tuple(token.tag_ or token.pos_ for token in doc)
+        tags = tuple(self._tag(token.tag_, token.pos_) for token in doc)
         entities = tuple(token.ent_type_ or NO_ENTITY for token in doc)
         return replace(
             text,

@@ -81,7 +81,7 @@ class StanzaParser(SentenceParser):
         words = sentence.words
         entities = [re.sub(r"^[BIES]-", "", token.ner) for token in sentence.tokens if token.ner]
         return Analysis(
-            pos=[word.xpos or word.upos or UNKNOWN for word in words],
+            pos=[self._tag(word.xpos, word.upos) or UNKNOWN for word in words],
             heads=[word.head - 1 for word in words],
             deprels=[word.deprel for word in words],
             ner=entities or None,

@@ -10,11 +10,11 @@ from treewise.common.errors import TreewiseError
 from treewise.config.data import Parser
 from treewise.config.features import FeatureSettings
 from treewise.config.run import PARSED
-from treewise.corpus.language import check_language
 from treewise.corpus.records import Example, Text, naming
 from treewise.serving.parser_names import name_of_parser
 from treewise.training.stored import StoredModel
 
+_MOST_REJECTED = 0.01  # as in training, whose scores count such texts
 log = logging.getLogger(__name__)
 
 
@@ -22,6 +22,7 @@ class Annotator:
     def __init__(self, model: StoredModel, chosen: Parser | None) -> None:
         """`chosen` replaces the parser, or the given annotation, that the model was trained on."""
         self._model, self._chosen = model.preparation, chosen
+        self._read = self._rejected = 0
         self._needs_parser = "parser" in model.run.settings
         self._settings = (chosen or self._model.parser) if self._needs_parser else None
         features = FeatureSettings.of(model.run)
@@ -31,9 +32,9 @@ class Annotator:
         self._reads_tree = features.forest and features.reads_parsed_nodes
         self._projects = "projected from dependencies" in self._model.trees.get("constituents", "")
         if chosen and self._reads_tree and not (self._projects or chosen.constituents):
-            log.warning(
-                "The model was trained on real constituents. This parser gives none, so they are "
-                "projected from dependencies, and the model will do worse."
+            raise TreewiseError(
+                "the model was trained on real constituents, and this parser gives none",
+                "Pass --parser corenlp-constituents or stanza-constituents (`parser=` in Python).",
             )
 
     def annotate(self, examples: Sequence[Example]) -> list[Example]:
@@ -42,28 +43,28 @@ class Annotator:
         if not self._needs_parser:
             texts = [parsing.tokenize(text, self._model.language) for text in texts]
         elif self._settings is not None:
-            self._check_language(examples)
             parses = list(self._parser.parse(texts, self._model.one_sentence))
             texts, problems = [p.text for p in parses], [p.problem for p in parses]
+        self._read += len(texts)
+        self._rejected += sum(map(bool, problems))
         results, annotated = iter(zip(texts, problems, strict=True)), []
         for example in examples:
             own = [next(results) for _ in example.texts]
             for problem in filter(None, (problem for _, problem in own)):
+                if self._rejected > _MOST_REJECTED * self._read:
+                    cause = f"the parser rejects example {example.id}: {problem}"
+                    raise TreewiseError(cause, "Mend that text, or take it out.")
                 log.warning("Example %s is read without a tree: %s.", example.id, problem)
             with naming(example):
                 annotated.append(replace(example, texts=tuple(self._fit(text) for text, _ in own)))
         return annotated
 
-    def _check_language(self, examples: Sequence[Example]) -> None:
-        if self._chosen is None:
-            remedy = "Train a model on that language. Naming a --parser skips this check."
-            check_language(examples, self._model.language, remedy)
-
     @cached_property
     def _parser(self) -> parsing.Backend:
         assert self._settings is not None
+        model = self._model
         try:
-            return parsing.open_parser(self._settings, self._model.language)
+            return parsing.open_parser(self._settings, model.language, verbatim=model.verbatim)
         except TreewiseError as error:
             if self._chosen or not self._settings.model:
                 raise
@@ -82,8 +83,9 @@ class Annotator:
             raise TreewiseError(
                 f"the model was trained on {lacking} that came with its corpus, and this text "
                 "has none",
-                "Give input in that corpus's format, or accept a parser's with --parser spacy, "
-                "corenlp-constituents or another (`parser=` in Python).",
+                "Give input in that corpus's format, or accept a parser's with --parser "
+                f"{'corenlp-constituents' if 'constituency' in lacking else 'spacy'} or another "
+                "(`parser=` in Python).",
             )
         return text
 

@@ -20,5 +20,5 @@ def parser_named(name: str) -> Parser:
 
 
 def name_of_parser(parser: Parser) -> str:
-    model = f":{parser.model}" if parser.model else ""
-    return parser.kind + "-constituents" * parser.constituents + model
+    kind = f"{parser.kind}-constituents" if parser.constituents else parser.kind
+    return f"{kind}:{parser.model}" if parser.model else kind

@@ -1,10 +1,10 @@
 """A stored model with its parser and transformer, applied to a stream of examples."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import count, groupby
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,12 +20,14 @@ from treewise.components.registry import include
 from treewise.config.data import Parser
 from treewise.config.features import FeatureSettings
 from treewise.corpus.formats.tabular import example_from_row
+from treewise.corpus.language import check_language
 from treewise.corpus.records import Example
 from treewise.features.batching import Batcher
 from treewise.features.encoded import Encoded
 from treewise.features.store import inputs_of
 from treewise.serving.annotation import Annotator
 from treewise.serving.answers import Prediction, predictions
+from treewise.serving.new_words import with_new_words
 from treewise.serving.parser_names import parser_named
 from treewise.training.decisions import Split
 from treewise.training.devices import choose_device
@@ -48,11 +50,13 @@ def load(
     transformer: str | None = None,
     device: str = "auto",
     components: Iterable[str | type[Component]] = (),
+    lang: str | None = None,
 ) -> "Predictor":
     """Open the folder that `treewise train` wrote, or that of one of the workflow's runs.
 
     `parser` (such as "spacy:FOLDER") and `transformer` replace those that it was trained with.
     `components` are those of the model that are neither built in nor installed.
+    `lang` says that the texts are in the model's language, however they look.
     """
     given = Path(folder).expanduser()
     found = next((f for f in (given, given / "model") if (f / MODEL_FILE).is_file()), None)
@@ -66,7 +70,7 @@ def load(
     chosen = None if parser is None else parser_named(parser)
     for component in components:
         include(component)
-    return Predictor(given, load_model(found), chosen, transformer, device)
+    return Predictor(given, load_model(found), chosen, transformer, device, lang)
 
 
 @dataclass(frozen=True)
@@ -86,8 +90,15 @@ class Predictor:
         parser: Parser | None,
         transformer: str | None,
         device: str,
+        lang: str | None = None,
     ) -> None:
         self.folder, self.model = folder, model
+        if lang and lang.lower() != model.preparation.language:
+            cause = f"this model is for the language {model.preparation.language!r}, not {lang!r}"
+            raise TreewiseError(cause, "Train one on that language.", file=folder)
+        # A corpus that brings its own trees may be in any language, or in none.
+        reads_given_trees = "parser" in model.run.settings and not model.preparation.parser
+        self._checks_language = not (lang or reads_given_trees)
         self._annotator = Annotator(model, parser)
         self._transformer = transformer
         if transformer and model.cutter:
@@ -115,6 +126,7 @@ class Predictor:
         """One prediction for each row: a string, a dictionary or a row of a DataFrame.
 
         Rows have the columns of a file, and `options` such as `text_column` name others.
+        With `skip_bad_rows`, a broken row is logged and has no prediction.
         """
         return list(self.stream(self._examples(rows, options)))
 
@@ -125,23 +137,38 @@ class Predictor:
     def chunks(self, examples: Iterable[Example]) -> Iterator[Chunk]:
         model, settings = self.model, FeatureSettings.of(self.model.run)
         for asked in _chunked(_by_text(examples, self.task)):
-            parsed = self._annotator.annotate([_joined(rows, self.task) for rows in asked])
-            encoded = Encoded.of(parsed, settings, model.vocabulary)
+            joined = [_joined(rows, self.task) for rows in asked]
+            if self._checks_language:
+                language = model.preparation.language
+                remedy = f"Use a model of their language, or pass --lang {language} to go on."
+                check_language(joined, language, remedy)
+            parsed = self._annotator.annotate(joined)
+            vocabulary = with_new_words(model, parsed)
+            encoded = Encoded.of(parsed, settings, vocabulary)
             pieces = model.cutter.cut(parsed, settings) if model.cutter else None
-            batcher = Batcher(encoded, settings, model.vocabulary, self._states(parsed), pieces)
+            batcher = Batcher(encoded, settings, vocabulary, self._states(parsed), pieces)
             split = Split(parsed, batcher)
             yield Chunk(split, asked, list(predictions(split, model.infer(split), asked)))
 
     def _examples(self, rows: Any, options: Mapping[str, Any]) -> Iterator[Example]:
+        ids: Iterable[object] = count(1)
         if isinstance(rows, pd.DataFrame):
-            rows = rows.astype(object).where(rows.notna(), None).to_dict("records")
+            ids, rows = rows.index, rows.astype(object).where(rows.notna(), None).to_dict("records")
         elif isinstance(rows, str | Mapping) or not isinstance(rows, Iterable):
             rows = [rows]
-        for number, row in enumerate(rows, 1):
+        for id, row in zip(ids, rows, strict=False):
+            remembered = self.columns_among(row) if isinstance(row, Mapping) else {}
             try:
-                yield example_from_row(row, self.task, options, str(number))
+                yield example_from_row(row, self.task, {**remembered, **options}, str(id))
             except TreewiseError as error:
-                raise error.at(f"row {number}") from None
+                if not options.get("skip_bad_rows"):
+                    raise error.at(f"row {id}") from None
+                log.warning("skipped row %s: %s.", id, error.cause)
+
+    def columns_among(self, names: Container[str]) -> dict[str, str]:
+        """The options that named its columns in training, if the new rows have those too."""
+        columns = self.model.preparation.columns
+        return {option: name for option, name in columns.items() if name in names}
 
     def _states(self, examples: list[Example]) -> Callable[[int], np.ndarray] | None:
         settings = FeatureSettings.of(self.model.run)
@@ -161,8 +188,8 @@ class Predictor:
             settings["transformer_revision"],
         )
         remedy = (
-            f"Pass --transformer with the name or folder of a copy of {settings['transformer']} "
-            "(`transformer=` in Python)."
+            f"Pass --transformer with the name or folder of an exact copy of the files of "
+            f"{settings['transformer']} (`transformer=` in Python)."
         )
         try:
             encoder = FrozenTransformer(name, revision, self._device.type, settings["bfloat16"])
@@ -171,10 +198,8 @@ class Predictor:
         expected, folder = model.preparation.transformer_sha256, local_copy(name, revision)
         differs = expected and folder and transformer_sha256(folder) != expected
         fits = (encoder.layers, encoder.size) == (model.sizes.state_layers, model.sizes.state_size)
-        if not fits or (differs and not self._transformer):
+        if differs or not fits:
             raise TreewiseError(f"{name} is not the transformer that the model learnt on", remedy)
-        if differs:  # saving the same weights again changes the files too
-            log.warning("The files of %s are not those that the model learnt on.", name)
         return encoder
 
 

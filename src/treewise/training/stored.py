@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from treewise.common.errors import TreewiseError
-from treewise.common.files import damaged, read_json, write_json, write_text
+from treewise.common.files import damaged, file_sha256, read_json, write_json, write_text
 from treewise.components.kinds import InputSizes, Learner
 from treewise.components.lessons import Fitted
 from treewise.components.registry import every, is_built_in
@@ -44,6 +44,7 @@ class Preparation:
     trees: dict[str, str]  # as in `Features`
     transformer_sha256: str = ""
     columns: dict[str, str] = field(default_factory=dict)  # options such as `text_column`
+    verbatim: bool = False  # as in `parsing.Backend`
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class StoredModel(ABC):
             "threshold": self.threshold and asdict(self.threshold),
             "layout": self.cutter and asdict(self.cutter.layout),
             **self._save_weights(folder / _WEIGHTS_FILE),
+            "weights_sha256": file_sha256(folder / _WEIGHTS_FILE),
         }
         if self.cutter:
             write_text(folder / _TOKENIZER_FILE, self.cutter.tokenizer.to_str())
@@ -128,14 +130,16 @@ class FittedModel(StoredModel):
 def load_model(folder: Path) -> StoredModel:
     content = read_json(folder / MODEL_FILE, FORMAT_VERSION)
     _check_plugins(content.pop("plugins", []), folder)
+    _check_weights(folder / _WEIGHTS_FILE, content.pop("weights_sha256", None))
     stored = content.pop("run")
     if isinstance(delta := stored["settings"].get("delta"), list):  # as version 1 has it
         stored["settings"]["delta"] = delta[0]
     run = Run.of(*(stored[key] for key in ("task", "model", "loss", "seed", "settings")))
     vocabulary = Vocabulary.from_json(content.pop("vocabulary"))
     lists, sizes = content.pop("lists", {}), InputSizes(**content.pop("sizes", {}))
+    content.setdefault("verbatim", True)  # as parsers were before version 4
     if (parser := content["parser"]) and parser["kind"] == "spacy" and not parser["model"]:
-        parser["model"] = former_pipeline(content["language"])  # before version 4
+        parser["model"] = former_pipeline(content["language"])
     content["parser"] = content["parser"] and Parser(**content["parser"])
     chosen, layout = content.pop("threshold", None), content.pop("layout", None)
     threshold, preparation = chosen and Threshold(**chosen), Preparation(**content)
@@ -154,6 +158,15 @@ def load_model(folder: Path) -> StoredModel:
     cutter = layout and _cutter(folder / _TOKENIZER_FILE, layout)
     parts = run, preparation, vocabulary, sizes, network.eval()
     return NeuralModel(*parts, threshold=threshold, cutter=cutter)
+
+
+def _check_weights(path: Path, sha256: str | None) -> None:
+    if sha256 and not (path.is_file() and file_sha256(path) == sha256):
+        raise TreewiseError(
+            "the weights are missing, truncated or damaged, or belong to another model",
+            "Copy the model's whole folder again, or train it again.",
+            file=path,
+        )
 
 
 def _cutter(path: Path, layout: dict[str, Any]) -> Cutter:

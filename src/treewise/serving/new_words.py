@@ -1,0 +1,37 @@
+"""Vectors for words that a model never saw, where its pipeline has one for every word."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from treewise.corpus.records import Example
+from treewise.features.vectors import has_floret_vectors, spacy_vectors
+from treewise.features.vocabulary import Vocabulary
+from treewise.training.stored import NeuralModel, StoredModel
+
+
+def with_new_words(model: StoredModel, examples: Sequence[Example]) -> Vocabulary:
+    """The model's vocabulary and the examples' other words, whose vectors join its network.
+
+    The test set's words had theirs in training, and Finnish has new word forms in most sentences.
+    """
+    vocabulary, parser = model.vocabulary, model.preparation.parser
+    if not (isinstance(model, NeuralModel) and model.sizes.vectors and parser):
+        return vocabulary
+    if parser.kind != "spacy" or not has_floret_vectors(parser.model):
+        return vocabulary
+    known = vocabulary.symbols["word"]
+    new = {word for e in examples for text in e.texts for word in text.words}.difference(known)
+    vectors = spacy_vectors(parser.model, {known[-1], *new})
+    embedding = model.network.get_submodule("words.embeddings.word")
+    table = model.network.get_parameter("words.embeddings.word.weight").detach()[: len(known)]
+    # The last word is held out, so its row shows whether these are the vectors, and their scale.
+    stored, original = table[-1].cpu().numpy(), vectors.pop(known[-1])
+    scale = np.linalg.norm(stored) / np.linalg.norm(original)
+    if not vectors or stored.shape != original.shape or not np.allclose(stored, scale * original):
+        return vocabulary
+    added = torch.from_numpy(scale * np.stack([*vectors.values()])).to(table)
+    embedding.weight = torch.nn.Parameter(torch.cat([table, added]), requires_grad=False)
+    return replace(vocabulary, symbols=vocabulary.symbols | {"word": [*known, *vectors]})
