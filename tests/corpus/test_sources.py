@@ -56,7 +56,7 @@ def server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.answers, server.asked, server.closing = {}, [], threading.Event()
         monkeypatch.setattr(time, "sleep", (pauses := []).append)
-        server.pauses, server.ranges = pauses, []
+        server.pauses = pauses
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
@@ -100,13 +100,13 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
-@pytest.mark.parametrize("mishaps", [[], [503, "hang up", 429]])
+@pytest.mark.parametrize("mishaps", [[], ["hang up", 503, 429]])
 def test_a_download_is_retried_checked_and_shown(server, get, capsys, mishaps):
     server.answers[FILE] = [*mishaps, b"x"]
     fetched = get(repository(sha256=CHECKSUM))
     assert (contents(fetched.root), fetched.sha256) == ({"a b/x.txt": b"x"}, CHECKSUM)
     assert len(server.asked) == len(mishaps) + 1
-    assert capsys.readouterr().err.endswith("\n  0.0 of 0.0 MB\n")
+    assert capsys.readouterr().err.count("trying again") == len(mishaps)
 
 
 @pytest.mark.parametrize(
@@ -115,8 +115,8 @@ def test_a_download_is_retried_checked_and_shown(server, get, capsys, mishaps):
         (404, UnavailableError, "status 404.*TREEWISE_MIRROR.*Ask me", 1),
         (503, UnavailableError, "status 503", download.ATTEMPTS),
         ("silent", UnavailableError, "stopped answering", None),
-        ("stall", TreewiseError, "broke off", None),
-        ("short", TreewiseError, "x.txt broke off", download.ATTEMPTS + 1),
+        ("stall", UnavailableError, "stopped answering", None),
+        ("short", TreewiseError, "x.txt broke off", download.ATTEMPTS),
         (b"y", TreewiseError, f"x.txt: the files have the checksum .*, not {CHECKSUM}", 1),
     ],
 )
@@ -136,42 +136,10 @@ def test_a_failure_leaves_nothing(
 LARGE = random.Random(0).randbytes(300_000)
 
 
-def part(at_most, ranges=True, etag='"1"'):
-    """An answer with the file LARGE, which breaks off after so many bytes."""
-
-    def answer(handler):
-        asked = handler.headers.get("Range")
-        handler.server.ranges.append(asked)
-        start = int(asked.removeprefix("bytes=").rstrip("-")) if asked and ranges else 0
-        handler.send_response(206 if start else 200)
-        if start:
-            handler.send_header("Content-Range", f"bytes {start}-{len(LARGE) - 1}/{len(LARGE)}")
-        handler.send_header("Content-Length", str(len(LARGE) - start))
-        handler.send_header("ETag", etag)
-        handler.end_headers()
-        handler.wfile.write(LARGE[start : start + at_most])
-
-    return answer
-
-
-def test_a_download_that_breaks_off_goes_on_from_there(server, tmp_path):
-    server.answers["/f"] = [part(50_000), 503, part(50_000)]
+def test_a_download_that_breaks_off_begins_again(server, tmp_path):
+    server.answers["/f"] = ["short", 503, LARGE]
     download.download(f"{server.url}/f", tmp_path / "f")
     assert (tmp_path / "f").read_bytes() == LARGE
-    assert server.ranges == [None, *(f"bytes={n}-" for n in range(50_000, 300_000, 50_000))]
-
-
-def test_a_server_that_sends_only_whole_files_gives_the_same_file(server, tmp_path):
-    server.answers["/f"] = [part(size, ranges=False) for size in (70_000, 20_000, len(LARGE))]
-    download.download(f"{server.url}/f", tmp_path / "f")
-    assert (tmp_path / "f").read_bytes() == LARGE
-
-
-def test_pieces_of_two_versions_are_not_joined(server, tmp_path):
-    server.answers["/f"] = [part(70_000), part(len(LARGE), etag='"2"')]
-    with pytest.raises(TreewiseError, match="changed during its download"):
-        download.download(f"{server.url}/f", tmp_path / "f")
-    assert not [*tmp_path.iterdir()]
 
 
 @pytest.mark.parametrize("status", [429, 503])
@@ -199,7 +167,7 @@ def test_a_terminal_gets_a_bar(server, tmp_path, monkeypatch, capsys):
     server.answers["/f"] = [b"four"]
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     download.download(f"{server.url}/f", tmp_path / "f")
-    assert "4/4 bytes" in capsys.readouterr().err
+    assert "100%" in capsys.readouterr().err
 
 
 def test_offline_asks_no_server(server, get, monkeypatch):

@@ -1,22 +1,19 @@
 """Text files in whatever encoding they were saved, compressed or not."""
 
-import bz2
 import codecs
-import gzip
-import lzma
-import zlib
+import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import chardet
 
 from treewise.common.errors import TreewiseError
+from treewise.corpus.archives import File, open_file
 
-_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SAMPLE_LINES = 300
 _WITH_A_MARK = ("utf-8-sig", "utf-16", "utf-32")
 _FLAG = "--encoding (the `encoding` option of a dataset in params.yaml)"
@@ -31,7 +28,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
+def open_text(path: File, encoding: str | None = None) -> Iterator[TextIO]:
     """With its line ends as they are. A byte-order mark overrules `encoding`."""
     found = detect_encoding(path)
     try:
@@ -40,23 +37,23 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
         remedy = "Use a name such as utf-8, gb18030 or cp1252."
         raise TreewiseError(f"{encoding!r} is no known encoding", remedy) from None
     if not (found or encoding):
-        raise TreewiseError("this is no text file", "Check the path, or unpack it.", file=path)
+        raise TreewiseError("this is no text file", "Check it, or unpack it.", file=str(path))
     if found in _WITH_A_MARK or found.startswith(f"{named}-"):  # the latter has the byte order
         named = found
     try:
-        with open_file(path, "rt", encoding=named, newline="") as stream:
-            yield stream
+        with open_file(path) as stream, io.TextIOWrapper(stream, named, newline="") as text:
+            yield text
     except UnicodeError:
-        with open_file(path, "rb") as stream:
+        with open_file(path) as stream:
             sound = stream.read().decode(named, "replace").partition("\ufffd")[0]
         cause = f"the text is not valid {named.removesuffix('-sig')}"
         remedy = f"Save the file as UTF-8, or name its encoding with {_FLAG}."
-        raise TreewiseError(cause, remedy, file=path, line=sound.count("\n") + 1) from None
+        raise TreewiseError(cause, remedy, file=str(path), line=sound.count("\n") + 1) from None
 
 
-def detect_encoding(path: Path) -> str:
+def detect_encoding(path: File) -> str:
     """Empty for what is no text. Lines of plain ASCII say nothing, however many come first."""
-    with open_file(path, "rb") as stream:
+    with open_file(path) as stream:
         telling = (line for line in stream if not line.isascii() or b"\0" in line)
         sample = b"".join(islice(telling, _SAMPLE_LINES))
     found = chardet.detect(
@@ -74,20 +71,3 @@ def encoding_notes(files: Iterable[Path]) -> Iterator[str]:
     for name in sorted(guessed.keys() - {"", "utf-8", "utf-8-sig"}):
         which = f"{guessed[name]:,} of the files" if guessed.total() > 1 else "the file"
         yield f"{which} seemed to be in {name}; if letters are wrong, name another with --encoding"
-
-
-def content_suffix(path: Path) -> str:
-    """`.csv` of `a.CSV.gz`."""
-    return (path.with_suffix("") if path.suffix.lower() in _UNPACKERS else path).suffix.lower()
-
-
-@contextmanager
-def open_file(path: Path, mode: str, **options: Any) -> Iterator[Any]:
-    try:
-        with _UNPACKERS.get(path.suffix.lower(), open)(path, mode, **options) as stream:
-            yield stream
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        if reason := getattr(error, "strerror", None):
-            cause = f"the file cannot be read ({reason})"
-            raise TreewiseError(cause, "Check the path.", file=path) from None
-        raise TreewiseError("the file is truncated or damaged", "Replace it.", file=path) from None

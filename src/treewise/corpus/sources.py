@@ -6,19 +6,16 @@ The workflow imports this module whenever it starts, so it loads nothing heavy.
 import glob
 import os
 import shutil
-import tarfile
 import tempfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from gzip import BadGzipFile
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote, urlsplit
 
 from treewise.common.errors import TreewiseError, UnavailableError
 from treewise.common.files import atomic_folder, files_sha256
 from treewise.config.data import Hosts, Source
+from treewise.corpus.archives import extract_tar, place_inside
 
 
 @dataclass(frozen=True)
@@ -122,7 +119,7 @@ def _single_files(
         urls = {path: f"{hosts.files.rstrip('/')}/{quote(prefix + path)}" for path in source.paths}
     files, origins = [], []
     for name, url in urls.items():
-        file = _place(folder, name, url)
+        file = place_inside(folder, name, url)
         copies = (mirror / (prefix + name) for mirror in mirrors)
         if copy := next(filter(Path.is_file, copies), None):
             shutil.copyfile(copy, file)
@@ -139,13 +136,16 @@ def _from_archive(
     name = f"{source.repository}/{source.commit}.tar.gz"
     for mirror in mirrors:
         if (copy := mirror / name).is_file():
-            return _extract(copy, source.paths, folder, str(copy)), [str(copy)]
+            return extract_tar(copy, folder, source.paths), [str(copy)]
     url = f"{hosts.archives.rstrip('/')}/{source.repository}/tar.gz/{source.commit}"
     # Beside the target, because the system's temporary folder may be small.
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         archive = Path(scratch) / "archive.tar.gz"
         _download(source, url, archive, name)
-        return _extract(archive, source.paths, folder, url), [url]
+        try:
+            return extract_tar(archive, folder, source.paths), [url]
+        except TreewiseError as error:
+            raise error.at(url) from None
 
 
 def _download(source: Source, url: str, target: Path, name_in_mirror: str) -> None:
@@ -162,49 +162,3 @@ def _download(source: Source, url: str, target: Path, name_in_mirror: str) -> No
     raise UnavailableError(
         f"it is in no mirror, and {cause}", f"{remedy} {by_hand} {source.obtain}".rstrip()
     )
-
-
-def _extract(archive: Path, patterns: Sequence[str], folder: Path, origin: str) -> list[Path]:
-    """Copy out the plain files that match, without the archive's top folder. Links stay behind."""
-    unmatched, files = set(patterns), []
-    try:
-        with tarfile.open(archive, "r:gz") as members:
-            for member in members:
-                name = member.name.removeprefix("./").partition("/")[2]
-                matched = {pattern for pattern in patterns if _matches(name, pattern)}
-                if matched and member.isfile() and (content := members.extractfile(member)):
-                    unmatched -= matched
-                    files.append(_place(folder, name, origin))
-                    with files[-1].open("wb") as stream:
-                        shutil.copyfileobj(content, stream)
-    except (tarfile.TarError, EOFError, zlib.error, BadGzipFile):
-        raise TreewiseError(
-            "the archive is truncated or damaged", "Replace it and try again.", file=origin
-        ) from None
-    if unmatched:
-        raise TreewiseError(
-            f"the archive has no {min(unmatched)}", "Correct `paths`, or replace it.", file=origin
-        )
-    return files
-
-
-def _matches(name: str, pattern: str) -> bool:
-    """As in a folder: `*` stays within one part of the path, and `**` is any number of parts."""
-    part, _, deeper = name.partition("/")
-    wanted, _, rest = pattern.partition("/")
-    if wanted == "**":
-        parts = name.split("/")
-        return not rest or any(_matches("/".join(parts[i:]), rest) for i in range(len(parts)))
-    if deeper and rest:
-        return fnmatchcase(part, wanted) and _matches(deeper, rest)
-    return not (deeper or rest) and fnmatchcase(part, wanted)
-
-
-def _place(folder: Path, name: str, origin: str) -> Path:
-    """Where a file of that name goes, which is never outside `folder`."""
-    if folder.resolve() not in (folder / name).resolve().parents:
-        raise TreewiseError(
-            f"{name!r} names no file inside the dataset's folder", "Check the source.", file=origin
-        )
-    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-    return folder / name

@@ -16,7 +16,7 @@ from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import encoding_notes
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.lines import located
-from treewise.corpus.formats.markup import declared_encoding
+from treewise.corpus.formats.markup import states_encoding
 from treewise.corpus.formats.request import Request
 from treewise.corpus.formats.tabular import describe
 from treewise.corpus.formats.tabular.plain import LABEL_FIRST
@@ -46,7 +46,7 @@ class Input:
         read = reader(self.format)
         if "encoding" not in self.options:
             is_xml = self.format in MARKUP
-            unstated = (f for f in contents(self.path) if not (is_xml and declared_encoding(f)))
+            unstated = (f for f in contents(self.path) if not (is_xml and states_encoding(f)))
             for guess in encoding_notes(unstated):
                 note(guess)
         with located(self.path):

@@ -150,7 +150,7 @@ def test_a_fault_is_named_with_its_file_and_line(tmp_path, task, old, new, compl
 
 def test_a_damaged_archive_is_refused(tmp_path):
     content = zipped(tmp_path / "a.zip", {"a.xml": DDI}).read_bytes()
-    with pytest.raises(TreewiseError, match="archive cannot be read"):
+    with pytest.raises(TreewiseError, match="truncated or damaged"):
         read_files(tmp_path, "ddi", "relation", {"a.zip": content[:60] + b"xx" + content[62:]})
-    with pytest.raises(TreewiseError, match="archive cannot be read"):
+    with pytest.raises(TreewiseError, match="truncated or damaged"):
         read(written(tmp_path, content[:-30], "cut.zip"), "relation")

@@ -55,7 +55,7 @@ def test_json_in_its_usual_shapes(tmp_path, content, suffix):
         ("a.json", "[" * 100_000, "too deeply nested"),
         ("a.parquet", b"PAR1 cut", "damaged"),
         ("a.xlsx", b"PK\x03\x04 cut", "damaged"),
-        ("a.xls", b"\xd0\xcf\x11\xe0", "Save it as .xlsx"),
+        ("a.xls", b"\xd0\xcf\x11\xe0", "Save it again as .xlsx"),
     ],
     ids=lambda value: value[-20:],
 )
@@ -97,9 +97,9 @@ def test_of_two_sheets_one_must_be_chosen(tmp_path):
     assert pairs(read_table(path, sheet="june")) == pairs(read_table(path, sheet=2)) == ROWS
 
 
-@pytest.mark.parametrize(("cell", "cause"), [("#N/A", "shows #N/A"), ("=1+1", "is a formula")])
-def test_a_cell_without_a_value_is_a_broken_row(tmp_path, cell, cause):
-    with pytest.raises(TreewiseError, match=f"line 4: cell B4 {cause}"):
+@pytest.mark.parametrize("cell", ["#N/A", "=1+1"])
+def test_a_cell_without_a_value_is_a_broken_row(tmp_path, cell):
+    with pytest.raises(TreewiseError, match="line 4: the label is missing"):
         read_table(workbook(tmp_path / "a.xlsx", data=[*SHEET, ("x", cell)]))
 
 

@@ -27,10 +27,8 @@ def read_sst(request: Request) -> Iterator[Example]:
 
 
 def numbered_trees(path: Path, encoding: str | None) -> Iterator[Line]:
-    try:
+    with located(path):
         yield from split_trees(read_lines(path, encoding))
-    except TreewiseError as error:
-        raise error.at(path, error.line) from None
 
 
 def _examples(request: Request, keep_tags: bool) -> Iterator[Example]:

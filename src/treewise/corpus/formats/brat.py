@@ -10,7 +10,7 @@ from typing import Literal
 from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import open_text
 from treewise.corpus.formats.lines import located, numbered_lines
-from treewise.corpus.formats.offsets import placements
+from treewise.corpus.formats.offsets import placements, trimmed
 from treewise.corpus.formats.request import Count, Options, Request
 from treewise.corpus.records import Example, Instance, Span, Text
 
@@ -173,10 +173,7 @@ def _find(entity: _Entity, document: str, count: Count, place: str) -> Span:
         count("entities whose punctuation differs from their quoted text", place)
     if moved != entity:
         count("entities realigned to their quoted text", place)
-    start, end = min(moved.fragments)[0], max(end for _, end in moved.fragments)
-    mention = document[start:end].strip()
-    start = document.index(mention, start)
-    return start, start + len(mention)
+    return trimmed(document, moved.fragments)
 
 
 def _quotes_but_for_punctuation(entity: _Entity, covered: str) -> bool:

@@ -3,23 +3,22 @@
 import csv
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TextIO
 
 from treewise.common.errors import TreewiseError
+from treewise.corpus.formats.lines import filled_lines
 
 # Far above the limit on texts, which is checked later with a better message.
 _FIELD_LIMIT = 10_000_000
 
 
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    quoting: bool
-    spaced: bool = False  # a space follows each separator
-
-
-def records(stream: TextIO, dialect: Dialect) -> Iterator[tuple[int, list[str] | TreewiseError]]:
+def records(
+    stream: TextIO, separator: str, quoting: bool, spaced: bool = False
+) -> Iterator[tuple[int, list[str] | TreewiseError]]:
+    """`spaced` says that a space follows each separator, before any quotation mark."""
+    if not quoting:
+        yield from ((line, text.split(separator)) for line, text in filled_lines(stream))
+        return
     csv.field_size_limit(max(csv.field_size_limit(), _FIELD_LIMIT))
     stream.seek(0)
     taken: list[str] = []
@@ -32,35 +31,21 @@ def records(stream: TextIO, dialect: Dialect) -> Iterator[tuple[int, list[str] |
 
     line = 1
     while True:
-        reader = csv.reader(
-            iter(next_line, ""),
-            delimiter=dialect.separator,
-            quoting=csv.QUOTE_MINIMAL if dialect.quoting else csv.QUOTE_NONE,
-            skipinitialspace=dialect.spaced,
-            strict=True,
-        )
+        lines = iter(next_line, "")
         try:
-            for cells in reader:
-                yield line, cells
+            for row in csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True):
+                yield line, row
                 line += len(taken)
                 taken.clear()
             return
-        except csv.Error as error:
-            yield line, _broken(error)
+        except csv.Error:
+            cause = "a field opens with a quotation mark but does not end with one"
+            remedy = (
+                'Quote the whole field and double the marks inside it (""), or pass --no-quoting '
+                "if quotation marks are ordinary characters in this file."
+            )
+            yield line, TreewiseError(cause, remedy)
             # An open quote swallows the rows after it, which may be sound.
             again.extendleft(reversed([text for text in taken[1:] if text]))
             line += 1
             taken.clear()
-
-
-def _broken(error: csv.Error) -> TreewiseError:
-    if "limit" in str(error):
-        return TreewiseError(
-            f"a field has more than {_FIELD_LIMIT:,} characters",
-            "Shorten it, or look for a quotation mark that is never closed.",
-        )
-    return TreewiseError(
-        "a field opens with a quotation mark but does not end with one",
-        'Quote the whole field and double the marks inside it (""), or pass --no-quoting '
-        "if quotation marks are ordinary characters in this file.",
-    )

@@ -11,8 +11,8 @@ from pydantic import Field
 from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import unescape
 from treewise.corpus.decoding import open_text
-from treewise.corpus.formats.csv_records import Dialect, records
-from treewise.corpus.formats.lines import filled, located, numbered_lines
+from treewise.corpus.formats.csv_records import records
+from treewise.corpus.formats.lines import filled, located
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import Example, Instance, Text, text_from_words
 
@@ -70,13 +70,8 @@ def _check_options(options: DelimitedOptions, text_columns: tuple[str, ...]) -> 
 
 
 def _rows(path: Path, options: DelimitedOptions) -> Iterator[tuple[int, list[str]]]:
-    if not options.quoted:
-        for line, text in numbered_lines(path, options.encoding):
-            if text.strip(f" {options.delimiter}"):
-                yield line, text.split(options.delimiter)
-        return
     with open_text(path, options.encoding) as stream:
-        for line, fields in records(stream, Dialect(options.delimiter, quoting=True, spaced=True)):
+        for line, fields in records(stream, options.delimiter, options.quoted, spaced=True):
             if isinstance(fields, TreewiseError):
                 remedy = f"Separate fields by {options.delimiter!r}, and double the quotes in one."
                 raise TreewiseError(fields.cause, remedy, file=path, line=line)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, TextIO
 
 from treewise.common.errors import TreewiseError
+from treewise.corpus.formats.lines import filled_lines
 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _BETWEEN_INDENTED_OBJECTS = re.compile(r"(?m)(?<=^\})(?=\s*^\{)")  # as jq writes them
@@ -24,7 +25,7 @@ def looks_like_json(stream: TextIO) -> bool:
 
 def is_by_lines(stream: TextIO, suffix: str) -> bool:
     """By content too, as the two suffixes are often mixed up."""
-    lines = _filled_lines(stream)
+    lines = filled_lines(stream)
     (_, first), second = next(lines, (0, "")), next(lines, None)
     if not first:
         raise TreewiseError("the file is empty", "Check the path, or export it again.")
@@ -35,7 +36,7 @@ def is_by_lines(stream: TextIO, suffix: str) -> bool:
 
 
 def line_values(stream: TextIO) -> Iterator[Value]:
-    return (Value(_decoded(text), line) for line, text in _filled_lines(stream))
+    return (Value(_decoded(text), line) for line, text in filled_lines(stream))
 
 
 def document_values(stream: TextIO) -> list[Value]:
@@ -50,12 +51,6 @@ def document_values(stream: TextIO) -> list[Value]:
     if "\n" in text.strip():
         return list(map(Value, document, _item_lines(text)))
     return [Value(item, record=number) for number, item in enumerate(document, 1)]
-
-
-def _filled_lines(stream: TextIO) -> Iterator[tuple[int, str]]:
-    stream.seek(0)
-    lines = enumerate((text.removeprefix("\ufeff") for text in stream), 1)
-    return ((line, text) for line, text in lines if text.strip())
 
 
 def _decoded(text: str) -> Any:

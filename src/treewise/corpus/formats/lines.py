@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
+from typing import TextIO
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import read_lines
@@ -17,12 +18,19 @@ def located(file: Path, line: int | None = None) -> Iterator[None]:
     try:
         yield
     except TreewiseError as error:
-        raise (error if error.file else error.at(file, line)) from None
+        raise (error if error.file else error.at(file, line or error.line)) from None
 
 
 def numbered_lines(path: Path, encoding: str | None) -> Iterator[Line]:
     """The lines that are not blank."""
     return (line for line in enumerate(read_lines(path, encoding), 1) if line[1].strip())
+
+
+def filled_lines(stream: TextIO) -> Iterator[Line]:
+    """The same of an open file, from its beginning."""
+    stream.seek(0)
+    texts = enumerate((text.removeprefix("\ufeff").rstrip("\r\n") for text in stream), 1)
+    return ((line, text) for line, text in texts if text.strip())
 
 
 def blocks(lines: Iterable[str]) -> Iterator[list[Line]]:

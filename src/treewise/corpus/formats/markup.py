@@ -5,26 +5,22 @@ Expat is used directly, as it alone tells lines. No entity is expanded and nothi
 
 import codecs
 import re
-import shutil
-import tempfile
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from xml.parsers import expat
 
 from treewise.common.errors import TreewiseError
-from treewise.corpus.decoding import detect_encoding, open_file, open_text
+from treewise.corpus.archives import File, open_file, zip_members
+from treewise.corpus.decoding import detect_encoding, open_text
 from treewise.corpus.formats.request import Options, Request
-from treewise.corpus.formats.tabular.plain import is_hidden
 
 _DECLARED_ENCODING = re.compile(r"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
 _SAMPLE_BYTES = 20_000
 _LARGEST_MEMBER = 200 << 20  # a small archive must not fill the memory
-_UNREADABLE_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
 
 
 class MarkupOptions(Options):
@@ -60,36 +56,41 @@ class Element:
 
 def roots(request: Request, options: MarkupOptions) -> Iterator[tuple[str, Element]]:
     """Each file's name and top element. An archive gives the `.xml` files that match `members`."""
-    encoding, members = options.encoding, options.members
-    if isinstance(members, dict):
-        if request.split not in members:
+    pattern = options.members
+    if isinstance(pattern, dict):
+        if request.split not in pattern:
             raise TreewiseError(f"the option `members` lacks {request.split!r}", "Add its pattern.")
-        members = members[request.split]
+        pattern = pattern[request.split]
     for path in request.files:
         if not _is_archive(path):
-            yield request.name(path), _parsed(path, encoding, str(path))
+            yield request.name(path), _parsed(path, options.encoding)
             continue
-        if not (found := [m for m in _xml_members(path) if fnmatchcase(m.filename, members)]):
-            raise TreewiseError(
-                f"the archive has no .xml file that matches {members}", "Check it.", file=path
-            )
-        folders = sorted({f"{PurePosixPath(member.filename).parent}/" for member in found})
-        if members == "*" and len(folders) > 1:
-            request.note(f"read as one set, from the archive's folders {', '.join(folders)}")
-        for member, copy in _unpacked(path, found):
-            yield member.filename, _parsed(copy, encoding, f"{path}/{member.filename}")
+        with zip_members(path) as members:
+            if not (names := [name for name in _xml(members) if fnmatchcase(name, pattern)]):
+                cause = f"the archive has no .xml file that matches {pattern}"
+                raise TreewiseError(cause, "Check it.", file=path)
+            folders = sorted({f"{PurePosixPath(name).parent}/" for name in names})
+            if pattern == "*" and len(folders) > 1:
+                request.note(f"read as one set, from the archive's folders {', '.join(folders)}")
+            for name in names:
+                if members[name].root.getinfo(name).file_size > _LARGEST_MEMBER:
+                    cause = f"{name} has over {_LARGEST_MEMBER >> 20} MB"
+                    raise TreewiseError(cause, "Unpack it, and give the folder.", file=path)
+                yield name, _parsed(members[name], options.encoding)
 
 
 def beginnings(path: Path, count: int) -> list[str]:
-    """The ASCII at the start of a file, or of an archive's first files, in whatever encoding."""
-    if _is_archive(path):
-        with _archive(path) as archive:
-            members = _xml_members(path)[:count]
-            starts = [archive.open(member).read(_SAMPLE_BYTES) for member in members]
-    else:
-        with open_file(path, "rb") as stream:
-            starts = [stream.read(_SAMPLE_BYTES)]
-    return [start.replace(b"\0", b"").decode("ascii", "ignore") for start in starts]
+    """How a file begins, or an archive's first `.xml` files."""
+    if not _is_archive(path):
+        return [_beginning(path)]
+    with zip_members(path) as members:
+        return [_beginning(members[name]) for name in _xml(members)[:count]]
+
+
+def _beginning(path: File) -> str:
+    """Its ASCII, in whatever encoding."""
+    with open_file(path) as stream:
+        return stream.read(_SAMPLE_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
 
 
 def _is_archive(path: Path) -> bool:
@@ -97,58 +98,28 @@ def _is_archive(path: Path) -> bool:
     return path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)
 
 
-def _xml_members(path: Path) -> list[zipfile.ZipInfo]:
-    with _archive(path) as archive:
-        members = sorted(archive.infolist(), key=lambda member: member.filename)
-    names = (PurePosixPath(member.filename.lower()) for member in members)
-    return [
-        member
-        for member, name in zip(members, names, strict=True)
-        if name.suffix == ".xml" and not is_hidden(name) and not member.is_dir()
-    ]
+def _xml(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name.lower().endswith(".xml")]
 
 
-def _unpacked(path: Path, members: list[zipfile.ZipInfo]) -> Iterator[tuple[zipfile.ZipInfo, Path]]:
-    """Each in turn in one scratch file, so that it is decoded as any other file is."""
-    with _archive(path) as archive, tempfile.TemporaryDirectory(prefix="treewise-") as folder:
-        copy = Path(folder, "member.xml")
-        for member in members:
-            if member.file_size > _LARGEST_MEMBER:
-                cause = f"{member.filename} has over {_LARGEST_MEMBER >> 20} MB"
-                raise TreewiseError(cause, "Unpack the archive, and give the folder.", file=path)
-            with archive.open(member) as source, copy.open("wb") as target:
-                shutil.copyfileobj(source, target)
-            yield member, copy
+def states_encoding(path: Path) -> bool:
+    return _is_archive(path) or bool(_declared_encoding(path))
 
 
-@contextmanager
-def _archive(path: Path) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            yield archive
-    except _UNREADABLE_ARCHIVE as error:
-        raise TreewiseError(
-            f"the archive cannot be read ({error})", "Replace it, or unpack it.", file=path
-        ) from None
-
-
-def declared_encoding(path: Path) -> str | None:
+def _declared_encoding(path: File) -> str | None:
     """None where the bytes are Unicode, since editors leave a declaration as it was."""
     if detect_encoding(path).startswith("utf"):
         return None
     with suppress(LookupError):
-        if declaration := _DECLARED_ENCODING.match("".join(beginnings(path, 1))):
+        if declaration := _DECLARED_ENCODING.match(_beginning(path)):
             name = codecs.lookup(declaration[1]).name
             return None if name.startswith(("utf", "ascii")) else name
     return None
 
 
-def _parsed(path: Path, encoding: str | None, shown: str) -> Element:
-    try:
-        with open_text(path, encoding or declared_encoding(path)) as stream:
-            content = stream.read()
-    except TreewiseError as error:
-        raise error.at(shown, error.line) from None
+def _parsed(path: File, encoding: str | None) -> Element:
+    with open_text(path, encoding or _declared_encoding(path)) as stream:
+        content, shown = stream.read(), str(path)
     markup = content.lstrip("\ufeff \t\r\n")  # Expat allows nothing before the declaration
     blank_lines = content.count("\n", 0, len(content) - len(markup))
     parser, opened = expat.ParserCreate(), [Element("", {}, shown, 0)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from treewise.corpus.formats.markup import Element
-from treewise.corpus.formats.offsets import cuts_a_word, placements
+from treewise.corpus.formats.offsets import cuts_a_word, placements, trimmed
 from treewise.corpus.formats.request import Count
 from treewise.corpus.records import Span
 
@@ -25,13 +25,11 @@ def mention_span(
             "Correct them. They count characters from 0; `to` is the one after the last, and "
             "`charOffset` ends at the last.",
         )
-    start, end = min(start for start, _ in moved), max(end for _, end in moved)
-    covered = text[start:end]
-    start, end = end - len(covered.lstrip()), start + len(covered.rstrip())
+    span = trimmed(text, moved)
     if moved != list(pieces):
         count("offsets moved to the quoted text", key)
     if len(pieces) > 1:
         count("discontinuous mentions, taken from their first character to their last", key)
-    if cuts_a_word(text, (start, end)):
+    if cuts_a_word(text, span):
         count("mentions that begin or end inside a word, which is cut there", key)
-    return start, end
+    return span

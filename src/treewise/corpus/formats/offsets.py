@@ -69,6 +69,13 @@ def placements(text: str, pieces: Sequence[Span]) -> Iterator[list[Span]]:
     yield from recounted(text, pieces)
 
 
+def trimmed(text: str, pieces: Sequence[Span]) -> Span:
+    """From the first piece to the last, without the spaces at both ends."""
+    start, end = min(start for start, _ in pieces), max(end for _, end in pieces)
+    covered = text[start:end]
+    return end - len(covered.lstrip()), start + len(covered.rstrip())
+
+
 def cuts_a_word(text: str, span: Span) -> bool:
     """Only in scripts with capitals, as Chinese and its like show no word boundaries."""
     around = (text[edge - 1 : edge + 1] for edge in span if 0 < edge < len(text))

@@ -13,6 +13,7 @@ from treewise.corpus.brackets import unescape
 from treewise.corpus.decoding import open_text
 from treewise.corpus.dependencies import without_placeholders
 from treewise.corpus.formats.json_values import Value, document_values, is_by_lines, line_values
+from treewise.corpus.formats.lines import located
 from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import ROOT, Example, Instance, check_heads, text_from_words
 
@@ -54,7 +55,7 @@ def read(request: Request) -> Iterator[Example]:
     options = request.accept(TacredOptions, "relation")
     past_end = options.ends != "excluded"
     for path in request.files:
-        examples, prefix = [], f"{request.name(path)}:" * (len(request.files) > 1)
+        examples, prefix = [], f"{request.name(path)}:" if len(request.files) > 1 else ""
         for position, value in enumerate(_values(path, options.encoding), 1):
             try:
                 record = _checked(value.content, request.labelled)
@@ -70,12 +71,9 @@ def read(request: Request) -> Iterator[Example]:
 
 
 def _values(path: Path, encoding: str | None) -> Iterator[Value]:
-    try:
-        with open_text(path, encoding) as stream:
-            by_lines = is_by_lines(stream, path.suffix.lower())
-            yield from line_values(stream) if by_lines else document_values(stream)
-    except TreewiseError as error:
-        raise error.at(path, error.line) from None
+    with located(path), open_text(path, encoding) as stream:
+        by_lines = is_by_lines(stream, path.suffix.lower())
+        yield from line_values(stream) if by_lines else document_values(stream)
 
 
 def _checked(fields: Any, labelled: bool) -> _Record:

@@ -1,9 +1,14 @@
 """CoNLL-U, the format of Universal Dependencies."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
+
+from conllu import Token
+from conllu.exceptions import ParseException
+from conllu.parser import parse_comment_line, parse_line
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import read_lines
@@ -13,12 +18,15 @@ from treewise.corpus.formats.request import Options, Request
 from treewise.corpus.records import ROOT, Example, Instance, Text, check_heads, text_from_words
 
 _NONE = "_"
+# The columns that conllu would take apart have other names here, and so stay as they are.
+_FIELDS = ("id", "form", "lemma", "upos", "tag", "features", "head", "deprel", "graph", "rest")
+_COLUMNS = "Give each word its 10 columns, and separate them with tabs."
 
 
 @dataclass(frozen=True)
 class Sentence:
     line: int
-    comments: dict[str, str]
+    comments: dict[str, str | None]
     text: Text
     misc: list[Line]  # each word's last column
 
@@ -55,55 +63,54 @@ def read(request: Request) -> Iterator[Example]:
 
 def read_sentences(path: Path, encoding: str | None) -> Iterator[Sentence]:
     """The syntactic words of each sentence, without multiword tokens and empty nodes."""
-    comments: dict[str, str] = {}
+    comments: dict[str, str | None] = {}
     for block in blocks(read_lines(path, encoding)):
-        rows: list[list[str]] = []
+        words: list[Token] = []
         misc = []
         for number, line in block:
             if line.startswith("#"):
-                key, _, value = line[1:].partition("=")
-                comments[key.strip().lower()] = value.strip()
+                comments |= {key.lower(): value for key, value in parse_comment_line(line)}
                 continue
-            fields = [field.strip() for field in line.strip().split("\t")]
-            if "-" not in fields[0] and "." not in fields[0]:
-                if problem := _problem(fields, len(rows) + 1):
-                    raise TreewiseError(*problem, file=path, line=number)
-                rows.append(fields)
-                misc.append((number, fields[9]))
-        if rows:
+            with located(path, number):
+                word = _word(line.strip(), len(words) + 1)
+            if isinstance(word["id"], int):
+                words.append(word)
+                misc.append((number, word["rest"]))
+        if words:
             with located(path, misc[0][0]):
-                text = _text(rows)
+                text = _text(words)
             yield Sentence(misc[0][0], comments, text, misc)
             comments = {}
 
 
-def _problem(fields: list[str], word: int) -> tuple[str, str] | None:
-    if len(fields) != 10:
-        return f"the line has {len(fields)} column(s), not 10", "Separate the columns with tabs."
-    if fields[0] != str(word):
-        return (
-            f"the word is numbered {fields[0]!r}, not {word}",
+def _word(line: str, position: int) -> Token:
+    try:
+        word = parse_line(re.sub(r" *(\t) *|( ) +", r"\1\2", line), _FIELDS)
+    except ParseException as error:
+        raise TreewiseError(f"this is no line of CoNLL-U ({error})", _COLUMNS) from None
+    if isinstance(word["id"], tuple):
+        return word
+    if line.count("\t") != 9 or not word["form"]:
+        raise TreewiseError("the line has not 10 filled columns", _COLUMNS)
+    if word["id"] != position:
+        raise TreewiseError(
+            f"the word is numbered '{word['id']}', not {position}",
             "Number the words from 1, and end each sentence with a blank line.",
         )
-    if not fields[1]:
-        return "the word is empty", "Fill it in."
-    if not fields[6].isdecimal() and fields[6] != _NONE:
-        return f"the head {fields[6]!r} is no word number", "Give each word a head, 0 for the root."
-    return None
+    return word
 
 
-def _text(rows: list[list[str]]) -> Text:
-    _, words, _, universal_tags, tags, _, numbers, deprels, *_ = zip(*rows, strict=True)
-    pos = universal_tags if set(tags) == {_NONE} else tags
-    text = replace(text_from_words(words), sentence_starts=(0,), pos=pos)
-    if set(numbers) == {_NONE}:
+def _text(words: list[Token]) -> Text:
+    column = {name: tuple(word[name] for word in words) for name in _FIELDS}
+    pos = column["upos" if set(column["tag"]) == {_NONE} else "tag"]
+    text = replace(text_from_words(column["form"]), sentence_starts=(0,), pos=pos)
+    if set(numbers := column["head"]) == {None}:
         return text
-    if _NONE in numbers:
-        cause = f"word {numbers.index(_NONE) + 1} of this sentence has no head, and others have"
+    if None in numbers:
+        cause = f"word {numbers.index(None) + 1} of this sentence has no head, and others have"
         raise TreewiseError(cause, "Give each word a head, 0 for the root, or give all `_`.")
-    heads = tuple(int(number) - 1 for number in numbers)
-    check_heads(heads)
-    return replace(text, heads=heads, deprels=deprels)
+    check_heads(heads := tuple(number - 1 for number in numbers))
+    return replace(text, heads=heads, deprels=column["deprel"])
 
 
 def _is_newdoc(sentence: Sentence) -> bool:

@@ -30,6 +30,11 @@ def width_of(cells: Cells | TreewiseError) -> int:
     return max((i + 1 for i, cell in enumerate(cells) if not is_blank(cell)), default=0)
 
 
+def has_width(cells: Cells, width: int) -> bool:
+    """Any cells beyond it must be blank."""
+    return width_of(cells) <= width <= len(cells)
+
+
 def find_header(sample: Sequence[Record], context: Context) -> int | None:
     """The index of the first record that names the needed columns."""
     if context.options.header is False:
@@ -127,7 +132,7 @@ def _rows(
     for line, cells in records:
         if isinstance(cells, TreewiseError):
             yield Row(cells, line)
-        elif is_text and not width_of(cells) <= width <= len(cells):
+        elif is_text and not has_width(cells, width):
             cause = f"the row has {len(cells)} field(s) where the table has {width}"
             remedy = "Put quotes around a text with a separator or a line break, or check "
             yield Row(TreewiseError(cause, f"{remedy}--separator and --quoting."), line)

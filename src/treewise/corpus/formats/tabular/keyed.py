@@ -1,12 +1,11 @@
 """Files whose rows carry their own column names: JSON, JSON Lines and spaCy's DocBin."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice
-from pathlib import Path
-from typing import Any, TextIO, TypeGuard
+from typing import IO, Any, TextIO, TypeGuard
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.json_values import Value, document_values, is_by_lines, line_values
@@ -23,27 +22,27 @@ from treewise.corpus.formats.tabular.table import (
 
 def json_table(stream: TextIO, suffix: str, context: Context) -> TableFile:
     if is_by_lines(stream, suffix):
-        return _table_of(line_values(stream), Layout("JSON Lines", stream.encoding), context)
+        return table_of(
+            map(_row, line_values(stream)), Layout("JSON Lines", stream.encoding), context
+        )
     values = document_values(stream)
     if values and values[0].line is values[0].record is None:
         document = values[0].content
         records = _unwrapped(document, context) if isinstance(document, dict) else [document]
         values = [Value(record, record=number) for number, record in enumerate(records, 1)]
-    return _table_of(values, Layout("JSON", stream.encoding), context)
+    return table_of(map(_row, values), Layout("JSON", stream.encoding), context)
 
 
-def docbin_table(path: Path, context: Context) -> TableFile:
+def docbin_table(stream: IO[bytes], context: Context) -> TableFile:
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
     try:
-        records = [
-            doc.to_json() for doc in DocBin().from_bytes(path.read_bytes()).get_docs(Vocab())
-        ]
+        records = [doc.to_json() for doc in DocBin().from_bytes(stream.read()).get_docs(Vocab())]
     except (ValueError, LookupError, TypeError, zlib.error):
         raise TreewiseError("this is no spaCy DocBin, or a damaged one", "Save it again.") from None
     values = (Value({"ents": []} | one, record=n) for n, one in enumerate(records, 1))
-    return _table_of(values, Layout("DocBin"), context)
+    return table_of(map(_row, values), Layout("DocBin"), context)
 
 
 def _row(value: Value) -> Row:
@@ -91,8 +90,8 @@ def _peeked(rows: Iterator[Row]) -> tuple[list[Mapping[str, Any]], Iterator[Row]
     return [row.values for row in sample if isinstance(row.values, Mapping)], chain(sample, rows)
 
 
-def _table_of(values: Iterable[Value], layout: Layout, context: Context) -> TableFile:
-    sample, rows = _peeked(map(_row, values))
+def table_of(rows: Iterator[Row], layout: Layout, context: Context) -> TableFile:
+    sample, rows = _peeked(rows)
     columns.check_width(max(map(len, sample), default=0))
     if tool := exports.tool_of(sample, context):
         layout = replace(layout, tool=tool.name)

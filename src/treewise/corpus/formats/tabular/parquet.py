@@ -1,13 +1,13 @@
 """Parquet files, with the class names that Hugging Face keeps in their metadata."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
+from typing import IO, Any
+
+from pyarrow import ArrowException, parquet
 
 from treewise.common.errors import TreewiseError
-from treewise.corpus.formats.tabular import columns
+from treewise.corpus.formats.tabular import keyed
 from treewise.corpus.formats.tabular.table import Context, Layout, LeftOut, Row, TableFile
 
 _BATCH = 1000
@@ -16,46 +16,38 @@ _HIDDEN = LeftOut(
 )
 
 
-@contextmanager
-def parquet_table(path: Path, context: Context) -> Iterator[TableFile]:
-    from pyarrow import ArrowException, parquet
+def parquet_table(stream: IO[bytes], context: Context) -> TableFile:
+    records = enumerate(_records(stream, context), 1)
+    rows = (Row(record, record=number) for number, record in records)
+    return keyed.table_of(rows, Layout("Parquet"), context)
 
-    def rows(keys: Mapping[str, str]) -> Iterable[dict[str, object]]:
-        wanted = list(dict.fromkeys(keys.values()))
-        try:
-            for batch in file.iter_batches(_BATCH, columns=wanted, use_threads=False):
-                for row in batch.to_pylist():
-                    values = {field: row[key] for field, key in keys.items()}
-                    yield (
-                        values | {"label": _named(values["label"], classes)} if classes else values
-                    )
-        except (ArrowException, OSError, UnicodeDecodeError):
-            raise damaged from None
 
-    damaged = TreewiseError("the Parquet file is truncated or damaged", "Export it again.")
+def _records(stream: IO[bytes], context: Context) -> Iterator[dict[str, Any]]:
     try:
         # With a buffer, a row group of any size is read a page at a time.
-        file = parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False)
-    except (ArrowException, OSError):
-        raise damaged from None
-    with file:
-        names = tuple(file.schema_arrow.names)
-        columns.check_width(len(names))
-        found = columns.named_columns(names, context)
-        columns.check_columns(found, names, context)
-        used = {field: names[position] for field, position in found.items()}
-        classes = _classes(file.schema_arrow.metadata, used.get("label"), context)
-        numbered = (Row(values, record=number) for number, values in enumerate(rows(used), 1))
-        yield TableFile(Layout("Parquet", columns=names, used=used), numbered)
+        file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        classes = _classes(file.schema_arrow.metadata or {}, context)
+        for batch in file.iter_batches(_BATCH, use_threads=False):
+            for row in batch.to_pylist():
+                yield row | {key: _named(row[key], classes[key]) for key in classes.keys() & row}
+    except (ArrowException, OSError, UnicodeDecodeError):
+        cause = "the Parquet file is truncated or damaged"
+        raise TreewiseError(cause, "Export it again.") from None
 
 
-def _classes(metadata: Any, column: str | None, context: Context) -> dict[int, object]:
+def _classes(metadata: dict[bytes, bytes], context: Context) -> dict[str, dict[int, object]]:
+    """For each column of classes, what its numbers stand for."""
     try:
-        feature = json.loads(metadata[b"huggingface"])["info"]["features"][column]
-        names = feature.get("feature", feature)["names"]
+        features = json.loads(metadata[b"huggingface"])["info"]["features"]
+        columns = {key: one for key, one in features.items() if isinstance(one, dict)}
+        names = {key: one.get("feature", one).get("names") for key, one in columns.items()}
     except (LookupError, TypeError, ValueError, AttributeError):
         return {}
-    return {-1: _HIDDEN, **dict(enumerate(names if context.options.class_names else ()))}
+    return {
+        key: {-1: _HIDDEN, **dict(enumerate(listed if context.options.class_names else ()))}
+        for key, listed in names.items()
+        if listed
+    }
 
 
 def _named(label: Any, classes: dict[int, object]) -> object:

@@ -4,11 +4,13 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TextIO
 
 from treewise.common.errors import TreewiseError
+from treewise.corpus.archives import is_hidden
 from treewise.corpus.decoding import open_text
+from treewise.corpus.formats.lines import filled_lines
 from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, Row, TableFile
 from treewise.corpus.formats.tabular.values import MAX_CHARACTERS
 
@@ -16,35 +18,28 @@ LABEL_FIRST = "lines of a label and a text"
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+)\s*,?\s*")
 _SEPARATED = re.compile(r'[,;|"\t]')
 _SPLITS = {"train", "training", "dev", "val", "valid", "validation", "test", "testing", "eval"}
-_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
-
-
-def _lines(stream: TextIO) -> Iterator[tuple[int, str]]:
-    stream.seek(0)
-    texts = enumerate((text.removeprefix("\ufeff").rstrip("\r\n") for text in stream), 1)
-    return ((line, text) for line, text in texts if text.strip())
 
 
 def lines_table(stream: TextIO) -> TableFile:
-    rows = (Row({"text": text}, line) for line, text in _lines(stream))
+    rows = (Row({"text": text}, line) for line, text in filled_lines(stream))
     return TableFile(Layout("plain text", stream.encoding), rows)
 
 
 def is_fasttext(stream: TextIO) -> bool:
-    return any(_FASTTEXT_LABEL.search(text) for _, text in islice(_lines(stream), 1))
+    return any(_FASTTEXT_LABEL.search(text) for _, text in islice(filled_lines(stream), 1))
 
 
 def fasttext_table(stream: TextIO) -> TableFile:
     rows = (
         Row({"label": _FASTTEXT_LABEL.findall(text), "text": _FASTTEXT_LABEL.sub("", text)}, line)
-        for line, text in _lines(stream)
+        for line, text in filled_lines(stream)
     )
     return TableFile(Layout("fastText", stream.encoding), rows)
 
 
 def has_labels_first(stream: TextIO) -> bool:
     """Whether the first words are few, and do not simply begin sentences."""
-    lines = [text.split(maxsplit=1) for _, text in islice(_lines(stream), SAMPLE_ROWS)]
+    lines = [text.split(maxsplit=1) for _, text in islice(filled_lines(stream), SAMPLE_ROWS)]
     if not lines or min(map(len, lines)) < 2 or any(_SEPARATED.search(a) for a, _ in lines):
         return False
     like_prose = sum(a.isalpha() and a.istitle() and rest[:1].islower() for a, rest in lines)
@@ -54,7 +49,7 @@ def has_labels_first(stream: TextIO) -> bool:
 def label_first_table(stream: TextIO) -> TableFile:
     rows = (
         Row(dict(zip(("label", "text"), text.split(maxsplit=1), strict=False)), line)
-        for line, text in _lines(stream)
+        for line, text in filled_lines(stream)
     )
     return TableFile(Layout(LABEL_FIRST, stream.encoding), rows)
 
@@ -62,10 +57,6 @@ def label_first_table(stream: TextIO) -> TableFile:
 def visible(folder: Path, paths: Iterable[Path]) -> list[Path]:
     """The files, in order, without those that operating systems leave behind."""
     return [p for p in sorted(paths) if p.is_file() and not is_hidden(p.relative_to(folder))]
-
-
-def is_hidden(name: PurePath) -> bool:
-    return any(part.startswith(".") or part.lower() in _SYSTEM_FILES for part in name.parts)
 
 
 def folder_table(folder: Path, paths: Iterable[Path], context: Context) -> TableFile:
