@@ -26,8 +26,10 @@ def zipped(content, names=("vectors.txt", "__MACOSX/._vectors.txt", "README")):
 @pytest.fixture
 def read(tmp_path):
     def read(content, wanted=(), extra=0):
-        (tmp_path / "vectors").write_bytes(content)
-        found = read_vectors(tmp_path / "vectors", wanted, extra)
+        suffixes = {b"\x1f\x8b": ".gz", b"BZ": ".bz2", b"\xfd7": ".xz", b"PK": ".zip"}
+        path = tmp_path / f"vectors{suffixes.get(content[:2], '.txt')}"
+        path.write_bytes(content)
+        found = read_vectors(path, wanted, extra)
         assert all(vector.dtype == np.float32 for vector in found.values())
         return {word: vector.tolist() for word, vector in found.items()}
 
@@ -77,8 +79,8 @@ def test_extra_words_come_first_and_skip_invalid_ones(read):
         (b"1 2\na " + np.ones(2, np.float32).tobytes(), "binary files are not read"),
         (b"<html>Not found</html>", "line 1: the line has no numbers"),
         (b"", "no vectors"),
-        (gzip.compress(TABLE.encode())[:-12], "cannot be read to its end"),
-        (zipped(TABLE)[:-30], "cannot be read to its end"),
+        (gzip.compress(TABLE.encode())[:-12], "truncated or damaged"),
+        (zipped(TABLE)[:-30], "truncated or damaged"),
         (zipped(TABLE, ["50d.txt", "100d.txt"]), "holds 2 files"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

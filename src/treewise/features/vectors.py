@@ -1,27 +1,20 @@
 """Pretrained word vectors, streamed so that only the rows asked for are ever in memory."""
 
-import bz2
 import codecs
-import gzip
 import io
 import json
-import lzma
 import re
-import zipfile
-import zlib
 from collections.abc import Collection, Container, Iterable, Iterator
-from contextlib import ExitStack
 from itertools import chain, islice, takewhile
-from pathlib import Path, PurePosixPath
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
 from treewise.common.errors import TreewiseError
 from treewise.common.files import damaged
+from treewise.corpus.archives import open_file
 from treewise.parsing import spacy_pipeline_folder
 
-_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh[1-9]": bz2, b"\xfd7zXZ": lzma}
 _FORMAT = "Give a text file with a word and its numbers on each line; binary files are not read."
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 # "web 2.0" can be a token. "web 0.2135" is a line with a number too many.
@@ -132,46 +125,10 @@ def _vector(numbers: str, path: Path, line: int) -> np.ndarray:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    try:
-        with ExitStack() as stack:
-            stream = _decompressed(path, stack)
-            wide = stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            encoding = "utf-16" if wide else "utf-8-sig"
-            text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="\n")
-            for line, content in enumerate(text, 1):
-                if content := content.rstrip(" \t\r\n"):
-                    yield line, content.replace("\t", " ")
-    except FileNotFoundError:
-        raise TreewiseError("the file is missing", "Check the path.", file=path) from None
-    except (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as why:
-        cause = f"the file cannot be read to its end ({why})"
-        raise TreewiseError(cause, "Download it again.", file=path) from None
-
-
-def _decompressed(path: Path, stack: ExitStack) -> Any:
-    """The file's content as a binary stream. Its first bytes tell the format, not its name."""
-    stream = stack.enter_context(path.open("rb"))
-    start = stream.peek(8)
-    if start.startswith(b"PK\x03\x04"):
-        archive = stack.enter_context(zipfile.ZipFile(stream))
-        return stack.enter_context(archive.open(_only_table(archive, path)))
-    for magic, module in _DECOMPRESSORS.items():
-        if re.match(magic, start):
-            return stack.enter_context(module.open(stream))
-    return stream
-
-
-def _only_table(archive: zipfile.ZipFile, path: Path) -> str:
-    names = [
-        entry.filename
-        for entry in archive.infolist()
-        if not entry.is_dir()
-        and not PurePosixPath(entry.filename).name.lower().startswith((".", "readme", "licen"))
-    ]
-    if len(names) != 1:
-        raise TreewiseError(
-            f"the archive holds {len(names)} files ({', '.join(names)})",
-            "Unpack it, and give the one that you want.",
-            file=path,
-        )
-    return names[0]
+    with open_file(path) as stream:
+        wide = stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        stream.seek(0)
+        encoding, errors = ("utf-16", "replace") if wide else ("utf-8-sig", "surrogateescape")
+        for line, content in enumerate(io.TextIOWrapper(stream, encoding, errors, "\n"), 1):
+            if content := content.rstrip(" \t\r\n"):
+                yield line, content.replace("\t", " ")

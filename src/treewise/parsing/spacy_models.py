@@ -3,15 +3,14 @@
 import os
 import re
 import shutil
-import tarfile
 import tempfile
-import zlib
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 from treewise.common.errors import TreewiseError, UnavailableError
 from treewise.common.files import cache_folder, files_sha256
+from treewise.corpus.archives import extract_tar
 from treewise.parsing.installing import install_once, run_installer
 
 VERSION = "3.8.0"
@@ -110,15 +109,8 @@ def _from_release(name: str, scratch: Path) -> None:
     archive = scratch / f"{name}-{VERSION}.tar.gz"
     download(f"{_RELEASES}/{name}-{VERSION}/{archive.name}", archive)
     try:
-        with tarfile.open(archive) as packed:
-            for member in packed:  # by hand: extractall has no safe mode before Python 3.11.4
-                target = (scratch / member.name).resolve()
-                content = packed.extractfile(member) if member.isfile() else None
-                if content and target.is_relative_to(scratch.resolve()):
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    with target.open("wb") as file:
-                        shutil.copyfileobj(content, file)
-    except (tarfile.TarError, EOFError, zlib.error):
+        extract_tar(archive, scratch)
+    except TreewiseError:
         raise _damaged(name) from None
 
 

@@ -36,6 +36,10 @@ def looks_separated(stream: TextIO, suffix: str, context: Context) -> bool:
     separator = _of_the_header(stream, context, within=1)
     if separator and (separator != _ONE_COLUMN or suffix != ".txt"):
         return True
+    return _has_tabs(stream)
+
+
+def _has_tabs(stream: TextIO) -> bool:
     lines = islice(filled_lines(stream), SAMPLE_ROWS)
     return {"\t" in text.rstrip() for _, text in lines} == {True}
 
@@ -57,10 +61,12 @@ def _of_the_header(stream: TextIO, context: Context, within: int = SAMPLE_ROWS) 
 
 
 def _sniffed(stream: TextIO) -> str:
+    if _has_tabs(stream):  # DuckDB would take the commas of labels such as Part-Whole(e1,e2)
+        return "\t"
     import duckdb
 
     lines = [text for _, text in islice(filled_lines(stream), SAMPLE_ROWS)]
-    query = "select Delimiter from sniff_csv(?, all_varchar = true, ignore_errors = true)"
+    query = "select Delimiter from sniff_csv(?, all_varchar = true, null_padding = true)"
     with tempfile.TemporaryDirectory(prefix="treewise-") as folder, duckdb.connect() as database:
         (sample := Path(folder, "sample.csv")).write_text("\n".join([*lines, ""]), "utf-8")
         try:
