@@ -6,9 +6,10 @@ from sklearn.metrics import f1_score
 from support.training import control_params, plan_in
 
 from treewise.analysis.comparisons import Study
-from treewise.reporting.reference.writing import write_reference
-from treewise.reporting.results import Results
+from treewise.reporting.tables.scores import score_cell
 from treewise.training.record import read_decisions
+
+pytestmark = pytest.mark.slow
 
 
 def test_one_system_under_other_seeds_is_not_called_different(tmp_path):
@@ -25,8 +26,7 @@ def test_one_system_under_other_seeds_is_not_called_different(tmp_path):
         assert low < 0 < high
 
 
-def test_folds_are_pooled_alike_in_the_answer_the_tables_and_the_reference(tmp_path, monkeypatch):
-    monkeypatch.setattr("treewise.reporting.reference.writing.write_gallery", lambda *_: None)
+def test_folds_are_pooled_alike_in_the_answer_and_the_tables(tmp_path):
     params = control_params("relation", ["majority", "linear", "depgcn-ex"], folds=3, epochs=1)
     params["suites"]["quick"]["control-relation"]["treatment"] = "depgcn-ex"
     study = Study(plan_in(tmp_path, params).carry_out())
@@ -41,10 +41,4 @@ def test_folds_are_pooled_alike_in_the_answer_the_tables_and_the_reference(tmp_p
     ours = pooled(answer.treatment)
     assert answer.against_flat.value == pytest.approx(ours - pooled(answer.flat))
     assert study.score(answer.treatment, "test").value == pytest.approx(ours)
-    assert Results(study).score(answer.treatment, "test").value == pytest.approx(ours)
-
-    write_reference(study.selection, {}, tmp_path / "reference")
-    (published,) = pd.read_json(tmp_path / "reference/verdict.json").to_dict("records")
-    interval = [published["against_control"][end] for end in ("low", "high")]
-    assert interval == pytest.approx(answer.against_control.interval)
-    assert published["floors"]["linear"] == pytest.approx(pooled(answer.floors[1]))
+    assert score_cell(answer.treatment, "test").value == pytest.approx(ours)

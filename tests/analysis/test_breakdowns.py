@@ -18,7 +18,7 @@ from treewise.analysis.breakdowns import FEWEST, MOST_RANGES, Breakdowns, range_
 from treewise.analysis.changes import changes
 from treewise.analysis.comparisons import Study
 from treewise.analysis.treatment import parsed_examples, swap_effect
-from treewise.analysis.variations import by_train_size, train_size, varied
+from treewise.analysis.variations import by_train_size, varied
 from treewise.corpus.dependencies import random_heads
 from treewise.corpus.records import Example, text_from_words
 from treewise.corpus.trees import nest
@@ -154,8 +154,9 @@ def test_variations_are_found_by_their_settings(tmp_path):
         "small-local": {"train_size": 20, "trees": "local"},
     }
     for variant, settings in variants.items():
-        made.system("own", "depgcn-ex", "ce", 0.7, 1, variant=variant, settings=settings)
+        options = {"settings": settings, "control_of": "small" if "small" in variant else "default"}
+        made.system("own", "depgcn-ex", "ce", 0.7, 1, variant=variant, **options)
     study = Study(made.selection())
     answer = study.answers[0]
     assert [s.variant for s in varied(study, answer.treatment, "corruption")] == ["bad", "worse"]
-    assert [train_size(one) for one in by_train_size(study, answer)] == [20, None]
+    assert [*by_train_size(study, answer)] == [20, None]

@@ -3,9 +3,8 @@ import pytest
 from support.experiments import Experiment
 
 from treewise.analysis.comparisons import Study
-from treewise.analysis.margin_gap import margin_gap
 from treewise.analysis.significance import holm
-from treewise.training.record import read_decisions
+from treewise.corpus.metrics import headline
 
 
 @pytest.fixture(scope="module")
@@ -42,8 +41,10 @@ def test_every_kind_of_comparison_is_made(study):
 
 def test_gains_are_differences_of_the_recorded_scores(study):
     def recorded(side, found):
-        runs = side.system.records.values()
-        return np.mean([run.scores[side.averaging][found.split][found.metric] for run in runs])
+        runs = side.records.values()
+        return np.mean(
+            [run.scores[side.averaging][found.split][headline(side.metric)] for run in runs]
+        )
 
     for found in study.comparisons:
         expected = recorded(found.treatment, found) - recorded(found.control, found)
@@ -52,29 +53,20 @@ def test_gains_are_differences_of_the_recorded_scores(study):
 
 def test_two_readings_of_the_same_runs_are_paired_by_seed(study):
     # The made-up runs decide alike under every averaging, however much their seeds differ.
-    gains = [found.gain for found in study.comparisons if found.kind == "averaging"]
-    assert {(gain.value, gain.variance.runs, gain.variance.either) for gain in gains} == {(0, 0, 0)}
+    for found in study.comparisons:
+        if found.kind == "averaging":
+            step = study.scored(found.treatment, found.split).step
+            assert (found.gain.value, found.gain.error) == pytest.approx((0, 2**0.5 * step))
 
 
 def test_p_is_corrected_within_a_dataset_and_a_repeated_pair_counts_once(study):
     models = [found for found in study.comparisons if found.kind != "averaging"]
-    news = [found for found in models if found.dataset == "news"]
+    news = [found for found in models if found.treatment.dataset == "news"]
     assert [found.p_corrected for found in news] == holm([found.gain.p_value() for found in news])
-    roles = [found for found in models if found.dataset == "roles"]
+    roles = [found for found in models if found.treatment.dataset == "roles"]
     assert {found.family for found in roles} == {len(roles) - 2}
 
 
 def test_a_second_study_gives_the_same_intervals(study):
     again = Study(study.selection).comparisons
     assert [found.gain for found in again] == [found.gain for found in study.comparisons]
-
-
-def test_the_margin_gap_is_a_difference_of_medians(study):
-    plain, sch = study.systems[1:3]
-    gaps = []
-    for folder in sch.folders.values():
-        table = read_decisions(folder, "test", "weights")
-        medians = table.groupby(table["gold"] == table["predicted"])["margin"].median()
-        gaps.append(medians[True] - medians[False])
-    assert margin_gap("test", sch).value == pytest.approx(np.mean(gaps))
-    assert margin_gap("test", plain) is None

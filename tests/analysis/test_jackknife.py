@@ -10,8 +10,6 @@ import pytest
 from scipy import stats
 
 from treewise.analysis.jackknife import Scored, contrast
-from treewise.analysis.settling import remedy
-from treewise.analysis.significance import Estimate, Variance
 from treewise.corpus import metrics
 
 
@@ -116,11 +114,38 @@ def test_intervals_cover_the_truth_and_a_null_is_rarely_said_to_help(simulation,
     assert rates["false helps"] <= 5
 
 
-@pytest.mark.parametrize(
-    ("variance", "expected"), [(Variance(data=9), (5, 10)), (Variance(0.01, runs=1.5), (10, 1))]
-)
-def test_the_remedy_is_that_of_a_textbook_power_calculation(variance, expected):
-    # A gain of 2.8 needs an error of about 1: nine times the data, or by Student's t ten seeds.
-    found = Estimate(2.8, sum(variance) ** 0.5, 4, 5, 1000, groups=1000, variance=variance)
-    more = remedy([found], lambda gain: gain.interval[0] > 0)
-    assert (more.seeds, more.data) == expected
+def statistic_of(name, values, group_size=1):
+    """From [seeds, examples]."""
+    ids = np.arange(values.shape[1])
+    tables = [pd.DataFrame({"example": ids, "value": row}) for row in values]
+    groups = dict(zip(ids, ids // group_size, strict=True))
+    return Scored.of_statistic(lambda table: name(table["value"].to_numpy()), tables, groups)
+
+
+def test_the_mean_of_any_measure_is_the_t_test_of_the_groups_means():
+    values = np.random.default_rng(0).normal(size=(1, 600))
+    expected = stats.ttest_1samp(values.reshape(30, -1).mean(axis=1), 0)
+    found = contrast((1, statistic_of(np.mean, values, group_size=20)))
+    assert found.interval == pytest.approx(tuple(expected.confidence_interval()))
+
+
+def test_without_example_noise_it_is_welchs_test():
+    first, second = np.array([81.0, 83.5, 82.2]), np.array([80.1, 80.9, 79.0, 80.4])
+    ours, theirs = (statistic_of(np.mean, np.tile(side, (90, 1)).T) for side in (first, second))
+    found, expected = (
+        contrast((1, ours), (-1, theirs)),
+        stats.ttest_ind(first, second, equal_var=False),
+    )
+    assert found.p_value() == pytest.approx(expected.pvalue)
+    assert found.interval == pytest.approx(tuple(expected.confidence_interval()))
+
+
+@pytest.mark.slow
+def test_a_medians_interval_covers_the_truth_though_examples_come_in_documents():
+    generator, covered = np.random.default_rng(0), {1: [], 20: []}
+    for _ in range(200):
+        values = generator.normal(size=(1, 2000)) + generator.normal(size=(1, 100)).repeat(20, 1)
+        for group_size, hits in covered.items():
+            low, high = contrast((1, statistic_of(np.median, values, group_size))).interval
+            hits.append(low < 0 < high)
+    assert np.mean(covered[1]) < 0.6 < 0.9 < np.mean(covered[20])

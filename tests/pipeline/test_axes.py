@@ -21,12 +21,12 @@ from treewise.config.params import Params
 from treewise.corpus.control import generate
 from treewise.features.store import Features
 from treewise.parsing import spacy_pipeline_folder
-from treewise.reporting.tables import write_tables
+from treewise.steps.report import tables
 from treewise.training.record import RunRecord, read_decisions
 
 
 def tabulated(selection, folder):
-    write_tables(selection, folder / "tables")
+    tables(selection, folder / "tables", folder / "index.html")
     results = pd.read_csv(folder / "tables/results.csv")
     assert not results.duplicated(list(results.columns[:9])).any()
     return results

@@ -11,7 +11,9 @@ from support.paged import relation, with_parses
 from support.training import control_params, plan_in
 
 from treewise.analysis.comparisons import Study
-from treewise.reporting.page import cards, sections, write_page
+from treewise.reporting import page as index
+from treewise.reporting.page import examples as gallery
+from treewise.reporting.page import write_page
 from treewise.reporting.verdict import sentences
 
 TEXT = "</p><img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>"
@@ -70,6 +72,7 @@ def choose(page, name, text):
     next(option for option in options if option.text == text).click()
 
 
+@pytest.mark.slow
 def test_the_filters_and_the_search_work_together(page):
     assert len(visible(page)) == 6
     assert find(page, "output").text == "Showing 6 of 25"
@@ -90,6 +93,7 @@ def test_the_filters_and_the_search_work_together(page):
     assert visible(page) == {4}
 
 
+@pytest.mark.slow
 def test_markup_in_a_text_a_label_and_a_title_stays_text(page):
     find(page, "input").send_keys("<img")
     card = find(page, "article:not([hidden])").text
@@ -102,6 +106,7 @@ def test_markup_in_a_text_a_label_and_a_title_stays_text(page):
 
 
 @pytest.mark.parametrize("width", [390, 1280])
+@pytest.mark.slow
 def test_a_wide_tree_scrolls_inside_its_card(page, width):
     set_width(page, width)
     find(page, "input").send_keys("long")
@@ -110,6 +115,7 @@ def test_a_wide_tree_scrolls_inside_its_card(page, width):
     assert page.execute_script("return document.documentElement.scrollWidth") <= width
 
 
+@pytest.mark.slow
 def test_a_card_has_the_marked_spans_the_tree_and_what_each_arm_said(page):
     find(page, "input").send_keys("first20")
     card = find(page, "article:not([hidden])")
@@ -123,6 +129,7 @@ def test_a_card_has_the_marked_spans_the_tree_and_what_each_arm_said(page):
     assert texts("dt")[1:3] == ["Parsed trees, right in 0 of 3", "Flat twin, right in 3 of 3"]
 
 
+@pytest.mark.slow
 def test_another_process_writes_the_same_bytes_without_torch(made, tmp_path):
     script = (
         "import pathlib, pickle, sys\n"
@@ -138,7 +145,7 @@ def test_another_process_writes_the_same_bytes_without_torch(made, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "name", "value"), [(cards, "MOST_CARDS", 2), (sections, "PAGE_WORDS", 40)]
+    ("module", "name", "value"), [(gallery, "MOST_CARDS", 2), (index, "PAGE_WORDS", 40)]
 )
 def test_it_says_how_many_examples_it_leaves_out(made, tmp_path, monkeypatch, module, name, value):
     monkeypatch.setattr(module, name, value)
@@ -159,11 +166,11 @@ def test_an_overview_puts_real_data_first_and_nothing_needs_arms_or_parses(tmp_p
     html = page_of(made.selection(), tmp_path / "index.html")
     titles = ["armless (cut down)", "untested, dev", "invented (synthetic)"]
     assert re.findall(r'<a href="#dataset-\d">(.*?)</a>', html) == titles
-    assert re.findall("<h2>(.*?)</h2>", html) == titles
+    assert re.findall("<h2>(.*?)</h2>", html) == [*titles, "All scores"]
     assert "Not run: licensed" in html
     study = Study(made.selection())
     caution, conclusion, *_ = sentences(study, study.answers[0])
-    last = html.rpartition("<h2>")[2]
+    last = html.split("<h2>")[-2]
     assert last.index(f'"caution">{caution}') < last.index(f'"conclusion">{conclusion}')
     assert "By class" in last
     assert "<article" not in html
@@ -178,6 +185,7 @@ def test_an_overview_puts_real_data_first_and_nothing_needs_arms_or_parses(tmp_p
         ("pair", "depgcn-ex", "longest arc", {"seeds": [1, 2], "folds": 2}),
     ],
 )
+@pytest.mark.slow
 def test_real_runs_get_every_part(tmp_path, task, model, measure, settings):
     params = control_params(task, [model], 32, epochs=1, **settings)
     params["suites"]["quick"][f"control-{task}"]["treatment"] = model

@@ -12,13 +12,13 @@ from treewise.common.errors import TreewiseError
 from treewise.reporting.reference.excerpts import with_excerpts
 from treewise.reporting.reference.store import Store
 from treewise.reporting.reference.writing import write_reference
-from treewise.reporting.tables import write_tables
+from treewise.steps.report import tables
 
 
 @pytest.fixture(autouse=True)
 def no_figures(monkeypatch):
     """They take most of the time. The test of the workflow draws them."""
-    monkeypatch.setattr("treewise.reporting.reference.writing.write_gallery", lambda *_: None)
+    monkeypatch.setattr("treewise.reporting.reference.writing.write_figures", lambda *_: None)
 
 
 def trained(folder, task, runs, **settings):
@@ -39,12 +39,12 @@ def test_runs_are_added_as_they_finish_and_the_rest_are_listed(tmp_path):
     shutil.move(late, tmp_path / "aside")
     write_reference(selection, parses, reference)
     assert published_runs(reference) == {("bilstm", 1), ("bilstm", 2), ("depgcn-ex", 1)}
-    assert "| 1 | 4 | DepGCN-Ex |" in (reference / "unfinished.md").read_text()
+    assert "| 1 | 4 | DepGCN-Ex |" in " ".join((reference / "unfinished.md").read_text().split())
 
     page = with_excerpts("A\n<!-- reference: headline.md -->\nstale\n<!-- end -->\nZ", reference)
     wanted = "model == 'depgcn-ex' and split == 'test' and metric == 'accuracy'"
     (score,) = pd.read_csv(reference / "results.csv").query(wanted).value
-    assert f"| DepGCN-Ex | 1 | {score:.1f} |" in page
+    assert f"| DepGCN-Ex | 1 | {score:.1f} |" in " ".join(page.split())
     assert "stale" not in page
     assert with_excerpts(page, reference) == page
     bare = with_excerpts(page.replace(".md -->", ".md bare -->"), reference)
@@ -81,7 +81,7 @@ def test_a_run_that_two_variants_share_is_published_once_with_its_analysis(tmp_p
 )
 def test_published_runs_give_the_intervals_of_the_whole_ones(tmp_path, task, runs):
     selection, parses = trained(tmp_path, task, runs, seeds=[1, 2])
-    write_tables(selection, tmp_path / "tables")
+    tables(selection, tmp_path / "tables", tmp_path / "index.html")
     write_reference(selection, parses, tmp_path / "reference")
     whole, published = (
         pd.read_csv(tmp_path / n / "comparisons.csv") for n in ("tables", "reference")
@@ -153,7 +153,7 @@ def test_a_clone_with_nothing_but_the_reference_writes_it_again(tmp_path):
     output = project.run("snakemake", "--cores", "2", "reference")
     assert "Rule: train)" not in output
     assert before == {path: path.read_bytes() for path in before}
-    assert (reference / "path-saliency--control-relation.png").exists()
+    assert (reference / "curves--control-relation.png").exists()
     assert not any(reference.glob("only-sch*"))  # it would quote the corpus
 
     project.run("snakemake", "--cores", "2", "unpublished", "--config", "overrides={seeds: [1, 2]}")

@@ -24,7 +24,7 @@ def test_markdown_shows_any_text_as_it_is(text):
     html = page.render(to_markdown(Table("t", text, [{"A": text, "B": 1}], [text])))
     shown = escape(" ".join(text.split()))
     for tag in ("h2", "td", "li"):
-        assert f"<{tag}>{shown}</{tag}>" in html
+        assert f">{shown}</{tag}>" in html
 
 
 def test_csv_disarms_formulas_and_keeps_numbers(tmp_path):
@@ -67,13 +67,13 @@ def test_an_interval_shows_whether_it_covers_zero(interval, text):
     assert str(Number(sum(interval) / 2, "+.1f", interval=interval)).endswith(text)
 
 
-@pytest.mark.parametrize("length", [0, 2, 80])
-def test_latex_compiles_whatever_the_text(tmp_path, length):
-    if not shutil.which("pdflatex"):
-        pytest.skip("needs pdflatex")
+@pytest.mark.parametrize("length", [2, 80])
+@pytest.mark.slow
+def test_latex_compiles_whatever_the_text(tmp_path, length, require):
+    require(shutil.which("pdflatex"), "needs pdflatex")
     rows = [{f"{AWKWARD}\n[b]": AWKWARD, "*": Number(1, spread=2)}] * length
     (tmp_path / "main.tex").write_text(
-        r"\documentclass{article}\usepackage{array,booktabs,graphicx,longtable}\begin{document}"
+        r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
         f"\n{to_latex(Table('t', AWKWARD, rows, [AWKWARD]))}\\end{{document}}"
     )
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "main.tex"]

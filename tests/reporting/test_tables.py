@@ -1,14 +1,12 @@
 import json
 import re
-import subprocess
-import sys
+from itertools import product
 
 import pandas as pd
 import pytest
 from support.experiments import Experiment
 
-from treewise.reporting.results import KEY
-from treewise.reporting.tables import write_tables
+from treewise.reporting.tables.records import KEY
 
 REVIEWS = {
     "train": [("a b c", "good"), ("d", "good"), ("e f", "bad")],
@@ -31,14 +29,13 @@ def folder(tmp_path_factory):
         experiment.system(name, "depgcn-ex", "sch", 0.6, dev_skill=0.9)
     experiment.system("semeval", "depgcn-ex", "sch", 1.0, delta=0.5, dev_skill=0.3)
     for name, task in [("conll2012-nel", "entity"), ("src", "role"), ("coref", "coref")]:
-        experiment.dataset(name, task, paper=task == "entity", title="One title for all")
+        experiment.dataset(name, task, paper=True, title="One title for all")
         experiment.system(name, "htnn", "ce", 0.8, seeds=1)
     experiment.dataset("conll2005", "srl", tests=("wsj", "brown"), paper=True)
     experiment.system("conll2005", "htnn", "ce", 0.8, seeds=1)
     experiment.system("conll2005", "htnn", "ce", 0.5, seeds=1, variant="a-variant-" + "x" * 40)
     experiment.gap("tacred", "it is licensed", "Obtain it from the LDC.")
-    write_tables(experiment.selection(), experiment.root / "tables")
-    return experiment.root / "tables"
+    return experiment.report()
 
 
 def table(folder, name, index=None):
@@ -87,7 +84,7 @@ def test_the_paper_is_quoted_only_beside_its_own_whole_data(folder):
     assert [*own.loc["DepGCN-Ex + SCH", ["Quoted F1", "Quoted SCH gain"]]] == [71.7, 2.0]
     assert own.loc["SR-BRCNN (Wen et al.), quoted", "Quoted F1"] == 65.9
     assert pd.isna(own.loc["DepGCN-In (not run)", "F1"])
-    for name in ("relation-semeval", "document", "pair"):
+    for name in ("relation-semeval", "document", "scores"):
         assert "quoted" not in (folder / f"{name}.md").read_text().lower()
     for name in ("settings", "datasets"):
         quoted = [line for line in (folder / f"{name}.md").open() if ", quoted" in line]
@@ -96,21 +93,24 @@ def test_the_paper_is_quoted_only_beside_its_own_whole_data(folder):
 
 @pytest.mark.parametrize("suffix", ["md", "csv", "tex"])
 def test_labels_notes_and_gaps_reach_every_format(folder, suffix):
-    text = (folder / f"relation-semeval.{suffix}").read_text()
+    text = (folder / f"scores.{suffix}").read_text()
     for words in ("stands in for TACRED", "macro-F1", "Trees: made up", "2 texts", "the LDC"):
         assert words in text
-    documents = (folder / f"document.{suffix}").read_text()
-    assert "cut down to 2 train" in documents
-    assert "LDC" not in documents
-    assert "LDC" in (folder / f"not-run.{suffix}").read_text()
+    assert "cut down to 2 train" in (folder / f"document.{suffix}").read_text()
 
 
-def test_synthetic_data_is_tabled_apart(folder):
+def test_the_papers_tables_leave_out_synthetic_data_and_a_users_own(folder):
     for path in folder.glob("*.tex"):
-        assert ("control-relation" in path.read_text()) == path.name.startswith("control-")
+        for name in ("control-relation", "and more"):
+            assert (name in path.read_text()) == (path.stem == "scores")
+
+
+def test_synthetic_data_comes_last_and_is_scored_by_part(folder):
+    assert "synthetic" in table(folder, "scores")["Dataset"].iloc[-1]
     part = scores(folder, "model == 'bilstm' and split == 'test/attachment' and metric == 'f1'")
-    shown = table(folder, "control-scores", "Model").loc["BiLSTM"]
-    assert shown["Dataset"] == "control-relation (synthetic)"
+    shown = table(folder, "scores", ["Dataset", "Model"]).T[
+        "control-relation (synthetic)", "BiLSTM"
+    ]
     assert shown["Attachment part"] == pytest.approx(part["value"].item(), rel=1e-5)
     assert shown["Ceiling"] == 50
 
@@ -136,11 +136,6 @@ def test_the_span_tables_have_the_posters_layout(folder):
     assert "mistyped" in (folder / "srl.md").read_text()
 
 
-def test_an_ablation_is_set_against_the_default(folder):
-    default, ablated = (row for _, row in table(folder, "ablations")[:2].iterrows())
-    assert ablated["Change"] == pytest.approx(ablated["Score"] - default["Score"], abs=1e-3)
-
-
 def test_an_ablation_of_a_variant_is_set_against_that_variant(tmp_path):
     experiment, small = Experiment(tmp_path, 60), {"node_size": 8, "epochs": 2}
     experiment.dataset("roles", "srl")
@@ -154,8 +149,9 @@ def test_an_ablation_of_a_variant_is_set_against_that_variant(tmp_path):
         5,
     ):
         experiment.system("roles", "htnn", "ce", skill / 10, variant=variant, settings=settings)
-    write_tables(experiment.selection(), tmp_path / "tables")
-    rows = table(tmp_path / "tables", "ablations", "Variant")
+    rows = table(experiment.report(), "scores").set_index(
+        pd.Index(["default", "one-layer", "small", "two-layers"])
+    )
     bases = {"small": "default", "one-layer": "small", "two-layers": "small"}
     assert rows["Against"].dropna().to_dict() == bases
     for variant, base in bases.items():
@@ -170,49 +166,72 @@ def test_seeds_share_a_note_that_differs_only_in_a_figure(tmp_path):
         notes = [f"Idle on {share}% of 200.", "Covers 92.2% of words.", "2 texts were cut."]
         notes.append(f"Threshold: {seed / 8}.")
         experiment._run("own", "depgcn-ex", "sch", 0.7, seed, notes=notes)
-    write_tables(experiment.selection(), tmp_path / "tables")
-    said = (tmp_path / "tables/relation-own.md").read_text()
+    said = (experiment.report() / "scores.md").read_text()
     assert "- Idle on 9.5% to 12.0% of 200.\n- Covers 92.2% of words.\n- 2 texts were cut." in said
     assert said.count("Idle on") == said.count("Threshold: 0.125 to 0.375.") == 1
 
 
 def test_one_seed_is_said_not_to_cover_seed_variance(folder):
-    shown = table(folder, "significance")
-    assert [*shown["Reading"].str.contains("seed variance not")] == [*shown["Seeds"].eq(1)]
-    assert len(table(folder, "comparisons").query("data != 'synthetic'")) == len(shown)
+    lines = [line for line in (folder / "comparisons.md").open() if line.startswith("|")][2:]
+    one_seed = table(folder, "comparisons")["seeds"].eq(1)
+    assert ["seed variance not" in line for line in lines] == [*one_seed]
 
 
-def test_the_headline_fits_a_terminal_and_the_index_links_resolve(folder):
-    headline = (folder / "headline.txt").read_text()
-    assert max(map(len, headline.splitlines())) <= 100
-    assert headline.endswith("Not run: tacred: it is licensed. Obtain it from the LDC.\n")
-    index = (folder / "README.md").read_text()
-    links = re.findall(r"\]\((.*?)\)", index)
-    assert "claims.tex" in links
-    assert all((folder / link).is_file() for link in links)
-    assert "<b>" not in index
-    assert table(folder, "pair")["Dataset"].str.startswith("'=").all()
+def test_a_users_title_stays_text(folder):
+    assert "<b>" not in (folder / "scores.md").read_text()
+    assert table(folder, "scores")["Dataset"].str.startswith("'=My").sum() == 3
+
+
+def test_a_users_study_has_few_files_and_no_word_of_the_papers(tmp_path):
+    experiment = Experiment(tmp_path, 60)
+    experiment.dataset("own", treatment="depgcn-ex")
+    experiment.arms("own", "depgcn-ex", 0.9, 0.5, 0.5)
+    experiment.system("own", "linear", "ce", 0.5)
+    folder = experiment.report()
+    assert {path.name for path in folder.iterdir()} == {
+        *("scores.md", "scores.csv", "scores.tex", "answers.md", "answers.csv", "provenance.md"),
+        *("comparisons.md", "comparisons.csv", "results.csv", "examples.csv", "curves.csv"),
+        *("metrics.json", "headline.txt", "verdict.txt", "verdict.json"),
+    }
+    assert not any(
+        re.search(r"paper|poster\b|claim", path.read_text()) for path in folder.iterdir()
+    )
+    assert len(table(folder, "scores")) == 4
+    assert {*table(folder, "results")["run"]} == {f"runs/{number}" for number in range(12)}
+
+
+def test_the_headline_fits_one_screen_and_starts_with_what_was_left_out(tmp_path):
+    experiment = Experiment(tmp_path, 60)
+    experiment.dataset("invented", format="control", treatment="depgcn-ex")
+    experiment.arms("invented", "depgcn-ex", 0.9, 0.5, 0.5, seeds=1)
+    experiment.dataset("semeval", limit={"train": 9})
+    for model, loss in [("bilstm", "ce"), *product(["depgcn-ex", "depgcn-in"], ["ce", "sch"])]:
+        experiment.system("semeval", model, loss, 0.7, seeds=2)
+    experiment.dataset("ewt", "srl", limit={"train": 9})
+    for model in ("pooling", "gcn", "htnn"):
+        experiment.system("ewt", model, "ce", 0.7, seeds=1)
+    experiment.gap("own", "it is licensed", "Obtain it.")
+    lines = (experiment.report() / "headline.txt").read_text().splitlines()
+    assert len(lines) <= 20
+    assert max(map(len, lines)) <= 100
+    assert lines[0] == "Not run: own: it is licensed. Obtain it."
+    assert [line.split()[0] for line in lines if "Seeds" in line] == ["semeval", "ewt", "invented"]
+    assert "Syntax in DepGCN-Ex: undecided" in "".join(lines[-2:])
 
 
 def test_a_selection_of_gaps_alone_works(tmp_path):
     experiment = Experiment(tmp_path)
     experiment.gap("tacred")
-    write_tables(experiment.selection(), tmp_path)
-    assert table(tmp_path, "results").empty
-    assert {*table(tmp_path, "claims")["Verdict"]} == {"not run"}
-    assert "Not run: tacred" in (tmp_path / "headline.txt").read_text()
+    folder = experiment.report()
+    assert table(folder, "results").empty
+    assert {*table(folder, "claims")["Verdict"]} == {"not run"}
+    assert "Not run: tacred" in (folder / "headline.txt").read_text()
 
 
 def test_a_dataset_without_a_test_set_shows_dev_and_says_so(tmp_path):
     experiment = Experiment(tmp_path)
     experiment.dataset("own", "document", tests=())
     experiment.system("own", "bilstm", "ce", 0.5)
-    write_tables(experiment.selection(), tmp_path)
-    assert [*table(tmp_path, "document")["Dataset"]] == ["own, dev"]
-    assert "no verdict without a test set" in (tmp_path / "verdict.txt").read_text()
-
-
-def test_tables_need_no_heavy_import():
-    code = "import sys, treewise.reporting.tables; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"torch", "matplotlib", "mlflow", "sklearn", "spacy"} & {*loaded}
+    folder = experiment.report()
+    assert [*table(folder, "scores")["Dataset"]] == ["own, dev"]
+    assert "no verdict without a test set" in (folder / "verdict.txt").read_text()

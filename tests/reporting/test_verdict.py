@@ -6,7 +6,7 @@ from support.experiments import Experiment
 
 from treewise.analysis.comparisons import Study
 from treewise.analysis.significance import Estimate
-from treewise.reporting.tables import write_tables
+from treewise.reporting.figures.answers import answers
 from treewise.reporting.verdict import sentences, shown, verdict_json
 
 
@@ -27,8 +27,8 @@ def verdicts(experiment):
         ((0.5, 0.9, 0.5), 3, "hurts", "Syntax hurts"),
         ((1.0, 1.0, 1.0), 3, "no-meaningful-effect", "less than 1 point"),
         ((1.0, 0.5, 1.0), 3, "no-meaningful-effect", "edges help, but"),
-        ((0.9, 0.5, 0.9), 3, "undecided", "should settle it"),
-        ((0.9, 0.5, 0.5), 2, "undecided", "about 3 in all"),
+        ((0.9, 0.5, 0.9), 3, "undecided", "may be none"),
+        ((0.9, 0.5, 0.5), 2, "undecided", "needs 3 seeds"),
         ((0.9, 0.5, 0.5), 1, "undecided", "leaves out how much seeds differ"),
     ],
 )
@@ -37,6 +37,7 @@ def test_the_answer_follows_the_runs(tmp_path, skills, seeds, answer, said):
     experiment.arms("own", "depgcn-ex", *skills, seeds)
     (found,) = verdicts(experiment)
     assert (found["answer"], found["seeds"], found["primary"]) == (answer, seeds, True)
+    assert found["would_settle"] is None
     assert said in " ".join(found["sentences"])
     for name, skill in zip(("against_flat", "against_control"), skills[1:], strict=True):
         assert found[name]["low"] < 100 * (skills[0] - skill) < found[name]["high"]
@@ -94,19 +95,12 @@ def test_a_treatment_of_an_older_release_finds_arms_whose_records_have_more_sett
     assert verdicts(experiment)[0]["against_control"] is None
 
 
-def test_groups_are_resampled_and_a_subset_is_scored_alone(tmp_path):
+def test_groups_are_left_out_as_wholes(tmp_path):
     experiment = experiment_in(tmp_path, group_size=20)
     experiment.arms("own", "depgcn-ex", 0.9, 0.5, 0.5)
     study = Study(experiment.selection())
     (answer,) = study.answers
     assert "600 examples in 30 groups" in " ".join(sentences(study, answer))
-    ours, theirs = (
-        np.mean([(t["gold"] == t["predicted"])[:200] for t in system.decisions("test")])
-        for system in answer.arms[:2]
-    )
-    gain = study.gain(*answer.arms[:2], "test", [*map(str, range(200))])
-    assert (gain.value, gain.groups) == (pytest.approx(100 * (ours - theirs)), 10)
-    assert study.gain(*answer.arms[:2], "test", []).p_value() == 1
 
 
 NOISE = np.random.default_rng(0).normal(0, 2, 20)
@@ -163,49 +157,41 @@ def test_tags_and_candidates_are_reported_apart(tmp_path):
     experiment.arms("own", "htnn", 1.0, 1.0, 1.0)
     bare = {"variant": "none-trees,no-tags", "settings": {"tag_size": 0}}
     experiment.system("own", "htnn", "ce", 0.5, **bare)
-    write_tables(experiment.selection(), tmp_path)
-    (found,) = json.loads((tmp_path / "verdict.json").read_text())
+    folder = experiment.report()
+    (found,) = json.loads((folder / "verdict.json").read_text())
     assert found["answer"] == "no-meaningful-effect"
     assert found["tags"]["low"] > 30
-    said = " ".join((tmp_path / "verdict.txt").read_text().split())
+    said = " ".join((folder / "verdict.txt").read_text().split())
     assert "That is syntax too" in said
     assert "without them, HTNN scores 100.0" in said
-    assert "no-meaningful-effect" in (tmp_path / "answers.md").read_text()
-    assert "flat twin" not in (tmp_path / "significance.md").read_text()
-
-
-@pytest.mark.parametrize(("control", "is_undecided"), [(0.9, True), (0.5, False)])
-def test_the_table_says_what_would_settle_an_undecided_answer(tmp_path, control, is_undecided):
-    experiment = experiment_in(tmp_path)
-    experiment.arms("own", "depgcn-ex", 0.9, 0.5, control)
-    write_tables(experiment.selection(), tmp_path)
-    assert ("should settle it" in (tmp_path / "answers.md").read_text()) == is_undecided
+    assert "no-meaningful-effect" in (folder / "answers.md").read_text()
+    assert "local-trees" not in (folder / "comparisons.md").read_text()
 
 
 @pytest.mark.parametrize("name", ["answers.md", "verdict.txt"])
-def test_a_secondary_answer_has_its_own_remedy_and_cautions(tmp_path, name):
+def test_a_secondary_answer_has_its_own_cautions(tmp_path, name):
     experiment = experiment_in(tmp_path)
     experiment.arms("own", "depgcn-ex", 0.99, 0.5, 0.5)
     experiment.arms("own", "htnn", 0.7, 0.3, 0.7)
     experiment.system("own", "linear", "ce", 0.85)
-    write_tables(experiment.selection(), tmp_path)
-    said = " ".join((tmp_path / name).read_text().split())
+    folder = experiment.report()
+    said = " ".join((folder / name).read_text().split())
     of_primary, of_secondary = said.split("own, also HTNN: ")
-    for remark in ("should settle it", "does not beat the floor"):
-        assert remark in of_secondary
-        assert remark not in of_primary
+    assert "does not beat the floor" in of_secondary
+    assert "does not beat the floor" not in of_primary
 
 
-def test_a_fact_that_holds_of_several_datasets_is_said_once(tmp_path):
-    experiment = Experiment(tmp_path, 30)
-    for name, corpus, limit in [("reviews", "IMDB", {"train": 1}), ("news", "IFeng", None)]:
-        experiment.dataset(name, "document", stands_in_for=corpus, limit=limit)
-        experiment.arms(name, "depgcn-ex", 0.9, 0.5, 0.5)
-    write_tables(experiment.selection(), tmp_path)
-    said = (tmp_path / "answers.md").read_text()
-    assert "whose scores these are not: reviews for IMDB; news for IFeng." in said
-    assert "stands in for" not in said
-    assert "- reviews is cut down to 1 train examples." in said
+def test_the_figure_of_answers_has_both_gains_of_each_dataset_that_has_them(tmp_path):
+    experiment = experiment_in(tmp_path)
+    experiment.dataset("bare")
+    experiment.arms("own", "depgcn-ex", 0.9, 0.5, 0.7)
+    experiment.system("bare", "depgcn-ex", "ce", 0.9)
+    plot = answers(Study(experiment.selection()))
+    (axes,) = plot.figure.axes
+    assert [label.get_text() for label in axes.child_axes[0].get_yticklabels()] == ["helps"]
+    drawn = [line.get_xdata()[0] for line in axes.lines if line.get_marker() != "None"]
+    assert drawn == [*plot.numbers["gain"]] == pytest.approx([40, 20], abs=5)
+    assert "bare" in plot.notes[-1].lower()
 
 
 def test_an_interval_that_only_just_covers_zero_is_not_shown_above_it():

@@ -14,6 +14,7 @@ from treewise.config.selection import Gap, SelectedDataset, SelectedRun, Selecti
 from treewise.corpus import metrics
 from treewise.corpus.records import Example, Instance, Text
 from treewise.corpus.storage import write_records
+from treewise.steps.report import tables
 from treewise.training.record import RunRecord, write_decisions
 
 AVERAGINGS = ("best", "weights", "posteriors")
@@ -24,12 +25,13 @@ class Experiment:
     def __init__(self, root, size=300):
         self.root, self.size = root, size
         self.datasets, self.tests, self.runs, self.gaps = {}, {}, [], []
-        self.sizes = {}
+        self.sizes, self.treatments = {}, {}
 
     def dataset(self, name, task="relation", tests=("test",), limit=None, rows=None, **settings):
         """`rows` gives each split's (text, label) pairs; `group_size` joins adjacent examples."""
         keys = ("treatment", "margin", "claimed_variants")
         declared = {key: settings.pop(key) for key in keys if key in settings}
+        self.treatments[name] = declared.get("treatment")
         group_size = settings.pop("group_size", None)
 
         def group(split, number):
@@ -132,8 +134,23 @@ class Experiment:
                 searched={"delta": delta} if delta else {},
                 averaging="weights",
                 folder=str(folder),
+                **self._part(dataset, model, variant, options),
             )
         )
+
+    def report(self):
+        """Writes the tables and the page, and returns the tables' folder."""
+        tables(self.selection(), self.root / "results/tables", self.root / "results/index.html")
+        return self.root / "results/tables"
+
+    def _part(self, dataset, model, variant, options):
+        settings = options.get("settings", {})
+        if variant.endswith("-trees,no-tags"):
+            return {"part": "untagged", "control_of": "default"}
+        if "-trees" in variant or "trees" in settings or "corruption" in settings:
+            return {"part": "control", "control_of": options.get("control_of", "default")}
+        is_declared = (model, variant) == (self.treatments[dataset], "default")
+        return {"part": "treatment" if is_declared else "model"}
 
     def _decisions(self, settings, model, loss, share, generator):
         rows = np.arange(self.size)

@@ -52,7 +52,7 @@ def test_every_table_of_both_papers(tmp_path, require, small_transformer, monkey
     assert set(results["dataset"]) == set(params["suites"]["paper"])
     assert set(results.query("dataset == 'conll2005'")["split"]) == {"dev", "wsj", "brown"}
     assert results["value"].between(0, 100).all()
-    index = (project / "results/tables/README.md").read_text()
+    index = "".join(path.read_text() for path in (project / "results/tables").glob("*.md"))
     # One quoted figure from each results table: Tables 3 to 6, and the poster's two.
     for quoted in ("68.4", "71.7", "51.4", "88.4", "96.28", "89.94"):
         assert quoted in index

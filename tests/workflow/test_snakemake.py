@@ -73,7 +73,7 @@ def test_a_dataset_that_cannot_be_had_is_a_gap_until_it_turns_up(tmp_path):
 
     assert "Ask its owner." in project.tables("--config", "missing=fail", succeeds=False)
     assert "Ask its owner." in project.tables().partition("Complete log")[2]
-    assert "Ask its owner." in (project / "results/tables/not-run.md").read_text()
+    assert "Ask its owner." in (project / "results/tables/headline.txt").read_text()
     assert set(project.results()["dataset"]) == {"control-document"}
     trained = project.records()
 
@@ -82,7 +82,7 @@ def test_a_dataset_that_cannot_be_had_is_a_gap_until_it_turns_up(tmp_path):
     rows.write_text("".join(f"{row}\t{row.split()[1]}\n" for row in ROWS))
     project.tables()
     assert set(project.results()["dataset"]) == {"control-document", "mine"}
-    assert not (project / "results/tables/not-run.md").exists()
+    assert "Not run" not in (project / "results/tables/headline.txt").read_text()
     assert trained.items() < project.records().items()
 
     rows.write_text(rows.read_text() + "a row without a label\n")

@@ -3,14 +3,8 @@ rule tables:
     input:
         all_of(suite.runs, suite.analyses, suite.corpora, shown_in=TABLES),
     output:
-        report(
-            directory(TABLES),
-            patterns=["{table}.html"],
-            caption="../report/tables.rst",
-            category="Tables",
-            labels={"table": "{table}"},
-        ),
-        PAGE,
+        directory(TABLES),
+        report(PAGE, caption="../report/tables.rst", category="Answers"),
     log:
         "logs/tables.log",
     localrule: True
@@ -31,7 +25,7 @@ rule figures:
     output:
         report(
             directory(FIGURES),
-            patterns=["{figure,[^/]+}.png", "{figure}.html"],
+            patterns=["{figure,[^/]+}.png"],
             caption="../report/figures.rst",
             category="Figures",
             labels={"figure": "{figure}"},

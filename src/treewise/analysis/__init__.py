@@ -1,1 +1,1 @@
-"""Significance, margins and saliency."""
+"""From finished runs to answers: the significance test, comparisons, breakdowns and saliency."""

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Literal
 
 from treewise.analysis.changes import Change, changes
-from treewise.analysis.settling import Remedy, remedy
 from treewise.analysis.significance import MIN_SEEDS, Estimate
 from treewise.analysis.systems import System, Tables, find, treatment_of
 from treewise.config.selection import DEFAULT_VARIANT, FLAT_TWIN, LOCAL_CONTROL, SelectedDataset
@@ -37,7 +36,6 @@ class Answer:
     against_floor: Estimate | None = None
     untagged: System | None = None  # the flat twin without its tags
     tags: Estimate | None = None  # the flat twin less that
-    remedy: Remedy | None = None  # what would settle it, if it is undecided and anything would
 
     @property
     def arms(self) -> list[System]:
@@ -46,7 +44,7 @@ class Answer:
     @cached_property
     def tables(self) -> list[Tables]:
         """Each arm's decisions."""
-        return [arm.scored(self.split) for arm in self.arms]
+        return [arm.counted(self.split) for arm in self.arms]
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -80,7 +78,7 @@ def answers_of(data: SelectedDataset, systems: list[System], gain: Gain) -> list
 
     first = max(found, key=precedence)
     others = [answer for answer in found if answer is not first and len(answer.arms) == 3]
-    return [_measured(one, data, gain) for one in (replace(first, primary=True), *others)]
+    return [_measured(one, gain) for one in (replace(first, primary=True), *others)]
 
 
 def _with_arms(data: SelectedDataset, systems: list[System], treatment: System) -> Answer:
@@ -111,7 +109,7 @@ def _floors(systems: list[System], treatment: System) -> Iterator[System]:
         yield next((system for system in own if system.variant == treatment.variant), own[0])
 
 
-def _measured(answer: Answer, data: SelectedDataset, gain: Gain) -> Answer:
+def _measured(answer: Answer, gain: Gain) -> Answer:
     treatment, split = answer.treatment, answer.split
     if not treatment.test_splits:
         return answer
@@ -122,11 +120,6 @@ def _measured(answer: Answer, data: SelectedDataset, gain: Gain) -> Answer:
         return answer
     flat, control = gain(treatment, answer.flat, split), gain(treatment, answer.control, split)
     detectable = max(flat.detectable, control.detectable)
-
-    def decides(flat: Estimate, control: Estimate) -> bool:
-        return outcome(flat, control, answer.margin) != "undecided"
-
-    is_open = math.isfinite(detectable) and not decides(flat, control)
     return replace(
         answer,
         against_flat=flat,
@@ -134,5 +127,4 @@ def _measured(answer: Answer, data: SelectedDataset, gain: Gain) -> Answer:
         answer=outcome(flat, control, answer.margin),
         detectable=detectable if math.isfinite(detectable) else None,
         tags=gain(answer.flat, answer.untagged, split) if answer.untagged else None,
-        remedy=remedy([flat, control], decides, data.folds or 1) if is_open else None,
     )

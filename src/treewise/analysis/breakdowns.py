@@ -3,14 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
-from treewise.analysis.paired import paired_gain
+from treewise.analysis.jackknife import Scored, contrast
 from treewise.analysis.significance import Estimate
+from treewise.analysis.systems import Tables
 from treewise.corpus.records import NO_LABEL
 
 FEWEST = 10  # gold labels in a part; with fewer, the interval would say nothing
@@ -36,8 +38,8 @@ class Breakdown:
 
 class Breakdowns:
     def __init__(self, study: Study, answer: Answer) -> None:
-        assert answer.flat
-        self._study, self._answer = study, answer
+        self._metric = answer.treatment.metric
+        self._groups = study.groups(answer.dataset, answer.split)
         self._arms = answer.tables[:2]
         self._gold = self._arms[0][0].loc[lambda rows: rows["gold"] != NO_LABEL]
 
@@ -47,7 +49,7 @@ class Breakdowns:
         The gain is in accuracy unless the metric is span-f1. A mean over classes would be over
         other classes in each range, and every range could then gain less than the whole.
         """
-        metric = _MICRO_F1 if self._answer.treatment.metric == _MICRO_F1 else "accuracy"
+        metric = _MICRO_F1 if self._metric == _MICRO_F1 else "accuracy"
         known = cache(measure)
 
         def values(rows: pd.DataFrame) -> np.ndarray:
@@ -58,12 +60,11 @@ class Breakdowns:
         tops = range_tops(gold.astype(int).tolist())
         measured = [[(table, values(table)) for table in arm] for arm in self._arms]
         parts = []
-        for low, high in zip([-np.inf, *tops], [*tops[:-1], np.inf] * bool(tops), strict=False):
+        for low, high in pairwise([-np.inf, *tops[:-1], np.inf] if tops else []):
             ours, twin = ([t[(low < own) & (own <= high)] for t, own in arm] for arm in measured)
             inside = gold[(low < gold) & (gold <= high)]
             name = " to ".join(dict.fromkeys(f"{end:,.0f}" for end in (min(inside), max(inside))))
-            gain = paired_gain(self._study, self._answer, ours, twin, metric=metric)
-            parts.append(Part(name, len(inside), gain))
+            parts.append(Part(name, len(inside), self._gain(metric, ours, twin)))
         return self._breakdown(parts)
 
     def by_class(self) -> Breakdown:
@@ -73,9 +74,12 @@ class Breakdowns:
         parts = []
         for name, size in counts.head(MOST_CLASSES).items():
             ours, twin = ([_of_class(table, str(name)) for table in arm] for arm in self._arms)
-            gain = paired_gain(self._study, self._answer, ours, twin, metric=_MICRO_F1)
-            parts.append(Part(str(name), size, gain))
+            parts.append(Part(str(name), size, self._gain(_MICRO_F1, ours, twin)))
         return self._breakdown(sorted(parts, key=lambda part: -part.gain.value))
+
+    def _gain(self, metric: str, ours: Tables, twin: Tables) -> Estimate:
+        first, second = (Scored.of(metric, tables, self._groups) for tables in (ours, twin))
+        return contrast((1, first), (-1, second))
 
     def _breakdown(self, parts: list[Part]) -> Breakdown:
         return Breakdown(parts, len(self._gold) - sum(part.size for part in parts))

@@ -51,7 +51,7 @@ def changes(treatment: Tables, flat: Tables, control: Tables) -> list[Change]:
     for place in set(gold).union(*arms[0], *arms[1]):
         (example, spans), truth = place, gold.get(place, ())
         ours, twin, local = (_votes([run.get(place, ()) for run in arm], truth) for arm in arms)
-        rivals = [twin.share, *[local.share] * needs_control(treatment, flat)]
+        rivals = [twin.share, local.share] if needs_control(treatment, flat) else [twin.share]
         if max(rivals) < 0.5 < ours.share:
             found.append(Change("fixed", example, spans, truth, ours, twin, local))
         elif ours.share < 0.5 < min(rivals):

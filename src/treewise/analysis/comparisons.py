@@ -1,62 +1,43 @@
 """Which systems are compared, and what the test says of each pair."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from treewise.analysis.answers import Answer, answers_of
-from treewise.analysis.evidence import Evidence, Side
+from treewise.analysis.jackknife import Scored, contrast
 from treewise.analysis.significance import Estimate, holm
 from treewise.analysis.systems import System, chosen_systems, find, treatment_of
 from treewise.components.kinds import Encoder
 from treewise.components.registry import named
 from treewise.config.selection import DEFAULT_VARIANT, Selection
-from treewise.corpus import metrics
 from treewise.corpus.groups import held_out_groups
 
-KINDS = {
-    "none-trees": "parsed trees against the flat twin",
-    "local-trees": "parsed against local trees",
-    "sch-ce": "SCH against CE",
-    "sch-joint": "SCH against joint",
-    "structure": "structure against none",
-    "random-trees": "parsed against random trees",
-    "chain-trees": "parsed trees against chains",
-    "balanced-trees": "parsed against balanced trees",
-    "corrupted-trees": "parsed against corrupted trees",
-    "other-trees": "parsed against other trees",
-    "tags": "tags against none",
-    "floor": "the treatment against a floor",
-    "htnn": "HTNN against a baseline",
-    "averaging": "averaging against the best checkpoint",
-}
-Pair = tuple[str, Side, Side]  # one of KINDS, the treatment, then the control
+# In the order of comparisons.csv. docs/evidence.md describes each.
+KINDS = (
+    *("none-trees", "local-trees", "sch-ce", "sch-joint", "structure", "random-trees"),
+    *("chain-trees", "balanced-trees", "corrupted-trees", "other-trees", "tags", "floor", "htnn"),
+)
+Pair = tuple[str, System, System]  # its kind, the treatment, then the control
 
 
 @dataclass(frozen=True)
 class Comparison:
-    kind: str
-    dataset: str
+    kind: str  # one of KINDS, or "averaging"
     split: str
-    treatment: Side
-    control: Side
-    treatment_score: float  # the mean over seeds, in percent
-    control_score: float
+    treatment: System
+    control: System
     gain: Estimate  # treatment minus control, in points
     p_corrected: float
     family: int  # the number of comparisons for which p is corrected
     declared: bool  # it decides an answer, and is tested on its own; all others are exploratory
 
     @property
-    def metric(self) -> str:
-        return metrics.headline(self.treatment.system.metric)
-
-    @property
     def titles(self) -> tuple[str, str]:
         if self.kind == "averaging":
-            return f"{self.treatment.system.title}, {self.treatment.averaging}", "best checkpoint"
-        return self.treatment.system.title, self.control.system.title
+            return f"{self.treatment.title}, {self.treatment.averaging}", "best checkpoint"
+        return self.treatment.title, self.control.title
 
 
 class Study:
@@ -65,44 +46,42 @@ class Study:
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
         self.systems = chosen_systems(selection)
-        self._evidence: dict[tuple[str, str], Evidence] = {}
+        self.datasets = list(dict.fromkeys(system.dataset for system in self.systems))  # with runs
+        self._groups: dict[tuple[str, str], dict[str, int]] = {}
+        self._scored: dict[tuple[System, str, bool], Scored] = {}
 
     def systems_of(self, dataset: str) -> list[System]:
         return [system for system in self.systems if system.dataset == dataset]
 
-    def score(self, system: System, split: str) -> Estimate:
-        """The headline score; with folds, of the pooled out-of-fold decisions."""
-        found = self._on(system.dataset, split).contrast((1, Side.headline(system)))
-        return replace(found, least=metrics.lowest(system.metric))
-
-    def gain(
-        self,
-        treatment: System,
-        control: System,
-        split: str,
-        examples: Collection[str] | None = None,
-    ) -> Estimate:
-        """Treatment less control, in points; on the examples with these ids, if any are given."""
-        evidence = self._on(treatment.dataset, split)
-        if examples is not None:
-            evidence = Evidence(split, evidence.group_of, examples)
-        return evidence.contrast((1, Side.headline(treatment)), (-1, Side.headline(control)))
-
-    def _on(self, dataset: str, split: str) -> Evidence:
-        if (dataset, split) not in self._evidence:
+    def groups(self, dataset: str, split: str) -> dict[str, int]:
+        """By id, the group of each example that is tested."""
+        if (dataset, split) not in self._groups:
             data = self.selection.datasets[dataset]
-            groups = held_out_groups(Path(data.examples), data.settings.format, split, data.folds)
-            self._evidence[dataset, split] = Evidence(split, groups)
-        return self._evidence[dataset, split]
+            found = held_out_groups(Path(data.examples), data.settings.format, split, data.folds)
+            self._groups[dataset, split] = found
+        return self._groups[dataset, split]
 
-    @cached_property
-    def evidence(self) -> dict[str, list[Evidence]]:
-        """By dataset, one for each test split."""
-        return {
-            dataset: [self._on(dataset, split) for split in systems[0].test_splits]
-            for dataset in self.selection.datasets
-            if (systems := self.systems_of(dataset))
-        }
+    def scored(self, system: System, split: str, constituents_only: bool = False) -> Scored:
+        """One side of a `contrast`: the headline score or, on constituents only, F1-const."""
+        key = system, split, constituents_only
+        if key not in self._scored:
+            tables = system.counted(split)
+            if constituents_only:
+                tables = [table[table["constituent"]] for table in tables]
+            self._scored[key] = replace(
+                Scored.of(system.metric, tables, self.groups(system.dataset, split)),
+                seeds=len(system.records),
+                is_random=not system.is_floor,
+                runs=system.key,
+            )
+        return self._scored[key]
+
+    def score(self, system: System, split: str) -> Estimate:
+        return contrast((1, self.scored(system, split)))
+
+    def gain(self, treatment: System, control: System, split: str) -> Estimate:
+        """Treatment less control, in points."""
+        return contrast((1, self.scored(treatment, split)), (-1, self.scored(control, split)))
 
     @cached_property
     def answers(self) -> list[Answer]:
@@ -110,9 +89,8 @@ class Study:
         datasets = self.selection.datasets
         found = [
             answer
-            for key, data in datasets.items()
-            if (systems := self.systems_of(key))
-            for answer in answers_of(data, systems, self.gain)
+            for key in self.datasets
+            for answer in answers_of(datasets[key], self.systems_of(key), self.gain)
         ]
 
         def rank(answer: Answer) -> tuple[bool, bool]:
@@ -130,50 +108,45 @@ class Study:
     def comparisons(self) -> list[Comparison]:
         """A dataset has two families for correction, so that averaging costs syntax no power."""
         found: list[Comparison] = []
-        for dataset in self.evidence:
+        for dataset in self.datasets:
             systems = self.systems_of(dataset)
-            models = [pair for system in systems for pair in self._model_pairs(system)]
-            models.sort(key=lambda pair: list(KINDS).index(pair[0]))
-            found += self._compare(dataset, models)
-            found += self._compare(dataset, [*_averaging_pairs(systems)])
+            models = [
+                (kind, treatment, control)
+                for system in systems
+                for kind, treatment, control in self._rivalries(system)
+                if treatment and control and treatment is not control
+            ]
+            models.sort(key=lambda pair: KINDS.index(pair[0]))
+            found += self._compare(models, systems[0].test_splits)
+            found += self._compare([*_averaging_pairs(systems)], systems[0].test_splits)
         return found
 
-    def _compare(self, dataset: str, pairs: list[Pair]) -> Iterator[Comparison]:
+    def _compare(self, pairs: list[Pair], splits: list[str]) -> Iterator[Comparison]:
         # A pair that answers two questions is listed under both, and tested once.
         gains = {
-            (evidence.split, treatment, control): evidence.contrast((1, treatment), (-1, control))
-            for evidence in self.evidence[dataset]
+            (split, treatment, control): self.gain(treatment, control, split)
+            for split in splits
             for _, treatment, control in pairs
         }
         declared = {
-            (answer.split, Side.headline(answer.treatment), Side.headline(arm))
+            (answer.split, answer.treatment, arm)
             for answer in self.answers
             if answer.against_flat
             for arm in answer.arms[1:]
         }
         family = {test: gain.p_value() for test, gain in gains.items() if test not in declared}
         corrected = dict(zip(family, holm([*family.values()]), strict=True))
-        for evidence in self.evidence[dataset]:
+        for split in splits:
             for kind, treatment, control in pairs:
-                test = evidence.split, treatment, control
+                test = split, treatment, control
                 yield Comparison(
-                    kind=kind,
-                    dataset=dataset,
-                    split=evidence.split,
-                    treatment=treatment,
-                    control=control,
-                    treatment_score=evidence.mean(treatment),
-                    control_score=evidence.mean(control),
+                    kind,
+                    *test,
                     gain=gains[test],
                     p_corrected=corrected.get(test, gains[test].p_value()),
                     family=1 if test in declared else len(family),
                     declared=test in declared,
                 )
-
-    def _model_pairs(self, system: System) -> Iterator[Pair]:
-        for kind, treatment, control in self._rivalries(system):
-            if treatment and control and treatment is not control:
-                yield kind, Side.headline(treatment), Side.headline(control)
 
     def _rivalries(self, system: System) -> Iterator[tuple[str, System | None, System | None]]:
         def other(model: str, loss: str, variant: str = system.variant) -> System | None:
@@ -202,4 +175,4 @@ def _averaging_pairs(systems: list[System]) -> Iterator[Pair]:
     for system in systems:
         for averaging in system.record.scores:
             if system.variant == DEFAULT_VARIANT and averaging != "best" and system.record.curve:
-                yield "averaging", Side(system, averaging), Side(system, "best")
+                yield "averaging", system.under(averaging), system.under("best")

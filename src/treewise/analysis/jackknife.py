@@ -1,36 +1,41 @@
-"""The test of a difference in scores: each group of examples is left out in turn.
+"""The one significance test: each group of examples is left out in turn.
 
-The jackknife draws no random numbers and reads only the systems that it compares, so no other
-system can change a result. With few groups it errs on the safe side, where the bootstrap does not.
+The jackknife gives the variance that is due to the test data. It draws no random numbers, and with
+few groups it errs on the safe side, where the bootstrap does not. The variance between training
+runs is added in closed form, with the degrees of freedom of Welch and Satterthwaite.
 """
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from treewise.analysis.significance import (
-    ALPHA,
-    Estimate,
-    Spread,
-    error_and_freedom,
-    split_variance,
-)
+from treewise.analysis.significance import ALPHA, Estimate
 from treewise.corpus.metrics import Floats, headline, lowest, scores_from_counts, tally
 
 # An example that is tested in one fold is trained on in the others, which no spread within one
 # study shows (Bengio and Grandvalet, 2004). benchmarks/coverage.py checks this factor.
 SHARED_TRAINING = 2.0
 _UNSEEN_DISAGREEMENTS = 2  # one each way, so that systems that always agree still get an interval
+_MOST_BLOCKS = 30
+
+
+class _Spread(NamedTuple):
+    """How much runs differ, as the variance of their mean."""
+
+    seen: float
+    noise: float  # what their differences on single examples would make it
+    freedom: int
 
 
 @dataclass(frozen=True)
 class Scored:
-    """One system's headline scores, and how they change as each group is left out."""
+    """One system's scores, and how they change as each group is left out."""
 
     groups: pd.Index
     scores: Floats  # [rounds]
@@ -43,6 +48,7 @@ class Scored:
     is_random: bool = True  # false if other seeds would give the same
     runs: Hashable = field(default_factory=object)  # two readings of the same runs share it
     lowest: float = 0.0  # score that there can be
+    highest: float = 100.0
 
     @classmethod
     def of(
@@ -71,6 +77,41 @@ class Scored:
         arrays = np.array(scores), np.array(changes), gold.sum(axis=1)
         step = _step(metric, gold.sum(axis=0))
         return cls(groups, *arrays, step, len(examples), len(tables), folds, lowest=lowest(metric))
+
+    @classmethod
+    def of_statistic(
+        cls,
+        statistic: Callable[[pd.DataFrame], float],
+        tables: Sequence[pd.DataFrame],
+        group_of: Mapping[str, int],
+        bounds: tuple[float, float] = (-math.inf, math.inf),
+    ) -> "Scored":
+        """Any statistic of a table, such as a median. Each seed's table has a column `example`.
+
+        Whole groups are dealt into blocks, which are left out in their place. That is quicker, and
+        leaving out single examples would not give the variance of a median (Shao and Wu, 1989).
+        """
+        block_of = pd.Series(group_of).rank(method="dense").astype(int) % _MOST_BLOCKS
+        owners = [table["example"].map(block_of) for table in tables]
+        sizes = owners[0].value_counts().sort_index()
+        scores = np.array([statistic(table) for table in tables])
+        without = [
+            [statistic(table[owner != block]) for block in sizes.index]
+            for table, owner in zip(tables, owners, strict=True)
+        ]
+        return cls(
+            groups=sizes.index,
+            scores=scores,
+            changes=np.array(without) - scores[:, None],
+            sizes=sizes.to_numpy(dtype=float),
+            step=0.0,
+            examples=len(tables[0]),
+            seeds=len(tables),
+            # A block mixes the folds. They count as one, which still allows for shared training.
+            folds=np.ones(len(sizes), dtype=np.int64) if "fold" in tables[0] else None,
+            lowest=bounds[0],
+            highest=bounds[1],
+        )
 
     def over(self, groups: pd.Index) -> "Scored":
         """With further groups, on which it has no decisions."""
@@ -123,25 +164,28 @@ def contrast(*terms: tuple[float, Scored]) -> Estimate:
         freedom=1.0,
         seeds=min([side.seeds for side in sides if side.is_random] or [sides[0].seeds]),
         examples=max(side.examples for side in sides),
-        limit=sum(weight * (100.0 if weight > 0 else side.lowest) for weight, side in terms),
+        limit=sum(max(weight * side.lowest, weight * side.highest) for weight, side in terms),
+        least=sum(min(weight * side.lowest, weight * side.highest) for weight, side in terms),
         groups=size,
     )
     if size < 2:
         return unknown
     by_data = float(_jackknife(total[1:]))
     spreads = [_between_seeds(term) for term in by_runs.values() if len(term) > 1]
-    variance = split_variance(by_data, spreads)
-    further_data, further_runs = _UNSEEN_DISAGREEMENTS * max(s.step for s in sides) ** 2, 0.0
+    seen, noise = sum(s.seen for s in spreads), sum(s.noise for s in spreads)
+    # The noise is in both of the others, and counts once. Seeds that agree better than it allows
+    # do so by luck, and narrow nothing.
+    variance = max(by_data - noise, 0.0) + max(seen - noise, 0.0) + noise
+    variance += _UNSEEN_DISAGREEMENTS * max(side.step for side in sides) ** 2
     if folds := [side.folds for side in sides if side.folds is not None]:
-        further_data += (SHARED_TRAINING - 1) * by_data
+        variance += (SHARED_TRAINING - 1) * by_data
         for spread in _between_folds(total[1:], np.max(folds, axis=0), by_data):
             spreads.append(spread)
-            further_runs = max(spread.seen - spread.noise, 0.0)
-    variance = variance._replace(
-        data=variance.data + further_data, runs=variance.runs + further_runs
-    )
-    error, freedom = error_and_freedom(variance, _data_freedom(sides[0].sizes), spreads)
-    found = replace(unknown, error=error, freedom=float(freedom), variance=variance)
+            variance += max(spread.seen - spread.noise, 0.0)
+    freedom = _data_freedom(sides[0].sizes)
+    if doubt := sum(spread.seen**2 / spread.freedom for spread in spreads):
+        freedom = min(freedom, variance**2 / doubt)
+    found = replace(unknown, error=math.sqrt(variance), freedom=freedom)
     return found if sum(weights) else _no_surer_than_signs(found)
 
 
@@ -149,19 +193,19 @@ def _jackknife(changes: Floats) -> Floats:
     return (changes.shape[-1] - 1) * changes.var(axis=-1)
 
 
-def _between_seeds(term: Floats) -> Spread:
+def _between_seeds(term: Floats) -> _Spread:
     seeds = len(term)
     noise = _jackknife(term[:, 1:] - term[:, 1:].mean(axis=0)).sum() / (seeds - 1)
-    return Spread(float(term[:, 0].var(ddof=1)) / seeds, float(noise) / seeds, seeds - 1)
+    return _Spread(float(term[:, 0].var(ddof=1)) / seeds, float(noise) / seeds, seeds - 1)
 
 
-def _between_folds(changes: Floats, folds: NDArray[np.int64], by_data: float) -> list[Spread]:
+def _between_folds(changes: Floats, folds: NDArray[np.int64], by_data: float) -> list[_Spread]:
     """Each fold has a seed and a training set of its own. Systems share folds, so they pair up."""
     sums = np.bincount(folds, changes - changes.mean())[np.unique(folds)]
     if len(sums) < 2:
         return []
     shrunk = (1 - 1 / len(changes)) ** 2  # a change is that of a mean over one group fewer
-    return [Spread(float(shrunk * len(sums) * sums.var(ddof=1)), by_data, len(sums) - 1)]
+    return [_Spread(float(shrunk * len(sums) * sums.var(ddof=1)), by_data, len(sums) - 1)]
 
 
 def _data_freedom(sizes: Floats) -> float:

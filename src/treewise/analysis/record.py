@@ -7,16 +7,13 @@
 docs/figures.md lists the columns.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from treewise.common.files import read_json, write_json
 from treewise.config.data import splits_for_testing
-from treewise.corpus.metrics import Floats
 from treewise.training.record import read_parquet, write_parquet
 
 FORMAT_VERSION = 1
@@ -55,8 +52,3 @@ class RunAnalysis:
         finished = {seed: at for seed, at in folders.items() if cls.is_in(at)}
         found = {seed: cls.load(folder) for seed, folder in sorted(finished.items())}
         return {seed: analysis for seed, analysis in found.items() if analysis.split == split}
-
-
-def measures(analyses: Iterable[RunAnalysis], column: str) -> Floats:
-    """[seeds, examples]"""
-    return np.array([analysis.examples[column] for analysis in analyses], dtype=float)

@@ -21,10 +21,14 @@ Tables = Sequence[pd.DataFrame]  # one for each seed or, with folds, each round
 _TREE_SETTINGS = ("trees", "corruption")
 
 
+class NotAvailable(Exception):
+    """The runs lack what a figure or a claim needs; the message says what."""
+
+
 def system_title(model: str, loss: str = "ce", variant: str = DEFAULT_VARIANT) -> str:
-    title = registry.find(Model, model).title + f" + {registry.find(Loss, loss).title}" * (
-        loss != "ce"
-    )
+    title = registry.find(Model, model).title
+    if loss != "ce":
+        title += f" + {registry.find(Loss, loss).title}"
     return title if variant == DEFAULT_VARIANT else f"{title} ({variant})"
 
 
@@ -44,7 +48,12 @@ class System:
     records: dict[int, RunRecord]
     analyses: dict[int, Path]  # of the seeds that are analysed
     search: tuple["System", ...] = ()  # all that were tried, if it is the winner of a search
-    _pooled: dict[tuple[str, str], list[dict[str, float]]] = field(default_factory=dict, init=False)
+    _pooled: dict[str, list[dict[str, float]]] = field(default_factory=dict, init=False)
+    _readings: dict[str, "System"] = field(default_factory=dict, init=False)
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.dataset, self.model, self.loss, self.variant
 
     @property
     def kind(self) -> type[Model]:
@@ -81,12 +90,6 @@ class System:
         return found
 
     @property
-    def rounds(self) -> list[list[int]]:
-        """The seeds, in groups that together decide each test example once."""
-        seeds, size = list(self.records), self.record.settings.get("folds") or 1
-        return [seeds[start : start + size] for start in range(0, len(seeds) - size + 1, size)]
-
-    @property
     def title(self) -> str:
         return system_title(self.model, self.loss, self.variant)
 
@@ -101,50 +104,53 @@ class System:
         return [split for split in splits if split != "dev" and "/" not in split]
 
     @property
-    def dev_score(self) -> float:
-        return self.mean_score("dev")
+    def shown_splits(self) -> list[str]:
+        """The test splits or, for a dataset without any, dev."""
+        return self.test_splits or ["dev"]
 
-    def is_pooled(self, split: str) -> bool:
+    def under(self, averaging: str) -> "System":
+        """The same runs, read with another averaging of their checkpoints."""
+        if averaging == self.averaging:
+            return self
+        return self._readings.setdefault(averaging, replace(self, averaging=averaging))
+
+    def scores(self, split: str, name: str = "") -> list[float]:
+        """One for each of `decisions`. By default the headline score."""
+        name = name or metrics.headline(self.metric)
+        found = [run.scores[self.averaging].get(split, {}) for run in self.records.values()]
+        if any(found) and self._is_pooled(split):
+            found = self._pooled_scores(split)
+        return [scores[name] for scores in found if name in scores]
+
+    def mean_score(self, split: str, name: str = "") -> float:
+        return fmean(self.scores(split, name))
+
+    def decisions(self, split: str) -> list[pd.DataFrame]:
+        """A table for each seed. Out of fold, one for each round of folds, with a column `fold`."""
+        tables = [read_decisions(at, split, self.averaging) for at in self.folders.values()]
+        if not self._is_pooled(split):
+            return tables
+        for table, record in zip(tables, self.records.values(), strict=True):
+            table["fold"] = record.settings["fold"]
+        folds = self.record.settings["folds"]
+        starts = range(0, len(tables) - folds + 1, folds)
+        return [pd.concat(tables[start : start + folds], ignore_index=True) for start in starts]
+
+    def counted(self, split: str) -> Tables:
+        """Those decisions as the headline score counts them."""
+        return [metrics.under_protocol(table) for table in self.decisions(split)]
+
+    def _is_pooled(self, split: str) -> bool:
         """Whether each of its folds tests on another part of the split."""
         has_folds = bool(self.record.settings.get("folds"))
         return has_folds and [split.partition("/")[0]] == self.test_splits[:1]
 
-    def scores(self, split: str, name: str = "", averaging: str = "") -> list[float]:
-        """One for each seed or, out of fold, each round. By default the headline ones."""
-        name, averaging = name or metrics.headline(self.metric), averaging or self.averaging
-        found = [run.scores.get(averaging, {}).get(split, {}) for run in self.records.values()]
-        if any(found) and self.is_pooled(split):
-            found = self._pooled_scores(split, averaging)
-        return [scores[name] for scores in found if name in scores]
-
-    def _pooled_scores(self, split: str, averaging: str) -> list[dict[str, float]]:
-        if (split, averaging) not in self._pooled:
+    def _pooled_scores(self, split: str) -> list[dict[str, float]]:
+        if split not in self._pooled:
             whole, _, part = split.partition("/")
-            tables = (t[t["part"] == part] if part else t for t in self.tables(whole, averaging))
-            self._pooled[split, averaging] = [metrics.score(self.metric, t) for t in tables]
-        return self._pooled[split, averaging]
-
-    def mean_score(self, split: str, name: str = "", averaging: str = "") -> float:
-        return fmean(self.scores(split, name, averaging))
-
-    def tables(self, split: str, averaging: str) -> list[pd.DataFrame]:
-        """The decisions behind each of `scores`. Those pooled over folds have a column `fold`."""
-        own = {seed: read_decisions(at, split, averaging) for seed, at in self.folders.items()}
-        if not self.is_pooled(split):
-            return list(own.values())
-        folds = {seed: record.settings["fold"] for seed, record in self.records.items()}
-        return [
-            pd.concat([own[seed].assign(fold=folds[seed]) for seed in seeds], ignore_index=True)
-            for seeds in self.rounds
-        ]
-
-    def decisions(self, split: str) -> list[pd.DataFrame]:
-        """Under the headline averaging. On a sentence task's test set, all have the same rows."""
-        return self.tables(split, self.averaging)
-
-    def scored(self, split: str) -> Tables:
-        """Those decisions as the headline score counts them."""
-        return [metrics.under_protocol(table) for table in self.decisions(split)]
+            tables = (t[t["part"] == part] if part else t for t in self.decisions(whole))
+            self._pooled[split] = [metrics.score(self.metric, table) for table in tables]
+        return self._pooled[split]
 
 
 def is_right(decisions: pd.DataFrame) -> pd.Series:
@@ -162,7 +168,7 @@ def chosen_systems(selection: Selection) -> list[System]:
         tried = sorted(
             (_load(selection, runs) for runs in rivals.values()), key=lambda s: s.delta or 0
         )
-        best = max(tried, key=lambda system: system.dev_score)  # a tie goes to the smaller delta
+        best = max(tried, key=lambda system: system.mean_score("dev"))  # or the smallest delta
         systems.append(replace(best, search=tuple(tried)) if len(tried) > 1 else best)
     datasets = list(selection.datasets)
     return sorted(systems, key=lambda system: (datasets.index(system.dataset), row_order(system)))
@@ -191,8 +197,7 @@ def find(
     loss: str = "ce",
     variant: str = DEFAULT_VARIANT,
 ) -> System | None:
-    wanted = dataset, model, loss, variant
-    return next((s for s in systems if (s.dataset, s.model, s.loss, s.variant) == wanted), None)
+    return next((s for s in systems if s.key == (dataset, model, loss, variant)), None)
 
 
 def _load(selection: Selection, runs: list[SelectedRun]) -> System:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
-from treewise.analysis.paired import paired_gain
 from treewise.analysis.significance import Estimate
 from treewise.corpus.records import Example
 from treewise.corpus.storage import read_examples
@@ -23,10 +22,8 @@ def swap_effect(study: Study, answer: Answer) -> Estimate | None:
     """The score on the control's trees less that on the parses, of the same trained models."""
     if not (folders := _folders(study, answer, "swapped")):
         return None
-    parsed = replace(answer.treatment, averaging="weights")
-    swapped = replace(parsed, folders=folders)
-    after, before = (system.scored(answer.split) for system in (swapped, parsed))
-    return paired_gain(study, answer, after, before, same_runs=True)
+    parsed = answer.treatment.under("weights")
+    return study.gain(replace(parsed, folders=folders), parsed, answer.split)
 
 
 def _folders(study: Study, answer: Answer, kind: str) -> dict[int, Path] | None:

@@ -1,67 +1,52 @@
 """A system again, with one setting changed. Variants may have any name, so settings decide."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System, find
-from treewise.config.run import GIVEN, Run
+from treewise.config.run import GIVEN
 from treewise.config.selection import DEFAULT_VARIANT
+
+
+def _differences(first: System, second: System) -> set[str]:
+    """The settings in which two systems differ. A search's winners may differ, and still match."""
+    ours, theirs = first.record.settings, second.record.settings
+    keys = {*ours, *theirs} - {"seed", "fold", *first.searched.keys() & second.searched.keys()}
+    return {key for key in keys if ours.get(key) != theirs.get(key)}
 
 
 def varied(study: Study, treatment: System, setting: str) -> list[System]:
     """The systems that differ from the treatment in this setting alone, ordered by it."""
-
-    def others(system: System) -> dict[str, Any]:
-        ignored = {"seed", "fold", setting, *treatment.searched}
-        settings = system.record.settings | {"model": system.model, "loss": system.loss}
-        return {key: value for key, value in settings.items() if key not in ignored}
-
     found = {
         system.record.settings.get(setting): system
         for system in study.systems_of(treatment.dataset)
-        if others(system) == others(treatment)
+        if _differences(treatment, system) == {setting}
     }
-    found.pop(treatment.record.settings.get(setting), None)
     return [found[value] for value in sorted(found, key=lambda value: (value is None, value))]
 
 
 def base_of(study: Study, system: System) -> System | None:
-    """The first of its model's earlier rows that differs in one setting; or else the default."""
-    variants = [
-        run.variant
-        for run in study.selection.runs
-        if (run.dataset, run.model, run.loss) == (system.dataset, system.model, system.loss)
-    ]
-
-    def row(variant: str) -> System | None:
-        return find(study.systems, system.dataset, system.model, system.loss, variant)
-
-    for other in filter(None, map(row, dict.fromkeys(variants[: variants.index(system.variant)]))):
-        if len({key for key, _ in _settings(other) ^ _settings(system)}) == 1:
+    """Its model's first earlier variant that differs in one setting; or else the default."""
+    model = system.dataset, system.model, system.loss
+    variants = [r.variant for r in study.selection.runs if (r.dataset, r.model, r.loss) == model]
+    for variant in dict.fromkeys(variants[: variants.index(system.variant)]):
+        other = find(study.systems, *model, variant)
+        if other and len(_differences(other, system)) == 1:
             return other
-    return None if system.variant == DEFAULT_VARIANT else row(DEFAULT_VARIANT)
+    return None if system.variant == DEFAULT_VARIANT else find(study.systems, *model)
 
 
-def _settings(system: System) -> set[tuple[str, str]]:
-    """Defaults are left out, as the record of an older release lacks the newer settings."""
-    run = Run.of(system.task, system.model, system.loss, 0, system.record.settings)
-    return {(key, repr(value)) for key, value in run.changed().items()}
-
-
-def by_train_size(study: Study, answer: Answer) -> list[Answer]:
-    """The answer at each size, the smallest first. Empty if there is only this one."""
-    sizes = varied(study, answer.treatment, "train_size")
-    if not (found := [one for one in study.answers if one.treatment in sizes and one.against_flat]):
-        return []
-    return sorted([*found, answer], key=lambda one: train_size(one) or float("inf"))
-
-
-def train_size(answer: Answer) -> int | None:
-    return answer.treatment.record.settings.get("train_size")
+def by_train_size(study: Study, answer: Answer) -> dict[int | None, Answer]:
+    """The answer at each size, the smallest first; None is all. Empty if there is only this one."""
+    others = varied(study, answer.treatment, "train_size")
+    if not (found := [a for a in study.answers if a.treatment in others and a.against_flat]):
+        return {}
+    sizes = {one.treatment.record.settings.get("train_size"): one for one in (*found, answer)}
+    return {size: sizes[size] for size in sorted(sizes, key=lambda size: size or math.inf)}
 
 
 def attachment(system: System) -> float | None:
@@ -88,6 +73,10 @@ class TreeQuality:
     system: System
     kept: float  # percent of heads or brackets
     parser: str = ""  # if its trees are a parser's, and not redrawn
+
+    @property
+    def parts(self) -> str:
+        return "heads" if self.system.kind.structure == "dependencies" else "brackets"
 
     @property
     def name(self) -> str:

@@ -117,7 +117,7 @@ class Suite:
     def show_headline(self) -> None:
         if NO_HEADLINE not in os.environ and "selection" in vars(self) and self.is_current(TABLES):
             headline = Path(TABLES, "headline.txt").read_text(encoding="utf-8")
-            where = f"The answers: {PAGE}    All tables: {TABLES}/README.md    Runs: mlflow ui"
+            where = f"The answers: {PAGE}    All tables: {TABLES}    Runs: mlflow ui"
             print(f"\n{headline}\n{where}", file=sys.stderr)
 
 

@@ -1,1 +1,1 @@
-"""Tables, figures and claims."""
+"""The tables, the page and the figures that every study gets."""

@@ -49,8 +49,8 @@ def _under_the_floor(answer: Answer) -> Iterator[str]:
 
 
 def _disagreements(answer: Answer) -> Iterator[str]:
-    def gain(arm: System, split: str, averaging: str = "") -> float:
-        ours, theirs = (s.mean_score(split, averaging=averaging) for s in (answer.treatment, arm))
+    def gain(arm: System, split: str, averaging: str = answer.treatment.averaging) -> float:
+        ours, theirs = (s.under(averaging).mean_score(split) for s in (answer.treatment, arm))
         return ours - theirs
 
     def disagree(*gains: float) -> bool:

@@ -1,11 +1,10 @@
-"""A table as Markdown, CSV, LaTeX or HTML. Whatever a cell holds stays text."""
+"""A table as Markdown, CSV or LaTeX. Whatever a cell holds stays text."""
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable
-from itertools import groupby
+from pathlib import Path
 
-from treewise.reporting.pages import to_html
+from treewise.common.files import write_text
 from treewise.reporting.safe_csv import csv_text
 from treewise.reporting.table import Number, Table
 
@@ -29,12 +28,15 @@ _LATEX_SPECIALS = str.maketrans(
         "±": r"$\pm$",
     }
 )
-_LATEX_PREAMBLE = (
-    r"% Needs \usepackage{array,booktabs,graphicx,longtable}; for Chinese text, also ctex."
-)
+_LATEX_PREAMBLE = r"% Needs \usepackage{booktabs,graphicx,longtable}; for Chinese, also ctex."
 _TERMINAL_WIDTH = 100
 _ROWS_ON_A_PAGE = 36
-_CHARACTERS_ON_A_LINE = 190  # at the smallest size that can be read
+
+
+def write_table(table: Table, folder: Path) -> None:
+    renderers = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
+    for suffix in table.formats:
+        write_text(folder / f"{table.name}.{suffix}", renderers[suffix](table))
 
 
 def _one_line(text: str) -> str:
@@ -54,14 +56,11 @@ def markdown_text(text: str) -> str:
 
 
 def to_markdown(table: Table) -> str:
-    def line(cells: Iterable[str]) -> str:
-        return f"| {' | '.join(cells)} |\n"
-
     blocks = [f"## {markdown_text(table.title)}\n"]
     if table.rows:
-        rule = ["--:" if table.is_numeric(column) else "---" for column in table.columns]
-        head, *body = (line(map(markdown_text, row)) for row in [table.columns, *table.text_rows()])
-        blocks.append("".join([head, line(rule), *body]))
+        cells = table.texts.map(markdown_text).rename(columns=markdown_text)
+        sides = ["right" if table.is_numeric(column) else "left" for column in table.columns]
+        blocks.append(cells.to_markdown(index=False, disable_numparse=True, colalign=sides) + "\n")
     if table.notes:
         notes = (_LIST_MARKER.sub(r"\1\\\2", markdown_text(note)) for note in table.notes)
         blocks.append("".join(f"- {note}\n" for note in notes))
@@ -97,69 +96,22 @@ def _latex_text(text: str) -> str:
 
 
 def to_latex(table: Table) -> str:
-    """A float, shrunk to the line if need be; or, if long or wordy, a table that wraps."""
-    caption = rf"\caption{{{_latex_text(table.title)}}}"
+    """A float that shrinks to the line if need be; or, if it is long, a table over pages."""
+    caption = _latex_text(table.title)
     notes = [rf"\par\noindent{{\footnotesize {_latex_text(note)}\par}}" for note in table.notes]
-    rows = table.text_rows()
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    body = [*(_latex_row(map(_latex_text, row)) for row in rows), r"\bottomrule"]
-    if len(rows) > _ROWS_ON_A_PAGE or sum(widths) > _CHARACTERS_ON_A_LINE:
-        lines = [*_wrapping(table, caption, body), *notes]
+    cells = table.texts.map(_latex_text).rename(columns=_latex_text).style.hide()
+    sides = "".join("r" if table.is_numeric(column) else "l" for column in table.columns)
+    if len(table.rows) > _ROWS_ON_A_PAGE:
+        grid = cells.to_latex(
+            column_format=sides, hrules=True, environment="longtable", caption=caption
+        )
+        lines = [r"\begingroup\tiny\setlength{\tabcolsep}{2pt}", grid, r"\endgroup", *notes]
     else:
-        grid = _shrinking(table, body) if rows else []
-        lines = [r"\begin{table}[htbp]", caption, *grid, *notes, r"\end{table}"]
+        lines = [
+            rf"\begin{{table}}[htbp]\caption{{{caption}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            cells.to_latex(column_format=sides, hrules=True) + r"}\par\smallskip",
+            *notes,
+            r"\end{table}",
+        ]
     return "\n".join([_LATEX_PREAMBLE, *lines]) + "\n"
-
-
-def _latex_row(cells: Iterable[str]) -> str:
-    return " & ".join(cells) + r" \\"
-
-
-def _shrinking(table: Table, body: list[str]) -> list[str]:
-    alignment = "".join("r" if table.is_numeric(column) else "l" for column in table.columns)
-    groups, _, names = zip(*(column.rpartition("\n") for column in table.columns), strict=True)
-    spans = (
-        rf"\multicolumn{{{len(list(members))}}}{{c}}{{{_latex_text(group)}}}"
-        for group, members in groupby(groups)
-    )
-    return [
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        *([_latex_row(spans)] if any(groups) else []),
-        _latex_row(map(_latex_text, names)),
-        r"\midrule",
-        *body,
-        r"\end{tabular}}\par\smallskip",
-    ]
-
-
-def _wrapping(table: Table, caption: str, body: list[str]) -> list[str]:
-    shares = [  # room for the longest word, and some more for long cells
-        max(len(word) for cell in cells for word in cell.split()) + max(map(len, cells)) / 6
-        for cells in zip(table.columns, *table.text_rows(), strict=True)
-    ]
-    layout = "".join(
-        rf">{{\raggedright\arraybackslash}}p{{\dimexpr{share / sum(shares):.4f}\linewidth-4.1pt}}"
-        for share in shares
-    )
-    head = [r"\toprule", _latex_row(map(_latex_text, table.columns)), r"\midrule"]
-    return [
-        r"\begingroup\tiny\setlength{\tabcolsep}{2pt}",
-        rf"\begin{{longtable}}{{{layout}}}",
-        rf"{caption} \\",
-        *head,
-        r"\endfirsthead",
-        *head,
-        r"\endhead",
-        *body,
-        r"\end{longtable}\endgroup",
-    ]
-
-
-RENDERERS: dict[str, Callable[[Table], str]] = {
-    "md": to_markdown,
-    "csv": to_csv,
-    "tex": to_latex,
-    "html": to_html,
-}

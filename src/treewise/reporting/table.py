@@ -1,7 +1,11 @@
-"""The table record that every renderer reads."""
+"""A table to be read by people: rows of text and of numbers with their spread, and notes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+import pandas as pd
+
+from treewise.analysis.significance import Estimate
 
 
 @dataclass(frozen=True)
@@ -10,6 +14,10 @@ class Number:
     style: str = ".1f"  # a format specification
     spread: float | None = None  # standard deviation over seeds
     interval: tuple[float, float] | None = None
+
+    @classmethod
+    def of(cls, estimate: Estimate | None, style: str = "+.1f") -> "Number | None":
+        return cls(estimate.value, style, interval=estimate.interval) if estimate else None
 
     def __str__(self) -> str:
         sign, digits = self.style.rpartition("+")[1:]
@@ -28,12 +36,13 @@ Row = dict[str, Cell]
 
 @dataclass(frozen=True)
 class Table:
-    """All text is plain. A line break in a column's name parts its group from the name proper."""
+    """All text is plain."""
 
     name: str  # of its files
     title: str
     rows: list[Row]
     notes: list[str] = field(default_factory=list)
+    formats: tuple[str, ...] = ("md", "csv")  # and "tex", if a paper would take it
 
     @property
     def columns(self) -> list[str]:
@@ -44,9 +53,10 @@ class Table:
     def is_numeric(self, column: str) -> bool:
         return any(isinstance(row.get(column), int | Number) for row in self.rows)
 
-    def text_rows(self) -> list[list[str]]:
-        columns = self.columns
-        return [[text_of(row.get(column)) for column in columns] for row in self.rows]
+    @property
+    def texts(self) -> pd.DataFrame:
+        cells = {name: [text_of(row.get(name)) for row in self.rows] for name in self.columns}
+        return pd.DataFrame(cells, dtype=object)
 
 
 def text_of(cell: Cell) -> str:

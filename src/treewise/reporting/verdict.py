@@ -2,12 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from typing import Any
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
-from treewise.analysis.settling import MOST_DATA, MOST_SEEDS
 from treewise.analysis.significance import MIN_SEEDS, Estimate
 from treewise.analysis.systems import System
 from treewise.common.tasks import TASKS
@@ -32,23 +30,12 @@ def sentences(study: Study, answer: Answer) -> list[str]:
         *_tags_and_spans(study, answer),
         *_floor(answer),
         _reach(study, answer, flat),
-        *_what_would_settle(answer),
     ]
-
-
-def remarks(answer: Answer) -> list[str]:
-    """What must accompany an answer that is given as figures alone."""
-    return [*_what_would_settle(answer), *cautions(answer)]
 
 
 def answer_title(study: Study, answer: Answer) -> str:
     title = dataset_title(study.selection, answer.dataset, answer.split)
     return title if answer.primary else f"{title}, also {answer.treatment.title}"
-
-
-def _what_would_settle(answer: Answer) -> list[str]:
-    gain = answer.against_flat
-    return [_remedy(answer, gain)] if gain and answer.answer == "undecided" else []
 
 
 def in_full(study: Study, answer: Answer) -> str:
@@ -73,7 +60,7 @@ def study_verdict(study: Study) -> str:
                 f"{shown(answer.against_flat)} over its flat twin and "
                 f"{shown(answer.against_control)} over its control."
             )
-            paragraphs.append(_paragraph(line, remarks(answer)))
+            paragraphs.append(_paragraph(line, cautions(answer)))
     gaps = (_paragraph(gap_note(gap)) for gap in selection.gaps)
     return "\n".join([*(paragraphs or [_paragraph("Nothing was run.")]), *gaps])
 
@@ -115,7 +102,7 @@ def answer_object(study: Study, answer: Answer) -> dict[str, Any]:
             "untagged": score(answer.untagged),
         },
         "floors": {floor.model: score(floor) for floor in answer.floors},
-        "would_settle": asdict(answer.remedy) if answer.remedy else None,
+        "would_settle": None,  # a noisy estimate cannot foretell it
         "cautions": cautions(answer),
         "sentences": sentences(study, answer),
     }
@@ -136,7 +123,7 @@ def shown(gain: Estimate, name: str = "") -> str:
 
 
 def _points(value: float) -> str:
-    return f"{value:g} point{'s' * (value != 1)}"
+    return "1 point" if value == 1 else f"{value:g} points"
 
 
 def _lack(study: Study, answer: Answer) -> str:
@@ -154,9 +141,9 @@ def _lack(study: Study, answer: Answer) -> str:
 def _conclusion(answer: Answer, flat: Estimate, control: Estimate) -> str:
     margin = _points(answer.margin)
     if answer.answer == "helps":
-        small = f", though by less than the margin of {margin}"
-        is_small = min(flat.interval[1], control.interval[1]) < answer.margin
-        return f"Syntax helps{small * is_small}."
+        if min(flat.interval[1], control.interval[1]) < answer.margin:
+            return f"Syntax helps, though by less than the margin of {margin}."
+        return "Syntax helps."
     if answer.answer == "hurts":
         return "Syntax hurts: the same model is better without its trees."
     if answer.answer == "no-meaningful-effect":
@@ -218,29 +205,14 @@ def _floor(answer: Answer) -> Iterator[str]:
 
 def _reach(study: Study, answer: Answer, gain: Estimate) -> str:
     folds = study.selection.datasets[answer.dataset].folds
-    size = f"With {answer.seeds} seed{'s' * (answer.seeds > 1)} and {gain.examples:,} examples"
-    size += f" in {gain.groups:,} group{'s' * (gain.groups > 1)}" * (gain.groups < gain.examples)
-    size += f", tested in {folds} folds" * bool(folds)
+    seeds = "1 seed" if answer.seeds == 1 else f"{answer.seeds} seeds"
+    size = f"With {seeds} and {gain.examples:,} examples"
+    if gain.groups < gain.examples:
+        size += " in 1 group" if gain.groups == 1 else f" in {gain.groups:,} groups"
+    if folds:
+        size += f", tested in {folds} folds"
     if answer.detectable is None:
         return f"{size}, no gain could be detected."
-    seeds = " That leaves out how much seeds differ." * (answer.seeds == 1)
-    return (
-        f"{size}, the smallest gain that could be detected at 80% power is "
-        f"{_points(float(f'{answer.detectable:.2g}'))}.{seeds}"
-    )
-
-
-def _remedy(answer: Answer, gain: Estimate) -> str:
-    if answer.detectable is None:
-        return f"It needs more examples, from six groups or more, and at least {MIN_SEEDS} seeds."
-    if (more := answer.remedy) is None:
-        return f"Even {MOST_SEEDS} seeds and {MOST_DATA} times the data would hardly settle it."
-    examples = f"about {float(f'{gain.examples * more.data:.2g}'):,.0f} examples to test on"
-    if more.data == 1:
-        return f"More seeds should settle it: about {more.seeds} in all, if the gains stay."
-    if more.seeds == answer.seeds:
-        return f"More data, not more seeds, should settle it: {examples}, if the gains stay."
-    return (
-        f"More data and more seeds should settle it: {examples} and {more.seeds} seeds, if the "
-        "gains stay."
-    )
+    reach = _points(float(f"{answer.detectable:.2g}"))
+    sentence = f"{size}, the smallest gain that could be detected at 80% power is {reach}."
+    return f"{sentence} That leaves out how much seeds differ." if answer.seeds == 1 else sentence

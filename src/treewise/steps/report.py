@@ -3,21 +3,29 @@
 import shutil
 from pathlib import Path
 
+from treewise import papers
+from treewise.analysis.comparisons import Study
 from treewise.common.files import atomic_folder
 from treewise.config.selection import Selection
-from treewise.reporting.figures import write_figures
+from treewise.papers.figures import drawings as papers_drawings
+from treewise.reporting.figures import drawings, write_figures
 from treewise.reporting.page import write_page
 from treewise.reporting.tables import write_tables
 
 
 def tables(selection: Selection, folder: Path, page: Path) -> None:
+    """`folder` is ROOT/results/tables, and results.csv gives the runs' folders from ROOT."""
+    study = Study(selection)
     with atomic_folder(folder) as partial:
-        write_page(write_tables(selection, partial), page)
+        write_tables(study, partial, root=folder.absolute().parent.parent)
+        papers.write_tables(study, partial)
+        write_page(study, page)
 
 
 def figures(selection: Selection, folder: Path) -> None:
+    study = Study(selection)
     with atomic_folder(folder) as partial:
-        write_figures(selection, partial)
+        write_figures(study, [*drawings(study), *papers_drawings(study)], partial)
         (plots := partial / "dvc-plots").mkdir()  # DVC wants a folder with nothing but images
         for image in partial.glob("*.png"):
             shutil.copy(image, plots)

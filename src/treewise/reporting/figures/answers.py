@@ -9,7 +9,6 @@ from matplotlib.patches import Patch
 from treewise.analysis.comparisons import Study
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
-from treewise.reporting.figures.subject import NotDrawn
 from treewise.reporting.labels import dataset_title
 
 _CONTRASTS: dict[str, tuple[str, float, dict[str, Any]]] = {
@@ -21,8 +20,7 @@ _MARGIN_COLOUR = "#E3E3E3"
 
 def answers(study: Study) -> Plot:
     titled = [(dataset_title(study.selection, a.dataset), a) for a in study.answers if a.primary]
-    if not (shown := [(title, answer) for title, answer in titled if answer.against_flat]):
-        raise NotDrawn("no dataset has a treatment with its flat twin and control")
+    shown = [(title, answer) for title, answer in titled if answer.against_flat]
     figure = canvas.new_figure(0.85 + 2 * canvas.ROW * len(shown))
     axes, numbers = figure.add_subplot(), []
     for row, (title, answer) in enumerate(shown):
@@ -45,8 +43,8 @@ def answers(study: Study) -> Plot:
     keys = [Line2D([], [], label=label, **look) for label, _, look in _CONTRASTS.values()]
     margin = Patch(color=_MARGIN_COLOUR, label="too small to matter")
     axes.legend(handles=[*keys, margin], loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
-    notes = ["Intervals are at 95%, over test examples and seeds."]
+    notes = ["Syntax helps if both intervals lie above zero. They are at 95%, over data and seeds."]
     if lacking := [title for title, answer in titled if not answer.against_flat]:
         notes.append(f"No answer, for want of the two controls: {'; '.join(lacking)}.")
     columns = ["dataset", "answer", "margin", "contrast", "gain", "low", "high"]
-    return Plot(figure, pd.DataFrame(numbers, columns=columns), notes)
+    return Plot("Does syntax help?", figure, pd.DataFrame(numbers, columns=columns), notes)

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -23,27 +22,15 @@ from treewise.reporting.safe_csv import write_csv
 # The palette of Okabe and Ito, and two of Paul Tol's. No two series differ by colour alone.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#707070"
-WINE, OLIVE = "#882255", "#999933"
-COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK, OLIVE, WINE)
+COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK, "#999933", "#882255")
 MARKERS = "osD^vPX*<>ph"
-BY_LOSS: dict[str, dict[str, Any]] = {
-    "ce": {"color": ORANGE, "marker": "s"},
-    "sch": {"color": BLUE, "marker": "o"},
-}
-CHANCE: dict[str, Any] = {"color": BLACK, "marker": "|", "markersize": 7}
-SHIFTS = (-0.14, 0.14, 0.0)  # within a row, so that equal values do not hide one another
 
 WIDTH = 7.0  # inches: a page of two columns
 ROW = 0.17  # the height of a labelled row
-LABELS_SHOWN = 20
 _LONGEST_LABEL = 40
 _NOTE_SIZE, _TITLE_SIZE = 7, 9.5
-_METADATA: dict[str, dict[str, Any]] = {  # no dates, so that equal figures are equal files
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
-    "png": {},
-}
-FORMATS = (*_METADATA, "csv")
+# No dates, so that equal figures are equal files.
+_METADATA: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "png": {}}
 _SETTINGS = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -55,13 +42,13 @@ _SETTINGS = {
     "lines.linewidth": 1.2,
     "lines.markersize": 4.5,
     "savefig.dpi": 200,
-    "svg.hashsalt": "treewise",
     "text.parse_math": False,  # a $ in a user's text is a dollar
 }
 
 
 @dataclass(frozen=True)
 class Plot:
+    title: str
     figure: Figure
     numbers: pd.DataFrame
     notes: list[str]  # printed under it
@@ -95,39 +82,26 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
     axes.grid(axis="y")
 
 
-def dots(axes: Axes, values: pd.Series, label: str, look: dict[str, Any], shift: float) -> None:
-    rows = np.arange(len(values)) + shift
-    axes.plot(values, rows, linestyle="", label=label, clip_on=False, **look)
-
-
 def whisker(axes: Axes, row: float, value: float, low: float, high: float, **look: Any) -> None:
     axes.plot([low, high], [row, row], color=look["color"])
     axes.plot(value, row, linestyle="", **look)
 
 
-QUANTILES = {"p5": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95}
+def seeds_note(counts: dict[str, int]) -> str:
+    """From each system's title to its number of seeds."""
+    numbers = set(counts.values())
+    listed = ", ".join(f"{title} {count}" for title, count in counts.items())
+    note = f"Seeds: {max(numbers) if len(numbers) == 1 else listed}."
+    return f"{note} With one seed, seed variance is not covered." if 1 in numbers else note
 
 
-def quantiles(values: pd.Series | np.ndarray) -> dict[str, float]:
-    return dict(zip(QUANTILES, pd.Series(values).quantile(list(QUANTILES.values())), strict=True))
-
-
-def box(axes: Axes, row: float, of: Any, colour: str, height: float = 0.6) -> None:
-    """`of` maps the names of `QUANTILES` to their values."""
-    axes.plot([of["p5"], of["p95"]], [row, row], color=BLACK, linewidth=0.7, zorder=1)
-    extent = {"left": of["q1"], "width": of["q3"] - of["q1"], "height": height}
-    axes.barh(row, **extent, color=colour, edgecolor=BLACK, linewidth=0.5, zorder=2)
-    axes.vlines(of["median"], row - height / 2, row + height / 2, color=BLACK, zorder=3)
-    axes.use_sticky_edges = False
-
-
-def save(plot: Plot, title: str, stem: Path) -> list[str]:
-    """Write the figure in every format, and return the notes printed under it."""
+def save(plot: Plot, stem: Path) -> str:
+    """Write the figure as PDF and PNG, and its numbers as CSV. Return what to say of its fonts."""
     figure = plot.figure
-    written = "".join([title, *plot.notes, *(text.get_text() for text in figure.findobj(Text))])
-    written = label_text(written, len(written))
-    notes = [note for note in (*plot.notes, fonts.missing_font_note(written)) if note]
-    _frame(figure, title, notes)
+    texts = [plot.title, *plot.notes, *(text.get_text() for text in figure.findobj(Text))]
+    written = "".join(label_text(text, len(text)) for text in texts)
+    warning = fonts.missing_font_note(written)
+    _frame(figure, plot.title, [*plot.notes, warning])
     # Publishers ask for TrueType in PDF, but most Chinese fonts can only be embedded as Type 3.
     embedding = 3 if fonts.missing_from(written, [fonts.BASE_FAMILY]) else 42
     with matplotlib.rc_context({"pdf.fonttype": embedding}):
@@ -135,7 +109,7 @@ def save(plot: Plot, title: str, stem: Path) -> list[str]:
             with atomic_file(Path(f"{stem}.{suffix}")) as partial:
                 figure.savefig(partial, format=suffix, metadata=metadata)
     write_csv(Path(f"{stem}.csv"), plot.numbers.round(6))
-    return notes
+    return warning
 
 
 def _frame(figure: Figure, title: str, notes: list[str]) -> None:

@@ -1,31 +1,31 @@
 """A dataset's charts, each with the words that a reader needs for it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from treewise.analysis import shapes
 from treewise.analysis.answers import Answer
 from treewise.analysis.breakdowns import FEWEST, MOST_CLASSES, Breakdown, Breakdowns, Measure
 from treewise.analysis.comparisons import Study
-from treewise.analysis.systems import System
+from treewise.analysis.significance import Estimate
+from treewise.analysis.systems import System, system_title
 from treewise.analysis.treatment import swap_effect
-from treewise.analysis.variations import by_train_size, by_tree_quality, train_size, varied
+from treewise.analysis.variations import by_train_size, by_tree_quality, varied
 from treewise.common.tasks import TASKS
+from treewise.config.selection import DEFAULT_VARIANT
 from treewise.corpus import metrics
 from treewise.corpus.records import Example
-from treewise.reporting.page.charts import Chart, Mark
-from treewise.reporting.tree_quality import parser_point_notes, tree_parts
+from treewise.reporting.page.chart import Mark, chart
 
-_FLOORS = {"majority": "A floor: always the commonest label", "linear": "A floor: counts of words"}
+_FLOORS = {"majority": "A floor: the commonest label", "linear": "A floor: counts of words"}
 
 
 @dataclass(frozen=True)
 class Panel:
     title: str
     text: str
-    chart: Chart
+    svg: str
     footnote: str = ""
-    across: str = ""  # what the horizontal axis shows, if the chart is also drawn as a curve
 
 
 def deciding(study: Study, answer: Answer) -> Iterator[Panel]:
@@ -40,7 +40,7 @@ def deciding(study: Study, answer: Answer) -> Iterator[Panel]:
         "The two gains that decide",
         "Syntax helps if both bars lie to the right of zero, and hurts if the first lies to the "
         "left. Otherwise, if either ends before the margin, it has no meaningful effect.",
-        Chart(marks, zero=True, rule=answer.margin),
+        chart(marks, solid=0, dashed=answer.margin),
         f"The solid line is zero. The dashed line is the margin, at {answer.margin:+g}: the "
         "smallest gain that would matter.",
     )
@@ -48,13 +48,16 @@ def deciding(study: Study, answer: Answer) -> Iterator[Panel]:
 
 def _scores(study: Study, answer: Answer) -> Panel:
     def mark(system: System, name: str = "", note: str = "") -> Mark:
-        name = name or system.title
-        note = note or (_FLOORS.get(system.model, "A floor") if system.is_floor else "")
+        if system.is_floor:
+            note = _FLOORS.get(system.model, "A floor")
+        if not note and system.variant != DEFAULT_VARIANT:
+            note = system.variant
+        name = name or system_title(system.model, system.loss)
         if not system.test_splits:
             value = system.mean_score("dev")
-            return Mark(name, note, value, (value, value), f"{value:.1f}")
-        tone = "main" if system is answer.treatment and answer.against_flat else ""
-        return Mark.of_score(name, note, study.score(system, answer.split), tone)
+            return Mark(name, note, Estimate.exact(value, len(system.records)), f"{value:.1f}")
+        is_main = system is answer.treatment and bool(answer.against_flat)
+        return Mark.of_score(name, note, study.score(system, answer.split), is_main)
 
     metric = answer.treatment.metric
     scale = "where chance is 0" if metrics.lowest(metric) < 0 else "out of 100"
@@ -62,77 +65,72 @@ def _scores(study: Study, answer: Answer) -> Panel:
     if not answer.treatment.test_splits:
         text += ", on the dev set. That chose the models, so it flatters them, and has no interval"
     if not answer.against_flat:
-        return Panel("Scores", f"{text}.", Chart([*map(mark, study.systems_of(answer.dataset))]))
+        return Panel("Scores", f"{text}.", chart([*map(mark, study.systems_of(answer.dataset))]))
     arms = [
         (answer.treatment, "With parsed trees", answer.treatment.title),
-        (answer.control, "Control", "Made-up trees that join nearby words"),
-        (answer.flat, "Flat twin", "The same model with no edges"),
-        (answer.untagged, "Flat twin, no tags", "Without the parser's tags either"),
+        (answer.control, "Control", "Made-up trees"),
+        (answer.flat, "Flat twin", "No edges"),
+        (answer.untagged, "Flat twin, no tags", "No edges and no tags"),
     ]
     marks = [mark(system, name, note) for system, name, note in arms if system]
     return Panel(
         "Scores",
         f"{text}. The models are tested on the same examples, so their bars can overlap where a "
         "gain is clear.",
-        Chart([*marks, *map(mark, reversed(answer.floors))]),
+        chart([*marks, *map(mark, reversed(answer.floors))]),
     )
 
 
-def tree_quality(study: Study, answer: Answer) -> Iterator[Panel]:
+def variations(study: Study, answer: Answer) -> Iterator[Panel]:
     if swap := swap_effect(study, answer):
         yield Panel(
             "Does the trained model use its trees?",
             "It is tested again with the control's trees in place of the parses. A loss shows that "
             "it relies on them, though a model trained without them may do as well.",
-            Chart([Mark.of_gain("Trees swapped", "Change in score", swap)], zero=True),
+            chart([Mark.of_gain("Trees swapped", "Change in score", swap)], solid=0),
         )
     yield from _corruption(study, answer)
+    yield from _training_sizes(study, answer)
     if parsers := varied(study, answer.treatment, "parser"):
         marks = [
             Mark.of_score(s.record.settings["parser"], "", study.score(s, answer.split))
             for s in (answer.treatment, *parsers)
         ]
         text = "The same model's score, trained and tested on each parser's trees."
-        yield Panel("Does the parser matter?", text, Chart(marks))
+        yield Panel("Does the parser matter?", text, chart(marks))
 
 
 def _corruption(study: Study, answer: Answer) -> Iterator[Panel]:
-    if not (points := by_tree_quality(study, answer.treatment)):
-        return
-    parts, marks = tree_parts(answer.treatment), []
-    for point in points:
-        note, tone = f"{point.kept:.0f}% of {parts} kept", "" if point.parser else "main"
-        mark = Mark.of_score(point.name, note, study.score(point.system, answer.split), tone)
-        marks.append(replace(mark, across=point.kept))
-    flat = answer.flat.mean_score(answer.split) if answer.flat else None
-    notes = [] if flat is None else [f"The dashed line is the flat twin, at {flat:.1f}."]
-    yield Panel(
-        "How good must the trees be?",
-        "The score of the same model, trained and tested on parses of which a share is redrawn.",
-        Chart(marks, rule=flat),
-        " ".join([*notes, *parser_point_notes(points)]),
-        across=f"Attachment score: percent of the parses' {parts} that are kept",
-    )
+    points = by_tree_quality(study, answer.treatment)
+    marks = [
+        Mark.of_score(
+            point.name,
+            f"{point.kept:.0f}% of {point.parts} kept",
+            study.score(point.system, answer.split),
+            is_main=not point.parser,
+        )
+        for point in sorted(points, key=lambda point: -point.kept)
+    ]
+    if marks and answer.flat:
+        flat = answer.flat.mean_score(answer.split)
+        yield Panel(
+            "How good must the trees be?",
+            "The score of the same model, trained and tested on worse trees.",
+            chart(marks, dashed=flat),
+            f"The dashed line is the flat twin, at {flat:.1f}.",
+        )
 
 
-def training_sizes(study: Study, answer: Answer) -> Iterator[Panel]:
-    answers = by_train_size(study, answer)
-    for rival, gains in (
-        ("flat twin", [one.against_flat for one in answers]),
-        ("control", [one.against_control for one in answers]),
-    ):
-        marks = [
-            Mark.of_gain(
-                f"{size:,} examples" if (size := train_size(one)) else "All examples",
-                f"Scores {one.treatment.mean_score(one.split):.1f} with trees",
-                gain,
-            )
-            for one, gain in zip(answers, gains, strict=True)
-            if gain
-        ]
-        if marks:
-            text = f"The gain over the {rival}, by the size of the training set."
-            yield Panel(f"Over the {rival}", text, Chart(marks, zero=True))
+def _training_sizes(study: Study, answer: Answer) -> Iterator[Panel]:
+    marks = [
+        Mark.of_gain(f"{size:,} examples" if size else "All examples", f"Over the {rival}", gain)
+        for size, one in by_train_size(study, answer).items()
+        for rival, gain in {"flat twin": one.against_flat, "control": one.against_control}.items()
+        if gain
+    ]
+    if marks:
+        text = "The two gains, by the size of the training set."
+        yield Panel("Does more data replace syntax?", text, chart(marks, solid=0))
 
 
 def breakdowns(
@@ -146,9 +144,9 @@ def breakdowns(
         marks = [
             Mark.of_gain(part.name, f"{part.size:,} {unit}", part.gain) for part in parts.parts
         ]
-        note = f"Left out: {parts.left_out:,} of the {unit}, {why}." * bool(parts.left_out)
+        note = f"Left out: {parts.left_out:,} of the {unit}, {why}." if parts.left_out else ""
         if marks:
-            yield Panel(title, text, Chart(marks, zero=True), note)
+            yield Panel(title, text, chart(marks, solid=0), note)
 
     for title, text, measure in _measures(answer.treatment, examples) if examples else ():
         parts = found.by_measure(measure)

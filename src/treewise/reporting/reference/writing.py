@@ -5,20 +5,22 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from treewise import papers
 from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System, system_title
 from treewise.common.errors import TreewiseError
 from treewise.common.files import atomic_folder, write_text
 from treewise.config.selection import DEFAULT_VARIANT, SelectedRun, Selection
-from treewise.reporting.figures.gallery import write_gallery
+from treewise.papers.figures import drawings as papers_drawings
+from treewise.reporting.figures import drawings, write_figures
 from treewise.reporting.labels import dataset_title
 from treewise.reporting.reference.store import Store, publishable
 from treewise.reporting.render import to_markdown
-from treewise.reporting.results import Results
 from treewise.reporting.safe_csv import write_csv
 from treewise.reporting.table import Row, Table, distinct
 from treewise.reporting.tables import write_tables
-from treewise.reporting.tables.summaries import headline_table
+from treewise.reporting.tables.headline import headline_table
+from treewise.reporting.tables.records import results_frame
 from treewise.reporting.verdict import in_full
 
 # None quotes a corpus, whose terms may forbid it.
@@ -44,21 +46,21 @@ def write_reference(selection: Selection, features: Mapping[str, str], reference
 
 
 def _present(selection: Selection, scratch: Path, folder: Path) -> None:
-    study = write_tables(selection, scratch / "tables")
-    write_gallery(study, scratch / "figures", _FIGURES)
+    study = Study(selection)
+    write_tables(study, scratch / "tables", scratch)
+    papers.write_tables(study, scratch / "tables")
+    wanted = [one for one in (*drawings(study), *papers_drawings(study)) if one.name in _FIGURES]
+    write_figures(study, wanted, scratch / "figures")
     for path in (path for kept in _KEPT for path in scratch.glob(f"*/{kept}")):
-        if path.name != "README.md":  # which links to formats that are not kept
-            shutil.copy(path, folder)
+        shutil.copy(path, folder)
     if first := next((a for a in study.answers if a.primary and a.against_flat), None):
         write_text(folder / "first-answer.txt", in_full(study, first))
-    results = Results(study)
+    results = results_frame(study, scratch)
     # This file goes into git, and each run.json has the scores under the other averagings.
-    leading = results.frame["run"].map({run.folder: run.averaging for run in selection.runs})
-    rows = results.frame[results.frame["averaging"] == leading]
-    places = rows["run"].str.removeprefix(f"{scratch.as_posix()}/")
-    write_csv(folder / "results.csv", rows.assign(run=places))
-    for name, systems in {"headline": _headliners(study), "scores": study.systems}.items():
-        write_text(folder / f"{name}.md", to_markdown(headline_table(results, systems)))
+    leading = {Path(run.folder): run.averaging for run in selection.runs}
+    averagings = results["run"].map(lambda run: leading[scratch / run])
+    write_csv(folder / "results.csv", results[results["averaging"] == averagings])
+    write_text(folder / "headline.md", to_markdown(headline_table(study, _headliners(study))))
 
 
 def _headliners(study: Study) -> list[System]:

@@ -1,42 +1,35 @@
 """Which code, data and hardware the runs came from."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-from treewise.analysis.systems import System
+from treewise.analysis.comparisons import Study
 from treewise.reporting.labels import dataset_title
-from treewise.reporting.results import Results
 from treewise.reporting.table import Number, Row, Table
-from treewise.training.record import RunRecord
-
-_DIGITS = 12
 
 
-def provenance_tables(results: Results, systems: Sequence[System]) -> Iterator[Table]:
-    groups: dict[tuple[str, str, str, str], list[RunRecord]] = defaultdict(list)
-    for system in systems:
+def provenance_table(study: Study) -> Table:
+    seconds = defaultdict(list)
+    for system in study.systems:
         for tried in system.search or [system]:
             for run in tried.records.values():
                 examples = run.checksums.get("examples", "")
-                groups[system.dataset, examples, run.commit, run.hardware].append(run)
+                seconds[system.dataset, examples, run.commit, run.hardware].append(run.seconds)
     rows: list[Row] = [
         {
-            "Dataset": dataset_title(results.selection, dataset),
-            "Examples' SHA-256": examples[:_DIGITS],
+            "Dataset": dataset_title(study.selection, dataset),
+            "Examples' SHA-256": examples[:12],
             "Commit": commit or "unknown",
             "Hardware": hardware,
-            "Runs": len(runs),
-            "Minutes": Number(sum(run.seconds for run in runs) / 60),
+            "Runs": len(times),
+            "Minutes": Number(sum(times) / 60),
         }
-        for (dataset, examples, commit, hardware), runs in groups.items()
+        for (dataset, examples, commit, hardware), times in seconds.items()
     ]
     notes = [
-        f"The suite is {results.selection.suite}; these tables were written by treewise "
+        f"The suite is {study.selection.suite}; these tables were written by treewise "
         f"{version('treewise')}.",
         "Commit is that of the code when a run was trained. Minutes is the sum of the runs' own "
-        "times. Each run's run.json, in the folder that results.csv names, has all its settings "
-        "and its checksums in full.",
+        "times. Each run's run.json has all its settings, and its checksums in full.",
     ]
-    if rows:
-        yield Table("provenance", "Provenance", rows, notes)
+    return Table("provenance", "Provenance", rows, notes, ("md",))

@@ -1,0 +1,66 @@
+"""The results on one screen: a line for each model, and a column for each loss."""
+
+from collections.abc import Iterator, Sequence
+
+from tabulate import tabulate
+
+from treewise.analysis.comparisons import Study
+from treewise.analysis.systems import System, find, system_title
+from treewise.components import Loss
+from treewise.components.registry import named
+from treewise.corpus import metrics
+from treewise.reporting.cautions import cautions
+from treewise.reporting.labels import SCORE_TITLES, dataset_title, gap_note
+from treewise.reporting.render import wrapped
+from treewise.reporting.table import Row, Table, distinct
+from treewise.reporting.tables.notes import score_notes
+from treewise.reporting.tables.scores import real_first, sch_gain, score_cell
+from treewise.reporting.verdict import shown
+
+
+def headline_text(study: Study) -> str:
+    """What was left out, then each dataset. An answer's line stands for the rows of its arms."""
+    selection = study.selection
+    text = "".join(wrapped(gap_note(gap)) for gap in selection.gaps)
+    if not study.systems:
+        return f"{text}Nothing was run.\n"
+    text += wrapped(f"Suite {selection.suite}: scores in percent, mean ± SD over seeds.")
+    for dataset in real_first(study):
+        answers = [a for a in study.answers if a.dataset == dataset and a.against_flat]
+        arms = {arm for answer in answers for arm in (answer.flat, answer.control, answer.untagged)}
+        systems = [system for system in study.systems_of(dataset) if system not in arms]
+        metric = SCORE_TITLES[metrics.headline(systems[0].metric)]
+        for split in systems[0].shown_splits:
+            title = f"{dataset_title(selection, dataset, split)}: {metric}"
+            cells = Table("", "", [*_rows(study, systems, split)]).texts
+            headers = [title, *cells.columns[1:]]
+            rows = cells.to_numpy().tolist()
+            text += f"\n{tabulate(rows, headers, 'plain', disable_numparse=True)}\n"
+        for answer in answers:
+            assert answer.against_flat and answer.against_control
+            line = f"Syntax in {answer.treatment.title}: {answer.answer}"
+            if cautions(answer):
+                line += ", with cautions"
+            text += wrapped(
+                f"{line}. Its gain is {shown(answer.against_flat)} over no trees, and "
+                f"{shown(answer.against_control)} over made-up trees."
+            )
+    return text
+
+
+def headline_table(study: Study, systems: Sequence[System]) -> Table:
+    """Of one dataset's systems, on its first test set."""
+    rows = [*_rows(study, systems, systems[0].shown_splits[0])]
+    return Table("headline", "Scores", rows, score_notes(study.selection, systems))
+
+
+def _rows(study: Study, systems: Sequence[System], split: str) -> Iterator[Row]:
+    dataset, losses = systems[0].dataset, named(Loss)
+    for model, variant in dict.fromkeys((system.model, system.variant) for system in systems):
+        by_loss = {loss: find(systems, dataset, model, loss, variant) for loss in losses}
+        yield {
+            "Model": system_title(model, variant=variant),
+            "Seeds": "/".join(distinct(str(len(s.records)) for s in by_loss.values() if s)),
+            **{losses[loss].title: score_cell(system, split) for loss, system in by_loss.items()},
+            "SCH gain": sch_gain(study, by_loss["sch"], split),
+        }
