@@ -12,12 +12,11 @@ from support.project import REPOSITORY
 from typer.main import get_command
 
 from treewise.analysis.systems import system_title
+from treewise.archive.excerpts import with_excerpts
 from treewise.cli.app import app
 from treewise.config.layers import known_settings
 from treewise.config.params import Params
-from treewise.pipeline.reporting import PAGES
-from treewise.pipeline.suite import REFERENCE
-from treewise.reporting.reference.excerpts import with_excerpts
+from treewise.steps.reference import PAGES, REFERENCE
 
 DOCS = REPOSITORY / "docs"
 MANUAL = [REPOSITORY / "README.md", REPOSITORY / "results/README.md", *sorted(DOCS.glob("*.md"))]

@@ -6,13 +6,9 @@ from pathlib import Path
 
 import pytest
 from support.parsers import corenlp_settings, stanza_settings
-from support.project import REPOSITORY, shipped_params
+from support.project import shipped_params
 from support.training import TINY, plan_in
 
-from treewise.config.params import Params
-from treewise.pipeline.plan import Plan
-from treewise.pipeline.suite import REFERENCE
-from treewise.reporting.reference.store import place_of
 from treewise.training.record import RunRecord
 
 
@@ -89,23 +85,3 @@ def test_3000_word_documents_train_whole_in_under_4_gb(tmp_path):
     records = {r.name: r for r in map(RunRecord.load, tmp_path.glob("results/runs/*/*"))}
     assert len(records) == 4
     assert "induced in windows: 4" in records["depgcn-in+sch"].notes[0]
-
-
-def test_the_published_runs_are_those_that_the_open_suite_describes(tmp_path, mirror, monkeypatch):
-    """Fails if a setting or a revision changed under a published result: publish again."""
-    monkeypatch.setenv("TREEWISE_OFFLINE", "1")
-    monkeypatch.chdir(tmp_path)
-    reference = REPOSITORY / REFERENCE
-    REFERENCE.parent.mkdir()
-    REFERENCE.symlink_to(reference)
-    published = {path.parent for path in reference.glob("runs/*/*/run.json")}
-    only = sorted({run.parent.name for run in published})
-    assert only
-    plan = Plan(
-        Params(**shipped_params() | {"suite": "open", "only": only, "mirrors": [str(mirror)]})
-    )
-    for job in plan.downloads:
-        job.run()
-    for job in plan.transformers():
-        job.run()
-    assert published <= {reference / place_of(run) for run in plan.resolve().runs}

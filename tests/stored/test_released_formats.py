@@ -10,10 +10,9 @@ import pytest
 
 import treewise
 from treewise.analysis.record import RunAnalysis
-from treewise.config.selection import SelectedRun
+from treewise.archive.packing import restore
 from treewise.corpus.metrics import score
 from treewise.corpus.storage import read_examples
-from treewise.reporting.reference.packing import restore
 from treewise.training.record import RunRecord, read_decisions
 
 RUNS = sorted(Path(__file__).parent.glob("version-*/*/run.json"))
@@ -41,8 +40,7 @@ def test_a_published_run_gives_the_scores_of_its_record(tmp_path, task, metric, 
     folder = Path(__file__).parent / f"published-1/control-{task}"
     (source,) = filter(Path.is_dir, folder.iterdir())
     examples = list(read_examples(folder / "test.jsonl.gz"))
-    run = SelectedRun.model_construct(analysis=uas and "analysis")
-    restore(run, source, {"test": examples}, examples, tmp_path)
+    restore(source, {"test": examples}, examples if uas else [], tmp_path)
     for averaging, scores in RunRecord.load(source).scores.items():
         found = score(metric, read_decisions(tmp_path, "test", averaging))
         assert max(scores["test"].values()) > 0

@@ -60,16 +60,10 @@ rule track:
         "../scripts/track.py"
 
 
-rule unpublished:
-    """The runs and analyses that results/reference lacks."""
-    input:
-        all_of(suite.unpublished),
-
-
 rule reference:
     """Add the open suite's finished runs to results/reference, the README and the manual."""
     input:
-        all_of(suite.published),
+        all_of(),
     log:
         "logs/reference.log",
     localrule: True
@@ -77,7 +71,8 @@ rule reference:
         mem_mb=2000,
     params:
         selection=selection,
-        parses=lambda wildcards: suite.plan.parses_of_analyses(selection(wildcards)),
+        mirrors=suite.params.mirrors,
+        hosts=suite.params.hosts,
         components=suite.params.components,
     script:
         "../scripts/reference.py"

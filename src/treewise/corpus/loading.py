@@ -41,7 +41,7 @@ def load(dataset: Dataset, root: Path) -> Corpus:
     _check_split_names(dataset)
     notes: list[str] = []
     splits = {name: _read_split(dataset, root, name, notes) for name in dataset.splits}
-    shares = ({} if "dev" in splits else {"dev": DEV_SHARE}) | dataset.carve
+    shares = carved_shares(dataset)
     train = splits["train"]
     if dataset.split_ids:
         splits |= _carved_by_ids(train, shares, Path(dataset.split_ids))
@@ -50,6 +50,12 @@ def load(dataset: Dataset, root: Path) -> Corpus:
         splits |= _carved_by_groups(train, shares, dataset.format, notes)
     notes += [f"{name}: {len(splits[name]):,} examples sampled from train" for name in shares]
     return Corpus({name: splits[name] for name in ("train", "dev", *splits)}, notes, train)
+
+
+def carved_shares(dataset: Dataset) -> dict[str, float]:
+    if dataset.synthetic:
+        return {}
+    return ({} if "dev" in dataset.splits else {"dev": DEV_SHARE}) | dataset.carve
 
 
 def _carved_by_ids(

@@ -21,7 +21,7 @@ with plain_errors():
 
         selection, uri = suite.selection, suite.params.tracking.uri
         if output == PUBLISHED:
-            reporting.reference(selection, suite.plan.parses_of_analyses(selection))
+            reporting.reference(selection, suite.params.mirrors, suite.params.hosts)
         elif output == TRACK:
             reporting.track(selection, uri)
         else:

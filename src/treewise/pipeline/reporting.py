@@ -3,16 +3,13 @@
 from pathlib import Path
 
 from treewise.common.errors import TreewiseError
-from treewise.common.files import write_text
+from treewise.config.data import Hosts
 from treewise.config.selection import Selection
 from treewise.pipeline.suite import PAGE, REFERENCE, stamp
 from treewise.pipeline.tracked import track_figures, track_missing
-from treewise.reporting.reference.excerpts import with_excerpts
-from treewise.reporting.reference.writing import write_reference
 from treewise.steps import report
+from treewise.steps.reference import publish
 from treewise.tracking import Tracker
-
-PAGES = (Path("README.md"), Path("docs/results.md"))
 
 
 def tables(output: Path, selection: Selection, tracking_uri: str | None) -> None:
@@ -34,9 +31,7 @@ def track(selection: Selection, tracking_uri: str | None) -> None:
         raise TreewiseError("not all runs reached MLflow", "Check tracking.uri, and try again.")
 
 
-def reference(selection: Selection, parses: dict[str, str]) -> None:
-    if selection.suite != "open":
-        raise TreewiseError("the reference is the open suite's", "Add --config suite=open.")
-    write_reference(selection, parses, REFERENCE)
-    for page in filter(Path.exists, PAGES):
-        write_text(page, with_excerpts(page.read_text(encoding="utf-8"), REFERENCE))
+def reference(selection: Selection, mirrors: list[str], hosts: Hosts) -> None:
+    runs = [run for run in selection.runs if Path(run.folder, "finished").exists()]
+    finished = selection.model_copy(update={"runs": runs})
+    publish(REFERENCE, finished, mirrors, hosts, Path(".treewise/reference"))

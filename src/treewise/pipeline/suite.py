@@ -73,24 +73,6 @@ class Suite:
         needed = {path for output in waiting for path in self.job(output).needs}
         return sorted(needed.difference(self.runs()).union(self.corpora()))
 
-    def published(self) -> list[str]:
-        """The reference trains nothing, but it reads its runs beside their corpora."""
-        from treewise.reporting.reference.store import publishable
-
-        runs, parses = (
-            publishable(self.selection, REFERENCE),
-            self.plan.parses_of_analyses(self.selection),
-        )
-        corpora = {f"{self.selection.datasets[run.dataset].examples}/corpus.json" for run in runs}
-        features = {f"{parses[r.analysis]}/features.json" for r in runs if r.analysis in parses}
-        return sorted(corpora | features)
-
-    def unpublished(self) -> list[str]:
-        from treewise.reporting.reference.store import place_of
-
-        left = (run for run in self.selection.runs if not (REFERENCE / place_of(run)).is_dir())
-        return [output for run in left for output in (f"{run.folder}/finished", *run.analyses)]
-
     def write_stages(self) -> None:
         """What each of DVC's stages has to make. It runs again only if its list changes."""
         made = [*self.runs(), *self.analyses()]

@@ -63,4 +63,4 @@ class Project:
         return [*self._resolved().runs(), *(a for a in self._suite.analyses() if "/analysis-" in a)]
 
     def published(self) -> list[str]:
-        return self._resolved().published()
+        return []
