@@ -46,11 +46,13 @@ class Backend(ABC):
         A TreewiseError stops the run. Any other exception rejects one of the texts.
         """
 
-    def _tag(self, own: str | None, universal: str | None) -> str:
+    @property
+    def _keeps_own_tags(self) -> bool:
         """Phrases are labelled from tags: the Penn and Chinese treebanks', or universal ones."""
-        if self.verbatim or self.language[:2] in ("en", "zh"):
-            return own or universal or ""
-        return universal or own or ""
+        return self.verbatim or self.language[:2] in ("en", "zh")
+
+    def _tag(self, own: str | None, universal: str | None) -> str:
+        return (own or universal or "") if self._keeps_own_tags else (universal or own or "")
 
     def _readable(self, text: Text) -> Text:
         """Chinese parsers know simplified characters only. Every offset stays as it is."""

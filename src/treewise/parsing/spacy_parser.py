@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 # Without lemmatizers, Russian and Ukrainian need no further package.
-_UNUSED_COMPONENTS = ["lemmatizer", "trainable_lemmatizer", "senter", "attribute_ruler"]
+_UNUSED_COMPONENTS = ["lemmatizer", "trainable_lemmatizer", "senter"]
 
 
 def install(settings: data.Parser, language: str) -> Path:
@@ -66,7 +66,8 @@ class SpacyParser(Backend):
     def _annotate(self, texts: Sequence[Text]) -> list[Text]:
         with self._nlp.memory_zone():  # or the vocabulary would grow with every new word
             tokenized, docs = zip(*map(self._prepare, texts), strict=True)
-            return list(map(self._read, tokenized, self._nlp.pipe(docs)))
+            unused = ["attribute_ruler"] if self._keeps_own_tags else []  # it adds universal ones
+            return list(map(self._read, tokenized, self._nlp.pipe(docs, disable=unused)))
 
     def _prepare(self, text: Text) -> tuple[Text, "Doc"]:
         """The text with its tokens, and a document of just those: whitespace gets no head."""
