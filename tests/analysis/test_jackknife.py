@@ -124,8 +124,8 @@ def statistic_of(name, values, group_size=1):
 
 def test_the_mean_of_any_measure_is_the_t_test_of_the_groups_means():
     values = np.random.default_rng(0).normal(size=(1, 600))
-    expected = stats.ttest_1samp(values.reshape(30, -1).mean(axis=1), 0)
-    found = contrast((1, statistic_of(np.mean, values, group_size=20)))
+    expected = stats.ttest_1samp(values.reshape(10, -1).mean(axis=1), 0)
+    found = contrast((1, statistic_of(np.mean, values, group_size=60)))
     assert found.interval == pytest.approx(tuple(expected.confidence_interval()))
 
 
@@ -143,7 +143,7 @@ def test_without_example_noise_it_is_welchs_test():
 @pytest.mark.slow
 def test_a_medians_interval_covers_the_truth_though_examples_come_in_documents():
     generator, covered = np.random.default_rng(0), {1: [], 20: []}
-    for _ in range(200):
+    for _ in range(600):
         values = generator.normal(size=(1, 2000)) + generator.normal(size=(1, 100)).repeat(20, 1)
         for group_size, hits in covered.items():
             low, high = contrast((1, statistic_of(np.median, values, group_size))).interval

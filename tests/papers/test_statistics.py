@@ -24,7 +24,7 @@ def subject_in(folder, seeds=3, **settings):
 
 @pytest.fixture
 def subject(tmp_path):
-    return subject_in(tmp_path, group_size=50)
+    return subject_in(tmp_path, group_size=100)
 
 
 def test_the_margin_gap_is_a_difference_of_medians_over_groups(subject):
@@ -33,7 +33,7 @@ def test_the_margin_gap_is_a_difference_of_medians_over_groups(subject):
         for table in subject.systems[2].decisions("test")
     ]
     found = margin_gap(subject)
-    assert (found.value, found.groups) == (pytest.approx(fmean(gaps)), 12)
+    assert (found.value, found.groups) == (pytest.approx(fmean(gaps)), 6)
 
 
 def paired(sch, rival):

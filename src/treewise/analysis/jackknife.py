@@ -22,7 +22,7 @@ from treewise.corpus.metrics import Floats, headline, lowest, scores_from_counts
 # study shows (Bengio and Grandvalet, 2004). benchmarks/coverage.py checks this factor.
 SHARED_TRAINING = 2.0
 _UNSEEN_DISAGREEMENTS = 2  # one each way, so that systems that always agree still get an interval
-_MOST_BLOCKS = 30
+_MOST_BLOCKS = 10  # with more, the interval of a median is too narrow
 
 
 class _Spread(NamedTuple):
