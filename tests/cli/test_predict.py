@@ -111,6 +111,16 @@ def test_a_model_keeps_the_pipeline_that_it_was_trained_with(trained, tmp_path):
     assert before.parser.model == "en_core_web_sm" and before.verbatim
 
 
+def test_a_pipeline_that_has_moved_can_be_named(trained, tmp_path):
+    model, _ = trained("document")
+    parser = library.load(model).model.preparation.parser
+    moved = edited(model, tmp_path, parser=parser.model_dump() | {"model": "/gone"})
+    with pytest.raises(library.TreewiseError, match="--parser spacy:FOLDER"):
+        library.load(moved).predict("Mei sold the boat.")
+    (answer,) = library.load(moved, parser=f"spacy:{parser.model}").predict("Mei sold the boat.")
+    assert answer["label"] == "sold"
+
+
 def test_a_model_remembers_its_text_column(trained, tmp_path):
     model = edited(trained("document")[0], tmp_path, columns={"text_column": "remark"})
     row = {"remark": "Mei sold the boat.", "text": "Omar loved the piano."}

@@ -36,7 +36,8 @@ def split_text(tokenizer: "Tokenizer", raw: str, unknown: int) -> tuple[list[int
     """The word pieces, of which there is at least one, and their offsets."""
     found = tokenizer.encode(re.sub(r"[\ud800-\udfff]", "\ufffd", raw), add_special_tokens=False)
     controls = {id for id, token in tokenizer.get_added_tokens_decoder().items() if token.special}
-    ids, offsets = [], []
+    ids: list[int] = []
+    offsets: list[tuple[int, int]] = []
     for piece, (start, end) in zip(found.ids, found.offsets, strict=True):
         if piece in controls and piece != unknown:  # a unigram model has "</s>" as a word piece too
             ids += [tokenizer.token_to_id(character) or unknown for character in raw[start:end]]

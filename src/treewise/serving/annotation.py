@@ -24,7 +24,7 @@ class Annotator:
         self._model, self._chosen = model.preparation, chosen
         self._read = self._rejected = 0
         self._needs_parser = "parser" in model.run.settings
-        self._settings = (chosen or self._model.parser) if self._needs_parser else None
+        self.settings = (chosen or self._model.parser) if self._needs_parser else None
         features = FeatureSettings.of(model.run)
         self._reads_heads = features.arc_labels or (
             features.trees == PARSED and model.run.kind.structure == "dependencies"
@@ -42,7 +42,7 @@ class Annotator:
         problems = [""] * len(texts)
         if not self._needs_parser:
             texts = [parsing.tokenize(text, self._model.language) for text in texts]
-        elif self._settings is not None:
+        elif self.settings is not None:
             parses = list(self._parser.parse(texts, self._model.one_sentence))
             texts, problems = [p.text for p in parses], [p.problem for p in parses]
         self._read += len(texts)
@@ -61,14 +61,14 @@ class Annotator:
 
     @cached_property
     def _parser(self) -> parsing.Backend:
-        assert self._settings is not None
+        assert self.settings is not None
         model = self._model
         try:
-            return parsing.open_parser(self._settings, model.language, verbatim=model.verbatim)
+            return parsing.open_parser(self.settings, model.language, verbatim=model.verbatim)
         except TreewiseError as error:
-            if self._chosen or not self._settings.model:
+            if self._chosen or not self.settings.model:
                 raise
-            kind = name_of_parser(self._settings).partition(":")[0]
+            kind = name_of_parser(self.settings).partition(":")[0]
             raise TreewiseError(
                 f"the model's parser cannot be opened: {error.cause}",
                 f"If it lies elsewhere now, pass --parser {kind}:FOLDER (`parser=` in Python). "

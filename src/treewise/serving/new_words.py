@@ -6,25 +6,32 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from treewise.config.data import Parser
 from treewise.corpus.records import Example
 from treewise.features.vectors import has_floret_vectors, spacy_vectors
 from treewise.features.vocabulary import Vocabulary
+from treewise.parsing.spacy_models import default_pipeline
 from treewise.training.stored import NeuralModel, StoredModel
 
 
-def with_new_words(model: StoredModel, examples: Sequence[Example]) -> Vocabulary:
+def with_new_words(
+    model: StoredModel, parser: Parser | None, examples: Sequence[Example]
+) -> Vocabulary:
     """The model's vocabulary and the examples' other words, whose vectors join its network.
 
     The test set's words had theirs in training, and Finnish has new word forms in most sentences.
     """
-    vocabulary, parser = model.vocabulary, model.preparation.parser
+    vocabulary = model.vocabulary
     if not (isinstance(model, NeuralModel) and model.sizes.vectors and parser):
         return vocabulary
-    if parser.kind != "spacy" or not has_floret_vectors(parser.model):
+    if parser.kind != "spacy":
+        return vocabulary
+    pipeline = parser.model or default_pipeline(model.preparation.language)
+    if not has_floret_vectors(pipeline):
         return vocabulary
     known = vocabulary.symbols["word"]
     new = {word for e in examples for text in e.texts for word in text.words}.difference(known)
-    vectors = spacy_vectors(parser.model, {known[-1], *new})
+    vectors = spacy_vectors(pipeline, {known[-1], *new})
     embedding = model.network.get_submodule("words.embeddings.word")
     table = model.network.get_parameter("words.embeddings.word.weight").detach()[: len(known)]
     # The last word is held out, so its row shows whether these are the vectors, and their scale.

@@ -143,7 +143,7 @@ class Predictor:
                 remedy = f"Use a model of their language, or pass --lang {language} to go on."
                 check_language(joined, language, remedy)
             parsed = self._annotator.annotate(joined)
-            vocabulary = with_new_words(model, parsed)
+            vocabulary = with_new_words(model, self._annotator.settings, parsed)
             encoded = Encoded.of(parsed, settings, vocabulary)
             pieces = model.cutter.cut(parsed, settings) if model.cutter else None
             batcher = Batcher(encoded, settings, vocabulary, self._states(parsed), pieces)
