@@ -3,8 +3,9 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib.ticker import MaxNLocator
 
 from treewise.analysis.significance import Estimate
@@ -40,11 +41,11 @@ class Mark:
 
 def chart(marks: Sequence[Mark], solid: float | None = None, dashed: float | None = None) -> str:
     """`solid` and `dashed` are the places of two upright lines, such as zero and the margin."""
-    with canvas.house_style(), matplotlib.rc_context(_STYLE):
+    with canvas.house_style(), matplotlib.style.context(_STYLE):
         height = _ROW * len(marks) + _AXIS
         figure = canvas.new_figure(height, _WIDTH)
         axes = figure.add_subplot(yticks=[], ylim=(len(marks) - 0.5, -0.5))
-        beside = {"transform": axes.get_yaxis_transform(), "va": "center"}
+        beside: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "va": "center"}
         for row, mark in enumerate(marks):
             found = mark.estimate
             canvas.whisker(axes, row, found.value, *found.interval, color=mark.colour, marker="o")
