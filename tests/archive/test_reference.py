@@ -180,6 +180,15 @@ def test_runs_are_added_and_the_archive_alone_gives_the_same_tables_and_excerpts
     assert (project.files(), readme.read_text()) == (before, page)
 
 
+def test_runs_keep_the_order_of_their_suite(project):
+    data = project.dataset()
+    project.publish(data, project.run(data, "htnn", 1), project.run(data, "bilstm", 1))
+    project.publish(data, project.run(data, "depgcn-ex", 1))
+    archive = Archive(project.archive / "runs", Corpora([], Hosts(), project.root / "scratch"))
+    restored = archive.restored(project.root / "restored").runs
+    assert [run.model for run in restored] == ["htnn", "bilstm", "depgcn-ex"]
+
+
 def test_a_rerun_is_known_under_any_name_and_replaces_nothing(project, said):
     data = project.dataset()
     project.publish(data, project.run(data, "bilstm", 1))

@@ -12,7 +12,7 @@ import json
 import logging
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,6 @@ from treewise.common.errors import TreewiseError
 from treewise.common.files import read_json, write_json
 from treewise.config.data import Parser
 from treewise.config.selection import SelectedDataset, SelectedRun, Selection
-from treewise.corpus.records import Example
 from treewise.training.record import RECORD_FILE, RunRecord
 from treewise.training.stored import MODEL_FILE
 
@@ -33,6 +32,13 @@ _LOCAL_PATHS = {"folder", "analysis", "swapped", "parses"}
 _MEANING = {"task", "metric", "language", "one_sentence"}  # of a dataset, besides its examples
 _REMEDY = "Give the new runs another `variant`, or delete the published ones first."
 log = logging.getLogger(__name__)
+
+
+class PublishedRun(SelectedRun):
+    position: int
+    """In the order of publishing. A table sets a variant against an earlier one."""
+    parser: Parser | None = None
+    """Of the trees that its analysis read, unless they are the corpus's own."""
 
 
 class Archive:
@@ -56,9 +62,12 @@ class Archive:
                 len(unplaced),
             )
 
-    def runs(self) -> list[SelectedRun]:
-        rows = sorted(self.folder.rglob(_ROW_FILE))
-        return [SelectedRun(**_read_row(path.parent)[0], folder=str(path.parent)) for path in rows]
+    def runs(self) -> list[PublishedRun]:
+        runs = (
+            PublishedRun(**read_json(path, FORMAT_VERSION), folder=str(path.parent))
+            for path in sorted(self.folder.rglob(_ROW_FILE))
+        )
+        return sorted(runs, key=lambda run: run.position)
 
     def add(self, finished: Selection) -> None:
         """A run that is published already stays as it is."""
@@ -75,7 +84,8 @@ class Archive:
 
     def restored(self, target: Path) -> Selection:
         """The published runs as run folders under `target`, beside their corpora."""
-        published, datasets, runs = self.runs(), {}, []
+        published, datasets = self.runs(), {}
+        runs: list[SelectedRun] = []
         for key, data in self.datasets.items():
             if own := list(_in_rounds([run for run in published if run.dataset == key], data)):
                 settings = data.settings.model_copy(update={"split_ids": str(self._ids_file(key))})
@@ -85,24 +95,18 @@ class Archive:
         return Selection(suite=self.suite, datasets=datasets, runs=runs, gaps=[])
 
     def _restored_runs(
-        self, runs: list[SelectedRun], data: SelectedDataset, target: Path
+        self, runs: list[PublishedRun], data: SelectedDataset, target: Path
     ) -> Iterator[SelectedRun]:
         tested = tested_splits(data)
-
-        @cache
-        def analysed(fold: int | None, parser: str) -> list[Example]:
-            examples = tested[fold][analysed_split([*tested[fold]])]
-            if (settings := json.loads(parser)) is None:  # the corpus's own trees
-                return examples
-            return self.corpora.parsed(examples, data.settings, Parser(**settings))
-
         for run in runs:
-            source, parsed = Path(run.folder), []
+            source, splits, analysed = Path(run.folder), tested[run.fold], []
             if (source / ARCS_FILE).exists():
-                parsed = analysed(run.fold, json.dumps(_read_row(source)[1]))
+                analysed = splits[analysed_split([*splits])]
+                if run.parser:
+                    analysed = self.corpora.parsed(analysed, data.settings, run.parser)
             place = target / source.relative_to(self.folder)
-            restore(source, tested[run.fold], parsed, place)
-            analysis = str(place) if parsed else None
+            restore(source, splits, analysed, place)
+            analysis = str(place) if analysed else None
             yield run.model_copy(update={"folder": str(place), "analysis": analysis})
 
     def _add_dataset(self, data: SelectedDataset) -> str:
@@ -125,7 +129,9 @@ class Archive:
         return key
 
     def _add_runs(self, key: str, data: SelectedDataset, runs: list[SelectedRun]) -> None:
-        published = {_identity(run): run for run in self.runs() if run.dataset == key}
+        everything = self.runs()
+        published = {_identity(run): run for run in everything if run.dataset == key}
+        positions = count(max((run.position for run in everything), default=0) + 1)
         tested = tested_splits(data)
         for run in runs:
             if earlier := published.get(_identity(run)):
@@ -136,7 +142,8 @@ class Archive:
                 cause = f"another published run has the name {_name(run)}"
                 raise TreewiseError(cause, "Rename the experiment.")
             pack(run, data.settings.task, tested[run.fold], target)
-            row = run.model_dump(exclude=_LOCAL_PATHS) | {"dataset": key}
+            row = run.model_dump(exclude=_LOCAL_PATHS)
+            row |= {"dataset": key, "position": next(positions)}
             if (target / ARCS_FILE).exists():
                 stored = json.loads(Path(run.folder, "model", MODEL_FILE).read_bytes())
                 row["parser"] = stored["parser"]
@@ -154,13 +161,6 @@ class Archive:
         content = {"suite": self.suite, "datasets": datasets}
         write_json(self.folder / "datasets.json", content, FORMAT_VERSION)
         write_json(self.folder / "format.json", {}, FORMAT_VERSION)
-
-
-def _read_row(folder: Path) -> tuple[dict[str, Any], dict[str, Any] | None]:
-    """The fields of a `SelectedRun`, and the parser of the trees that its analysis read."""
-    row = read_json(folder / _ROW_FILE, FORMAT_VERSION)
-    parser = row.pop("parser", None)
-    return row, parser
 
 
 def _identity(run: SelectedRun) -> tuple[str, str, str, str, int]:
@@ -205,12 +205,13 @@ def _compare(run: SelectedRun, published: SelectedRun) -> None:
         log.info("%s was run again, and gave the published scores", _name(run))
 
 
-def _in_rounds(runs: list[SelectedRun], data: SelectedDataset) -> Iterator[SelectedRun]:
+def _in_rounds(runs: list[PublishedRun], data: SelectedDataset) -> Iterator[PublishedRun]:
     """Each system's runs by seed or, with folds, in whole rounds that test each example once."""
     systems = defaultdict(list)
-    for run in sorted(runs, key=lambda run: run.seed):
+    for run in runs:
         systems[_identity(run)[:-1]].append(run)
-    for _, own in sorted(systems.items()):
+    for own in systems.values():
+        own.sort(key=lambda run: run.seed)
         folds = range(1, data.folds + 1) if data.folds else [None]
         by_fold = [[run for run in own if run.fold == fold] for fold in folds]
         rounds = list(zip(*by_fold, strict=False))

@@ -1,0 +1,54 @@
+"""The archive in this repository, against the figures that release 2 published from its runs."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+from support.project import REPOSITORY
+
+from treewise.archive.corpora import Corpora
+from treewise.archive.store import Archive
+from treewise.config.data import Hosts
+from treewise.config.selection import Selection
+from treewise.steps.reference import REFERENCE, publish
+
+RUNS = REPOSITORY / REFERENCE / "runs"
+RELEASED = REPOSITORY / "tests/stored/figures-2"  # with folds, a carved dev set, and spans
+GAINS = ("against_flat", "against_control", "against_floor", "tags")
+
+
+def test_every_control_repeats_a_published_system_and_no_file_is_large(tmp_path):
+    runs = Archive(RUNS, Corpora([], Hosts(), tmp_path)).runs()
+    assert len(runs) == len([*RUNS.rglob("run.json")]) >= 635
+    systems = {(run.dataset, run.model, run.loss, run.variant) for run in runs}
+    controls = [run for run in runs if run.part in ("control", "untagged")]
+    assert {(run.dataset, run.model, run.loss, run.control_of) for run in controls} < systems
+    assert max(path.stat().st_size for path in RUNS.parent.rglob("*")) <= 2**20
+
+
+@pytest.mark.slow
+def test_the_archive_gives_the_released_figures(tmp_path, mirror, monkeypatch):
+    monkeypatch.setenv("TREEWISE_OFFLINE", "1")
+    monkeypatch.setattr("treewise.steps.reference.write_figures", lambda *_: None)
+    released = pd.read_csv(RELEASED / "results.csv")
+    archive, datasets = tmp_path / "reference", {*released["dataset"]}
+    shutil.copytree(RUNS, archive / "runs")
+    for run in Archive(archive / "runs", Corpora([], Hosts(), tmp_path)).runs():
+        if run.dataset not in datasets:
+            shutil.rmtree(run.folder)
+    nothing = Selection(suite="open", datasets={}, runs=[], gaps=[])
+    publish(archive, nothing, [str(mirror)], Hosts(), tmp_path / "scratch")
+
+    keys = [*released.columns.drop("value")]
+    both = released.merge(pd.read_csv(archive / "results.csv"), how="left", on=keys)
+    assert list(both["value_y"]) == pytest.approx(list(both["value_x"]))
+    verdicts = {
+        (one["dataset"], one["model"], one["variant"]): one
+        for one in json.loads((archive / "verdict.json").read_text())
+    }
+    for wanted in json.loads((RELEASED / "verdict.json").read_text()):
+        found = verdicts[wanted["dataset"], wanted["model"], wanted["variant"]]
+        assert found["answer"] == wanted["answer"]
+        for gain in filter(wanted.get, GAINS):
+            assert {key: found[gain][key] for key in wanted[gain]} == pytest.approx(wanted[gain])
