@@ -1,19 +1,26 @@
-# source -> examples -> parsed -> features -> run -> tables, figures
-#
-# An artifact's {name} ends in its identity, a hash of its settings, inputs and code, so whatever
-# exists is up to date. `taken` and `given` look a name's inputs and settings up in the plan that
-# params.yaml describes. `snakemake -n` lists the jobs.
+# download -> read -> parse -> encode -> train -> evaluate -> tables, figures
 
 from snakemake.utils import min_version
 
+from treewise.common.messages import plain_errors
+from treewise.config.loading import load_params
+from treewise.steps.suite import Suite
+
 min_version("9.27")
+
+# This checks params.yaml, with --config merged in, against the model that workflow/schemas
+# describes. It comes before `configfile`, because its errors name the line and the remedy.
+with plain_errors():
+    suite = Suite(load_params(Path(), config))
+
+
+configfile: "params.yaml"
 
 
 report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/fetch.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/report.smk"
@@ -22,5 +29,9 @@ include: "workflow/rules/report.smk"
 rule all:
     default_target: True
     input:
-        TABLES,
-        FIGURES,
+        "results/tables",
+        "results/figures",
+
+
+onsuccess:
+    show_headline()

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
-from support.training import control_params, plan_in
+from support.training import control_params, run_in
 
 from treewise.analysis.comparisons import Study
 from treewise.reporting.tables.scores import score_cell
@@ -18,7 +18,7 @@ def test_one_system_under_other_seeds_is_not_called_different(tmp_path):
         for name, seeds in {"second": [4, 5, 6], "third": [7, 8, 9]}.items()
     }
     params = control_params("relation", ["depgcn-ex"], variants=others, seeds=[1, 2, 3], epochs=2)
-    study = Study(plan_in(tmp_path, params).carry_out())
+    study = Study(run_in(tmp_path, params))
     first, second, third = study.systems
     assert len({score for system in study.systems for score in system.scores("test")}) > 5
     for pair in [(first, second), (first, third), (second, third)]:
@@ -29,7 +29,7 @@ def test_one_system_under_other_seeds_is_not_called_different(tmp_path):
 def test_folds_are_pooled_alike_in_the_answer_and_the_tables(tmp_path):
     params = control_params("relation", ["majority", "linear", "depgcn-ex"], folds=3, epochs=1)
     params["suites"]["quick"]["control-relation"]["treatment"] = "depgcn-ex"
-    study = Study(plan_in(tmp_path, params).carry_out())
+    study = Study(run_in(tmp_path, params))
     (answer,) = study.answers
     assert (answer.seeds, answer.against_flat.examples) == (3, 192)
     assert [floor.model for floor in answer.floors] == ["majority", "linear"]

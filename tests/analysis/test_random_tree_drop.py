@@ -18,7 +18,7 @@ def test_the_drop_is_against_the_random_tree_controls_features(tmp_path, task, n
     settings = {"size": 48, "epochs": 1, "tag_size": 0}  # the two features number tags differently
     run, _ = train_control(tmp_path, task, [name], analyse=True, variants=variants, **settings).runs
     model, at_gold = load_model(Path(run.folder, "model")), {}
-    for folder in tmp_path.glob("results/data/features/*"):
+    for folder in tmp_path.glob("results/data/*/features/*"):
         features = Features.load(folder)
         gold = [model.vocabulary.label_id(e.instances[0].label) for e in features.examples("test")]
         posteriors = infer(model.network, features.batcher("test"), model.run).structured

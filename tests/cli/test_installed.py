@@ -4,11 +4,13 @@ import json
 import shutil
 import subprocess
 
+import pytest
 from ruamel.yaml import YAML
 from support.manual import commands
 from support.project import REPOSITORY, Project
 
 
+@pytest.mark.slow
 def test_a_wheel_runs_the_workflow_from_an_empty_folder(tmp_path, require):
     project, packages = Project(tmp_path / "empty"), tmp_path / "packages"
     uv = shutil.which("uv", path=project.environment["PATH"])
@@ -23,7 +25,7 @@ def test_a_wheel_runs_the_workflow_from_an_empty_folder(tmp_path, require):
     init, *others = (c for c in commands("README.md") if not c.startswith("./run"))
     project.run("bash", "-ec", init)
     params = YAML(typ="safe").load(project / "params.yaml")
-    one_run = {"presets": ["control"], "runs": ["bilstm"], "settings": {"epochs": 1}}
+    one_run = {"runs": ["bilstm"], "settings": {"epochs": 1}}
     params["suites"]["quick"] = {"control-pair": one_run}
     (project / "params.yaml").write_text(json.dumps(params | {"tracking": {"uri": None}}))
     for command in others:

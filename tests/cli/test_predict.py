@@ -37,7 +37,7 @@ def test_every_task_goes_from_raw_text_to_scored_predictions(trained, task, tmp_
 
 def test_predictions_equal_those_that_training_scored(trained):
     model, file = trained("relation")
-    (stored,) = model.glob("work/runs/*/*/decisions/dev.weights.parquet")
+    (stored,) = model.glob("work/results/runs/*/*/*/decisions/dev.weights.parquet")
     found = {row["id"]: row for row in json_lines(treewise("predict", model, file))}
     decisions = pd.read_parquet(stored)
     assert len(decisions) == 4

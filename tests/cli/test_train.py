@@ -30,7 +30,7 @@ def test_killed_it_resumes_to_the_bits_of_an_unbroken_run(command, tmp_path, fin
         )
 
     unbroken, broken = start("unbroken"), start("broken")
-    while not any(tmp_path.glob("broken/work/runs/*/*/checkpoints/resume.safetensors")):
+    while not any(tmp_path.glob("broken/work/results/runs/*/*/*/checkpoints/resume.safetensors")):
         assert broken.poll() is None, broken.stderr.read()
         time.sleep(0.002)
     broken.kill()

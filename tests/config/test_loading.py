@@ -1,19 +1,22 @@
+import json
+import os
+import shutil
 from pathlib import Path
 
 import pytest
-from ruamel.yaml import YAML
 
 from treewise.common.errors import TreewiseError
 from treewise.config.arms import wanted_runs
 from treewise.config.loading import load_params
+from treewise.config.params import Params
 
-SHIPPED = Path(__file__).parents[2] / "params.yaml"
+SHIPPED = Path(__file__).parents[2]
 SMALL = """\
 suites:
   quick:
     toy:
       runs: [bilstm, depgcn-ex+sch]
-      settings: {parser: given, lr: 2e-3, seeds: [1, 2], delta: [0.5, 1]}
+      settings: {parser: given, lr: 2e-3, seeds: [1, 2], search: {delta: [0.5, 1]}}
 datasets:
   toy: {task: relation, format: control}
 """
@@ -22,10 +25,10 @@ datasets:
 def load(tmp_path, text=SMALL, **overrides):
     path = tmp_path / "params.yaml"
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
-    return load_params(path, overrides)
+    return load_params(tmp_path, overrides)
 
 
-@pytest.mark.parametrize("suite", YAML(typ="safe").load(SHIPPED)["suites"])
+@pytest.mark.parametrize("suite", load_params(SHIPPED).suites)
 def test_every_shipped_suite_is_valid(suite):
     assert wanted_runs(load_params(SHIPPED, {"suite": suite}))
 
@@ -70,6 +73,8 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ("given", "given, limit: {trian: 5}", r"unknown split: 'trian'. Did you mean 'train'"),
         ("control}", "contrl}", r"unknown format: 'contrl'. Did you mean 'control'"),
         ("control}", "control, metric: span-f1}", r"span-f1 is the metric of the span tasks"),
+        ("runs: [", "presets: []\n      runs: [", r"line 4: .*earlier release. `treewise upgrade"),
+        ("2e-3", "[0.1, 0.2]", r"To try several values, write `search: {lr: \[0.1, 0.2\]}`"),
         ("runs: [", "runs: [[", r"line \d: this is not valid YAML"),
         ("datasets:", "suites: {}\ndatasets:", r"line 6: .*duplicate key"),
     ],
@@ -86,6 +91,28 @@ def test_overrides_are_checked_and_typed(tmp_path):
     assert {(r.run.training.epochs, r.run.training.lr) for r in wanted_runs(params)} == {(2, 1e-4)}
 
 
+def test_a_whole_entry_replaces_a_shipped_one_and_a_part_changes_it(tmp_path):
+    shutil.copytree(SHIPPED / "workflow", tmp_path / "workflow")
+    own = "datasets: {imdb: {task: pair, format: control}, tacred: {source: {folder: here}}}"
+    datasets = load(tmp_path, own).datasets
+    assert (datasets["imdb"].task, datasets["imdb"].counts) == ("pair", {})
+    assert (datasets["tacred"].task, datasets["tacred"].source[0].folder) == ("relation", "here")
+    assert list(load(tmp_path).suites["quick"]) == ["toy"]
+
+
+def test_null_in_overrides_is_no_setting_unless_the_setting_can_be_null(tmp_path):
+    text = SMALL.replace("lr:", "patience: 3, lr:") + "overrides: {lr: null, patience: null}"
+    training = wanted_runs(load(tmp_path, text))[0].run.training
+    assert (training.lr, training.patience) == (0.002, None)
+
+
+def test_the_schema_for_editors_is_that_of_the_model():
+    path = SHIPPED / "workflow/schemas/params.schema.json"
+    if os.environ.get("TREEWISE_RECORD"):
+        path.write_text(json.dumps(Params.model_json_schema(), indent=1) + "\n")
+    assert json.loads(path.read_text()) == Params.model_json_schema()
+
+
 def test_the_paper_suite_holds_table_1():
     table = {  # d_h, fixed, optimiser, dropout, learning rate, delta
         "tacred": (200, False, "sgd", 0.5, 1.0, 1.4),
@@ -97,7 +124,7 @@ def test_the_paper_suite_holds_table_1():
     }
     keys = ("hidden_size", "freeze_embeddings", "optimizer", "dropout", "lr", "delta")
     found = {
-        request.dataset: tuple(request.run.described()[key] for key in keys)
+        request.dataset: tuple(request.run.described().get(key, False) for key in keys)
         for request in wanted_runs(load_params(SHIPPED, {"suite": "paper"}))
         if request.run.loss == "sch"
     }

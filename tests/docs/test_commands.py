@@ -15,6 +15,8 @@ from support.parsers import spacy_settings
 from support.project import REPOSITORY, Project
 from support.training import control_params
 
+pytestmark = pytest.mark.slow
+
 # Stands for ./run, whose environment is this one. It keeps studies small, and installs aside.
 RUN = """#!/bin/sh
 small="--vectors none --epochs 1 --tracking-uri none"

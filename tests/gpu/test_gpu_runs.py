@@ -5,7 +5,7 @@ import pytest
 import torch
 from support.components import MODELS
 from support.tiny_transformers import saved, tiny_bert
-from support.training import control_params, folders, outcome, plan_in, train_control
+from support.training import control_params, folders, outcome, run_in, train_control
 
 import treewise
 from treewise.common.tasks import TASKS
@@ -49,7 +49,7 @@ def test_every_arm_of_a_treatment_trains_and_its_trees_can_be_swapped(tmp_path, 
     runs = [name for name, model in MODELS.items() if model.reads_trees()]
     params = control_params(task, runs, 48, epochs=4, lr=0.005, controls=["none", "local"])
     params["suites"]["quick"][f"control-{task}"]["treatment"] = "htnn"
-    selection = plan_in(tmp_path, params).carry_out(analyse=True)
+    selection = run_in(tmp_path, params, analyse=True)
     assert sum(run.swapped is not None for run in selection.runs) == 1
     for record in map(RunRecord.load, folders(selection)):
         assert record.hardware.startswith(torch.cuda.get_device_name())
@@ -84,7 +84,7 @@ def test_a_broken_run_resumes_where_it_was(tmp_path, monkeypatch, run, optimizer
 def test_a_model_from_a_gpu_predicts_alike_on_a_cpu(tmp_path, words):
     settings = {"words": words, "transformer": saved(tiny_bert, tmp_path / "bert")}
     (folder,) = folders(train_control(tmp_path, "document", ["depgcn-in+sch"], **settings))
-    (features,) = (tmp_path / "results/data/features").iterdir()
+    (features,) = tmp_path.glob("results/data/*/features/*")
     test = Features.load(features).examples("test")
     on_cpu, on_gpu = ([*treewise.load(folder, device=d).stream(test)] for d in ("cpu", "cuda"))
     assert len(on_gpu) == len(test)

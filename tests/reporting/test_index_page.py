@@ -8,7 +8,7 @@ import pytest
 from support.browser import chromium, programs, set_width
 from support.experiments import Experiment
 from support.paged import relation, with_parses
-from support.training import control_params, plan_in
+from support.training import control_params, run_in
 
 from treewise.analysis.comparisons import Study
 from treewise.reporting import page as index
@@ -189,6 +189,6 @@ def test_an_overview_puts_real_data_first_and_nothing_needs_arms_or_parses(tmp_p
 def test_real_runs_get_every_part(tmp_path, task, model, measure, settings):
     params = control_params(task, [model], 32, epochs=1, **settings)
     params["suites"]["quick"][f"control-{task}"]["treatment"] = model
-    html = page_of(plan_in(tmp_path, params).carry_out(analyse=True), tmp_path / "index.html")
+    html = page_of(run_in(tmp_path, params, analyse=True), tmp_path / "index.html")
     for part in ("Trees swapped", "By length", measure, "By class", "second opinion"):
         assert part in html

@@ -34,7 +34,7 @@ _CHAINS = ("(1)", "-", "(2", "-", "-", "(1)", "2)", "-")
 
 def project_datasets():
     """The datasets of the project's own params.yaml."""
-    params = YAML(typ="safe").load(Path(__file__).parents[2] / "params.yaml")
+    params = YAML(typ="safe").load(Path(__file__).parents[2] / "workflow/datasets.yaml")
     return {name: Dataset.model_validate(fields) for name, fields in params["datasets"].items()}
 
 

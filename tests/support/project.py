@@ -36,7 +36,7 @@ class Project:
         return project
 
     def set_params(self, params):
-        shipped = shipped_params()
+        shipped = YAML(typ="safe").load(REPOSITORY / "params.yaml")
         YAML().dump(shipped | params, self / "params.yaml")
 
     def __truediv__(self, path):
@@ -70,12 +70,14 @@ class Project:
         return pd.read_csv(self / "results/tables/results.csv")
 
     def records(self):
-        """Each finished run's record. It holds timings, so a retrained run's differs."""
+        """Each run's record, by its folder. It holds timings, so a retrained run's differs."""
+        runs = self / "results/runs"
         return {
-            path.parent.name: path.read_bytes()
-            for path in self.folder.glob("results/runs/*/*/run.json")
+            path.parent.relative_to(runs).as_posix(): path.read_bytes()
+            for path in runs.glob("*/*/*/run.json")
         }
 
 
 def shipped_params():
-    return YAML(typ="safe").load(REPOSITORY / "params.yaml")
+    """The parsers, vectors and datasets that come with the workflow."""
+    return YAML(typ="safe").load(REPOSITORY / "workflow/datasets.yaml")

@@ -1,11 +1,12 @@
-"""Runs the workflow's real jobs in this process, on tiny control corpora."""
+"""Runs the workflow's real steps in this process, on tiny control corpora."""
 
 from pathlib import Path
 
 import pytest
 
 from treewise.config.params import Params
-from treewise.pipeline.plan import Plan
+from treewise.steps.runner import prepare, train_all
+from treewise.steps.suite import Suite
 from treewise.training import checkpoints
 from treewise.training.record import RunRecord
 
@@ -23,31 +24,45 @@ TINY = {
     "lr": 0.02,
     "batch_size": 16,
     "epochs": 3,
+    "lr_decay": 1.0,
+    "keep_best": 5,
+    "train_on_tiles": False,
+    "class_weights": 0.0,
+    "threshold": False,
 }
 
 
 def control_params(task, runs, size=96, variants=None, **settings):
-    """The content of a params.yaml with the one dataset `control-TASK`."""
+    """The content of a params.yaml with the one dataset `control-TASK`.
+
+    `variants` are further experiments on it, whose settings go on top of the first one's.
+    """
     dataset = {
         "task": task,
         "format": "control",
         "metric": METRICS.get(task, "span-f1"),
         "options": {"train": size, "dev": 48, "test": 48},
     }
-    experiment = {"runs": runs, "settings": TINY | settings, "variants": variants or {}}
-    return {
-        "tracking": {"uri": None},
-        "suites": {"quick": {f"control-{task}": experiment}},
-        "datasets": {f"control-{task}": dataset},
-    }
+    name, settings = f"control-{task}", TINY | settings
+    suite = {name: {"runs": runs, "settings": settings}}
+    for key, own in (variants or {}).items():
+        suite[key] = own | {"dataset": name, "settings": settings | own.get("settings", {})}
+    return {"tracking": {"uri": None}, "suites": {"quick": suite}, "datasets": {name: dataset}}
 
 
-def plan_in(folder, params):
-    return Plan(Params(**params), results=f"{folder}/results", scratch=f"{folder}/scratch")
+def suite_in(folder, params):
+    return Suite(Params(**params), Path(folder))
+
+
+def run_in(folder, params, analyse=False):
+    suite = suite_in(folder, params)
+    trainings = prepare(suite)
+    list(train_all(suite, trainings, cores=1, evaluates=analyse))
+    return suite.selection(trainings)
 
 
 def train_control(folder, task, runs, size=96, analyse=False, **settings):
-    return plan_in(folder, control_params(task, runs, size, **settings)).carry_out(analyse)
+    return run_in(folder, control_params(task, runs, size, **settings), analyse)
 
 
 def folders(selection):

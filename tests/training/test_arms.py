@@ -10,9 +10,9 @@ from support.training import folders, outcome, train_control
 import treewise
 from treewise.common.errors import TreewiseError
 from treewise.config.run import Run
+from treewise.corpus import preparing
 from treewise.corpus.control import generate
 from treewise.features.store import Features
-from treewise.pipeline import reading
 from treewise.training import hinge, neural
 from treewise.training.record import RunRecord, read_decisions
 
@@ -73,14 +73,14 @@ def test_controls_follow_the_parses_that_the_corpus_has(tmp_path, monkeypatch):
 
         return load
 
-    real = reading.load
-    monkeypatch.setattr(reading, "load", loading_without(heads=None, deprels=None))
+    real = preparing.load
+    monkeypatch.setattr(preparing, "load", loading_without(heads=None, deprels=None))
     with pytest.raises(TreewiseError, match="depgcn-ex needs dependencies"):
         train_control(tmp_path, "document", ["depgcn-ex"], **SHORT, trees="local")
     (folder,) = folders(train_control(tmp_path, "document", ["depgcn-ex"], **SHORT, trees="chain"))
     assert RunRecord.load(folder).attachment is None
 
-    monkeypatch.setattr(reading, "load", loading_without(tree=None))
+    monkeypatch.setattr(preparing, "load", loading_without(tree=None))
     (folder,) = folders(train_control(tmp_path / "b", "document", ["gcn"], **SHORT, trees="none"))
     assert "projected" in RunRecord.load(folder).trees
     assert list(treewise.load(folder).stream([without(corpus("document")["test"][0], tree=None)]))

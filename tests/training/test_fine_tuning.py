@@ -8,7 +8,7 @@ import pytest
 import torch
 from support.components import MODELS
 from support.tiny_transformers import saved, tiny_bert, tiny_roberta
-from support.training import control_params, folders, interrupted, outcome, plan_in, train_control
+from support.training import control_params, folders, interrupted, outcome, run_in, train_control
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 from transformers import AutoModel, get_linear_schedule_with_warmup
 
@@ -44,7 +44,7 @@ def test_it_learns_on_every_task(tmp_path, tuned, task):
 def test_the_twin_and_the_control_are_fine_tuned_alike(tmp_path, tuned):
     params = control_params("relation", ["depgcn-ex"], epochs=1, **tuned)
     params["suites"]["quick"]["control-relation"]["treatment"] = "depgcn-ex"
-    selection = plan_in(tmp_path, params).carry_out(analyse=True)
+    selection = run_in(tmp_path, params, analyse=True)
     settings = [RunRecord.load(folder).settings for folder in folders(selection)]
     assert [own.pop("trees") for own in settings] == ["parsed", "none", "local"]
     assert settings[0] == settings[1] == settings[2] and settings[0]["finetune"]
@@ -107,7 +107,7 @@ def test_a_stored_model_needs_nothing_else(tmp_path, tuned, make, task):
         train_control(tmp_path, task, ["depgcn-ex"], **tuned | {"transformer": source})
     )
     assert not [*(run / "checkpoints").iterdir()]
-    (features,) = (tmp_path / "results/data/features").iterdir()
+    (features,) = tmp_path.glob("results/data/*/features/*")
     examples, decided = (
         Features.load(features).examples("test"),
         read_decisions(run, "test", "weights"),
@@ -123,17 +123,6 @@ def test_a_stored_model_needs_nothing_else(tmp_path, tuned, make, task):
     (moved / "tokenizer.json").write_text("{")
     with pytest.raises(TreewiseError, match=r"tokenizer\.json"):
         treewise.load(moved)
-
-
-def test_other_pretrained_weights_make_another_run(tmp_path, tuned):
-    def planned():
-        params = control_params("document", ["bilstm"], **tuned | {"transformer": source})
-        return plan_in(tmp_path, params).resolve().runs[0].folder
-
-    source = saved(tiny_bert, tmp_path / "pretrained")
-    before = planned()
-    tiny_bert()[1].save_pretrained(source)
-    assert planned() != before
 
 
 def test_bfloat16_changes_the_loss_but_little(tmp_path, monkeypatch, tuned):

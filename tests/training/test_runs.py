@@ -9,7 +9,7 @@ import pytest
 import torch
 from sklearn.metrics import f1_score
 from support.components import MODELS
-from support.training import control_params, folders, interrupted, outcome, plan_in, train_control
+from support.training import control_params, folders, interrupted, outcome, run_in, train_control
 
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
@@ -68,7 +68,7 @@ def test_the_five_best_checkpoints_are_kept_and_averaged(tmp_path):
     for name, weight in model.network.named_parameters():
         torch.testing.assert_close(weight, torch.stack([one[name] for one in kept]).mean(0))
 
-    (features,) = (tmp_path / "results/data/features").iterdir()
+    (features,) = tmp_path.glob("results/data/*/features/*")
     test, members = Features.load(features).batcher("test"), []
     stored = infer(model.network, test, model.run).structured
     for weights in kept:
@@ -144,13 +144,14 @@ def test_bfloat16_is_used_only_where_the_processor_has_it(tmp_path, monkeypatch,
 
 def test_pretrained_vectors_can_be_rescaled(tmp_path):
     (tmp_path / "vectors.txt").write_text("the 3 -4\na 4 3\n")
-    params = control_params("document", ["bilstm"], epochs=1, vectors="own", freeze_embeddings=True)
-    params["vectors"] = {"own": {"source": {"folder": str(tmp_path), "paths": ["vectors.txt"]}}}
     scaled = {"scaled": {"runs": ["bilstm"], "settings": {"vector_scale": 0.25}}}
-    params["suites"]["quick"]["control-document"]["variants"] = scaled
+    params = control_params(
+        "document", ["bilstm"], 96, scaled, epochs=1, vectors="own", vector_scale=None
+    )
+    params["vectors"] = {"own": {"source": {"folder": str(tmp_path), "paths": ["vectors.txt"]}}}
     plain, rescaled = (
         read_tensors(folder / "model/weights.safetensors")["words.embeddings.word.weight"].numpy()
-        for folder in folders(plan_in(tmp_path, params).carry_out())
+        for folder in folders(run_in(tmp_path, params))
     )
     assert [3, -4] in plain.tolist()
     np.testing.assert_allclose(rescaled, plain * 0.25 / np.sqrt((plain**2).mean()), rtol=1e-5)

@@ -51,7 +51,7 @@ def test_either_remedy_finds_the_rare_class_in_training_and_in_predicting(tmp_pa
 @pytest.mark.parametrize("run", ["linear", "depgcn-ex"])
 def test_the_threshold_is_the_best_on_dev_for_any_learner(tmp_path, run):
     (folder,) = folders(train_control(tmp_path, "document", [run], threshold=True, epochs=1))
-    (features,) = (tmp_path / "results/data/features").iterdir()
+    (features,) = tmp_path.glob("results/data/*/features/*")
     model, stored = treewise.load(folder), load_model(folder / "model")
     fallback, threshold = model.labels[stored.threshold.fallback], stored.threshold.value
 
@@ -73,7 +73,7 @@ def test_the_threshold_is_the_best_on_dev_for_any_learner(tmp_path, run):
 
 def test_full_weights_are_scikit_learns_balanced_ones(tmp_path):
     (folder,) = folders(train_control(tmp_path, "role", ["linear"], size=50, class_weights=1.0))
-    (features,) = map(Features.load, (tmp_path / "results/data/features").iterdir())
+    (features,) = map(Features.load, tmp_path.glob("results/data/*/features/*"))
     labels = [instance.label for e in features.examples("train") for instance in e.instances]
     expected = compute_class_weight("balanced", classes=np.unique(labels), y=labels)
     found = class_weights(load_model(folder / "model").run, features.batcher("train"))
@@ -90,7 +90,7 @@ def test_the_weighted_loss_is_torchs():
 
 def test_each_epoch_draws_other_examples_of_the_commonest_class_and_keeps_the_rest(tmp_path):
     model = trained(tmp_path, "bilstm", majority_share=0.1, epochs=1).model
-    (features,) = map(Features.load, (tmp_path / "work/data/features").iterdir())
+    (features,) = map(Features.load, tmp_path.glob("work/results/data/*/features/*"))
     train, labels = features.batcher("train"), rows(400)["label"].to_numpy()
     first, second = (epoch_sample(model.run, train, np.random.default_rng(n)) for n in (1, 2))
     assert np.bincount(labels[np.unique(first)]).tolist() == [37, 30]

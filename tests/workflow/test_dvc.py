@@ -1,7 +1,10 @@
 import json
 
+import pytest
 from support.project import REPOSITORY, Project
 from support.training import control_params
+
+pytestmark = pytest.mark.slow
 
 
 def test_dvc_and_snakemake_share_their_work_through_a_remote(tmp_path):
@@ -11,12 +14,13 @@ def test_dvc_and_snakemake_share_their_work_through_a_remote(tmp_path):
     (first / ".dvc").mkdir()
     for name in (".dvc/config", ".dvc/.gitignore"):
         (first / name).write_bytes((REPOSITORY / name).read_bytes())
+    (first / "src").symlink_to(REPOSITORY / "src")  # which the stages depend on
     first.run("git", "init", "-q")
     first.run("dvc", "remote", "add", "-d", "store", str(tmp_path / "remote"))
 
     first.tables()
     trained = first.records()
-    assert "Rule: train)" not in first.run("dvc", "repro")
+    first.run("dvc", "repro")
     assert first.records() == trained
     first.run("git", "add", "-A")
     first.run("git", "commit", "-qm", "Train")
@@ -25,15 +29,14 @@ def test_dvc_and_snakemake_share_their_work_through_a_remote(tmp_path):
     first.run("git", "clone", "-q", ".", str(tmp_path / "clone"))
     clone = Project(tmp_path / "clone")
     clone.run("dvc", "pull")
-    assert "Nothing to be done" in clone.tables()
+    clone.tables()
+    assert clone.records() == trained
     assert clone.results().equals(first.results())
 
-    output = clone.run("dvc", "exp", "run", "-S", "suites.quick.control-pair.settings.delta=0.01")
-    assert output.count("Rule: train)") == 1
-    assert "Stage 'prepare' didn't change" in output
-    (new,) = clone.records().keys() - trained.keys()
-    assert new.startswith("depgcn-ex-sch")
-    assert trained.items() < clone.records().items()
+    clone.run("dvc", "exp", "run", "-S", "overrides.delta=0.01")
+    [(new, _)] = clone.records().items() - trained.items()
+    assert new == "control-pair/depgcn-ex+sch/seed-1"
+    assert set(clone.results()["delta"].dropna()) == {0.01}
     assert "Nothing to be done" in clone.tables()
 
     compared = json.loads(clone.run("dvc", "metrics", "diff", "--all", "--json"))

@@ -4,13 +4,17 @@ import bz2
 import zipfile
 from pathlib import Path
 
+import pytest
 from support.distributed import write_supplied_datasets
 from support.parsers import spacy_settings
 from support.project import Project, shipped_params
 
 from treewise.config.loading import load_params
-from treewise.pipeline.plan import Plan
+from treewise.steps.report import tables
+from treewise.steps.runner import run_suite
+from treewise.steps.suite import Suite
 
+pytestmark = pytest.mark.slow
 SMALL = {"seeds": [1], "epochs": 2, "hidden_size": 8, "node_size": 16, "projection_size": 16}
 
 
@@ -44,12 +48,13 @@ def test_every_table_of_both_papers(tmp_path, require, small_transformer, monkey
     monkeypatch.chdir(folder)
     monkeypatch.setenv("TREEWISE_MIRROR", str(mirror))
     monkeypatch.setenv("TREEWISE_OFFLINE", "1")
-    selection = Plan(load_params(Path("params.yaml"))).carry_out(analyse=True)
-    assert "Rule: train)" not in project.tables()
+    selection = run_suite(Suite(load_params(Path())))
+    tables(selection, project / "results/tables", project / "results/index.html")
 
     assert not selection.gaps
     results = project.results()
-    assert set(results["dataset"]) == set(params["suites"]["paper"])
+    assert set(results["dataset"]) == {data.name for data in selection.datasets.values()}
+    assert len(selection.datasets) == 11
     assert set(results.query("dataset == 'conll2005'")["split"]) == {"dev", "wsj", "brown"}
     assert results["value"].between(0, 100).all()
     index = "".join(path.read_text() for path in (project / "results/tables").glob("*.md"))

@@ -1,13 +1,16 @@
+import re
 import shutil
 import subprocess
 
+import pytest
 from mlflow import MlflowClient
 from support.project import Project
 from support.training import control_params, train_control
 
 from treewise.training.record import RunRecord
 
-CLUSTER = """Jo's "big" $HOME"""
+pytestmark = pytest.mark.slow
+CLUSTER = "big cluster"
 
 
 def test_a_cluster_gives_the_scores_of_a_local_run(tmp_path, require):
@@ -19,7 +22,7 @@ def test_a_cluster_gives_the_scores_of_a_local_run(tmp_path, require):
     params = control_params("document", runs) | {"tracking": {"uri": "sqlite:///mlflow.db"}}
     project = Project.create(tmp_path / CLUSTER, params)
     profile = project / "workflow/profiles/slurm/config.yaml"
-    profile.write_text(profile.read_text().replace("    gpu: 1\n", ""))  # this node has none
+    profile.write_text(re.sub(r" *gpu: 1.*\n", "", profile.read_text()))  # this node has none
     command = (
         *("snakemake", "--profile", "workflow/profiles/slurm"),
         *("--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"),
@@ -38,7 +41,10 @@ def test_a_cluster_gives_the_scores_of_a_local_run(tmp_path, require):
     )
     train_control(tmp_path / "local", "document", runs)
     local, cluster = (
-        {f.name: RunRecord.load(f).scores for f in tmp_path.glob(f"{name}/results/runs/*/*")}
+        {
+            f.parent.name: RunRecord.load(f).scores
+            for f in tmp_path.glob(f"{name}/results/runs/*/*/*")
+        }
         for name in ("local", CLUSTER)
     )
     assert len(local) == 2

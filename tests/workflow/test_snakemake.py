@@ -1,5 +1,4 @@
 import shutil
-from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -7,9 +6,7 @@ from mlflow import MlflowClient
 from support.project import Project
 from support.training import control_params
 
-from treewise.config.loading import load_params
-from treewise.pipeline.plan import Plan
-
+pytestmark = pytest.mark.slow
 ROWS = [f"a {word} thing number {n}" for n in range(20) for word in ("good", "bad")]
 
 
@@ -24,7 +21,7 @@ def test_parallel_runs_reach_mlflow_once_and_changes_redo_only_what_they_touch(t
     params["tracking"] = {"uri": "sqlite:///mlflow.db"}
     project = Project.create(tmp_path / "first", params)
     output = project.run("snakemake", "--cores", "8", "results/tables")
-    assert "All tables: results/tables" in output
+    assert "Tables: results/tables" in output
 
     client, runs = mlflow_runs(project)
     names = [f"{name} seed={s}" for name in ("bilstm ce", "depgcn-ex sch delta=1") for s in (1, 2)]
@@ -47,14 +44,15 @@ def test_parallel_runs_reach_mlflow_once_and_changes_redo_only_what_they_touch(t
     (project / "mlflow.db").unlink()
     assert "Nothing to be done" in project.tables()
     for _ in range(2):
-        assert "Rule: track)" in project.run("snakemake", "--cores", "1", "track")
+        project.run("snakemake", "--cores", "1", "track")
     assert sorted(run.info.run_name for run in mlflow_runs(project)[1]) == names
 
-    project.tables("--config", "overrides={delta: [1.0, 0.25]}")
-    assert trained.items() < project.records().items()
-    assert len(project.records()) == len(mlflow_runs(project)[1]) == 6
-    assert set(project.results()["delta"].dropna()) == {1.0, 0.25}
-    assert "Rule: train)" not in project.tables()
+    project.tables("--config", "overrides={delta: 0.25}")
+    assert len(project.records().items() - trained.items()) == 2
+    assert len(mlflow_runs(project)[1]) == 6
+    assert set(project.results()["delta"].dropna()) == {0.25}
+    project.tables()
+    assert project.records() == trained
     assert set(project.results()["delta"].dropna()) == {1.0}
 
 
@@ -72,7 +70,7 @@ def test_a_dataset_that_cannot_be_had_is_a_gap_until_it_turns_up(tmp_path):
     project = Project.create(tmp_path / "project", params)
 
     assert "Ask its owner." in project.tables("--config", "missing=fail", succeeds=False)
-    assert "Ask its owner." in project.tables().partition("Complete log")[2]
+    assert "Ask its owner." in project.tables()
     assert "Ask its owner." in (project / "results/tables/headline.txt").read_text()
     assert set(project.results()["dataset"]) == {"control-document"}
     trained = project.records()
@@ -95,14 +93,11 @@ def test_one_run_can_be_named_before_anything_is_downloaded(tmp_path):
     project = Project.create(tmp_path / "project", params)
     (project / "data").mkdir()
     (project / "data/vectors.txt").write_text("the 3 -4\na 4 3\n")
-    mistyped = "results/runs/control-document/bilstm/finished"
+    mistyped = "results/runs/control-document/bilstn/seed-1/finished"
     assert "no part of the suite" in project.run("snakemake", "-c1", mistyped, succeeds=False)
 
-    with chdir(project.folder):
-        run, _ = Plan(load_params(Path("params.yaml"), {})).resolve().runs
-    shutil.rmtree(project / "results")
-    project.run("snakemake", "-c1", f"{run.folder}/finished")
-    assert list(project.records()) == [Path(run.folder).name]
+    project.run("snakemake", "-c1", mistyped.replace("bilstn", "bilstm"))
+    assert list(project.records()) == ["control-document/bilstm/seed-1"]
 
 
 def test_a_mistyped_key_is_refused_before_any_job(tmp_path):

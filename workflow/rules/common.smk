@@ -1,124 +1,169 @@
-import atexit
-from functools import cache
-
-from snakemake.utils import available_cpu_count
+import sys
 
 from treewise.common.gpus import visible_cards
-from treewise.pipeline.cards import Cards, tell_device_once
-from treewise.pipeline.fetching import is_outdated
-from treewise.pipeline.jobs import listed
-from treewise.pipeline.patches import patch_scheduler
-from treewise.pipeline.suite import FIGURES, PAGE, TABLES, Suite, machine_memory_mb
-from treewise.pipeline.warm import prepare, warm
-
-suite = Suite(config)
-prepare(suite.params, has_many_jobs=workflow.is_main_process)
-renewed = set()  # the outputs that `renew` has forced
-cards = Cards(visible_cards() if workflow.is_main_process and suite.params.device != "cpu" else [])
-
-if workflow.is_main_process:
-    atexit.register(suite.show_headline)
-    # Unless the user sets a bound, all jobs together get 80% of the memory that we may use.
-    if workflow.global_resources.get("mem_mb").value is None:
-        workflow.register_resource("mem_mb", machine_memory_mb() * 4 // 5)
-    # Jobs that take turns on a core push one another out of its caches.
-    if workflow.local_exec and (workflow.resource_settings.cores or 0) > available_cpu_count():
-        workflow.register_resource("_cores", available_cpu_count())
-    if cards.slots and workflow.global_resources.get("gpu_slots").value is None:
-        workflow.register_resource("gpu_slots", cards.slots)
-
-
-onstart:
-    suite.claim()
-    patch_scheduler(workflow)
-    if workflow.local_exec:
-        tell_device_once()
+from treewise.steps import download, machine
+from treewise.steps.evaluate import evaluation_settings
+from treewise.steps.freshness import freshness_file
+from treewise.steps.presenting import presentation
+from treewise.steps.recipes import Recipe
 
 
 wildcard_constraints:
-    name=r"[^/]+",
-    dataset=r"[^/]+",
-    part=r"[^/]+",
+    corpus="[^/]+",
+    parser="[^/]+",
+    features="[^/]+",
+    experiment="[^/]+",
+    system="[^/]+",
+    seed=r"\d+",
+    shard=r"\d+",
+    evaluation="analysis|swapped",
 
 
-def renew(output):
-    """As --forcerun does. Snakemake cannot see a changed setting, or code that is imported."""
-    if workflow.is_main_process:
-        renewed.add(output)
-        workflow.dag.forcefiles.add(output)
+# What the wildcards stand for.
 
 
-@cache
-def await_sources():
-    """Identities follow from the sources' content, so the rest is planned once they are here."""
-    for job in suite.plan.downloads:
-        checkpoints.download.get(name=Path(job.output).stem)
-    for job in suite.plan.transformers():
-        checkpoints.fetch_transformer.get(name=Path(job.output).stem.removesuffix(".transformer"))
+def look_up(table, key):
+    if key not in table:
+        sys.exit(f"error: {key} is no part of the suite {suite.params.suite}.")
+    return table[key]
 
 
-def job_of(pattern, wildcards):
-    output = pattern.format(**wildcards)
-    if "/sources/" not in output:
-        await_sources()
-    return suite.job(output)
+def request(wildcards):
+    return look_up(suite.sources, wildcards.source)
 
 
-def is_forced(output):
-    """Whether the user has forced its job, or one before it."""
-    job, dag = suite.job(output), workflow.dag
-    own = output in dag.forcefiles or job.rule in {rule.name for rule in dag.forcerules}
-    return (own and output not in renewed) or any(map(is_forced, job.needs))
+def corpus(wildcards):
+    return look_up(suite.corpora, wildcards.corpus)
 
 
-def aged(files):
-    """Time stamps say nothing here, and DVC does not keep them: only forcing makes a file new."""
-    return [file if is_forced(file) else ancient(file) for file in files]
+def parsing(wildcards):
+    return look_up(suite.parsings, (wildcards.corpus, wildcards.parser))
 
 
-def taken(pattern, name):
-    """One input of the job that makes `pattern`. Once it is done, it needs none that is gone."""
-
-    def files(wildcards):
-        job = job_of(pattern, wildcards)
-        found = listed(job.inputs[name])
-        if Path(job.output).exists() and not is_forced(job.output):
-            found = [file for file in found if Path(file).exists()]
-        return aged(found)[0] if found and isinstance(job.inputs[name], str) else aged(found)
-
-    return files
+def training(wildcards):
+    run = look_up(suite.trainings, (wildcards.experiment, wildcards.system, int(wildcards.seed)))
+    return run.sized(suite.layout.examples(run.encoding.corpus))
 
 
-def given(pattern, name):
-    """One setting of the job that makes `pattern`."""
-    return lambda wildcards: job_of(pattern, wildcards).params[name]
+def encoding(wildcards):
+    """The features that a job makes, trains on or evaluates on."""
+    if wildcards.get("features"):
+        return look_up(suite.encodings, (wildcards.corpus, wildcards.features))
+    if wildcards.get("evaluation"):
+        return look_up(suite.evaluations_of(training(wildcards)), wildcards.evaluation)
+    return training(wildcards).encoding
 
 
-def label(pattern):
-    return lambda wildcards: job_of(pattern, wildcards).label
+# Inputs that the wildcards alone do not name.
 
 
-def memory(pattern, base):
-    return lambda wildcards, attempt: suite.memory_mb(job_of(pattern, wildcards), base, attempt)
+def examples(wildcards):
+    return f"results/data/{encoding(wildcards).corpus.name}/examples/finished"
 
 
-def gpu_slots(pattern):
-    """Of this machine's cards. A cluster's jobs ask for theirs in the profile."""
-    return lambda wildcards: cards.claim(job_of(pattern, wildcards)) if workflow.local_exec else 0
+def features(wildcards):
+    own = encoding(wildcards)
+    return f"results/data/{own.corpus.name}/features/{own.name}/finished"
 
 
-def all_of(*listings, shown_in=None):
-    """Files of the whole suite. The folder that they are `shown_in` follows their every change."""
+def receipt(kind):
+    """Of the parser, the vectors or the transformer, if the job has one."""
 
-    def files(wildcards):
-        await_sources()
-        if shown_in and not suite.is_current(shown_in):
-            renew(shown_in)
-        return aged(file for listing in listings for file in listing())
+    def path(wildcards):
+        source = encoding(wildcards).receipts.get(kind)
+        return f"results/sources/{source}.json" if source else []
 
-    return files
+    return path
+
+
+def runs_at_hand():
+    """The suite's runs, without those of a dataset that could not be had."""
+    tried = set()
+    for run in suite.trainings.values():
+        for source in suite.sources_of(run):
+            if source not in tried:
+                checkpoints.download.get(source=source)
+                tried.add(source)
+            if suite.lack_of(source):
+                break
+    return suite.at_hand()
 
 
 def selection(wildcards):
-    await_sources()
-    return suite.selection
+    return suite.selection(runs_at_hand())
+
+
+def finished(folders):
+    return [f"{folder}/finished" for folder in folders]
+
+
+def all_sources(wildcards):
+    return [suite.layout.receipt(name) for run in runs_at_hand() for name in suite.sources_of(run)]
+
+
+def all_features(wildcards):
+    return finished({suite.layout.features(run.encoding) for run in runs_at_hand()})
+
+
+def all_runs(wildcards):
+    return finished(selection(wildcards).folders)
+
+
+# Whether an output is current.
+
+
+def freshness(folder, settings):
+    """An input that is newer than the folder if that was made with other settings, inputs or code."""
+
+    def path(wildcards):
+        own = folder.format(**wildcards)
+        with plain_errors():
+            return freshness_file(own, Recipe(Path(own), settings(wildcards)).is_current)
+
+    return path
+
+
+def source_freshness(wildcards):
+    """What could not be had is tried again, and a user's changed files are read again."""
+    path = suite.layout.receipt(wildcards.source)
+    with plain_errors():
+        return freshness_file(str(path), download.is_current(path, request(wildcards)))
+
+
+def code_freshness(wildcards):
+    path = Path("results/sources/code.txt")
+    is_current = path.exists() and path.read_text().strip() == suite.code_versions()
+    return freshness_file(str(path), is_current)
+
+
+# Resources.
+
+HAS_GPU = suite.params.device != "cpu" and bool(visible_cards())
+
+
+def mem_mb(libraries):
+    """What the libraries and the corpus take, and more with each attempt."""
+
+    def needed(wildcards, attempt):
+        name = wildcards.get("corpus") or encoding(wildcards).corpus.name
+        loaded = machine.corpus_memory_mb(Path("results/data", name, "examples"))
+        return attempt * (loaded + (libraries(wildcards) if callable(libraries) else libraries))
+
+    return needed
+
+
+def gpu_slots(encoding, trains_network):
+    return machine.gpu_slots(encoding, trains_network) if HAS_GPU else 0
+
+
+def show_headline():
+    headline = Path("results/tables/headline.txt")
+    if (
+        headline.exists()
+        and presentation(suite.layout.tables, suite.selection(suite.at_hand())).is_current
+    ):
+        print(f"\n{headline.read_text(encoding='utf-8')}", file=sys.stderr)
+        print(
+            "The answers: results/index.html    Tables: results/tables    Runs: mlflow ui",
+            file=sys.stderr,
+        )

@@ -1,134 +1,112 @@
-EXAMPLES = "results/data/examples/{name}/corpus.json"
-SHARD = ".treewise/shards/{name}/{part}"
-PARSED = "results/data/parsed/{name}/parsed.json"
-FEATURES = "results/data/features/{name}/features.json"
-STATES = "results/data/states/{name}.json"
+checkpoint download:
+    """Fetch a dataset, vectors, a parser or a transformer, or note why it cannot be had."""
+    input:
+        freshness=source_freshness,
+    output:
+        "results/sources/{source}.json",
+    log:
+        "logs/download/{source}.log",
+    localrule: True
+    resources:
+        mem_mb=1000,
+    params:
+        request=request,
+        mirrors=suite.params.mirrors,
+        hosts=suite.params.hosts,
+        skip_missing=suite.params.skips_missing,
+    script:
+        "../scripts/download.py"
 
 
 rule read:
-    """Read or generate a corpus, and carve the splits that it lacks."""
+    """Read or generate a corpus, and draw the splits and folds that it lacks."""
     input:
-        source=taken(EXAMPLES, "source"),
+        source=lambda w: (
+            f"results/sources/datasets/{corpus(w).dataset}.json" if corpus(w).files else []
+        ),
+        freshness=freshness("results/data/{corpus}/examples", lambda w: corpus(w).settings()),
     output:
-        EXAMPLES,
+        touch("results/data/{corpus}/examples/finished"),
     log:
-        "logs/read/{name}.log",
+        "logs/read/{corpus}.log",
     priority: 2
     resources:
-        mem_mb=memory(EXAMPLES, 1000),
+        mem_mb=mem_mb(1000),
     params:
-        label=label(EXAMPLES),
-        dataset=given(EXAMPLES, "dataset"),
-        limit=given(EXAMPLES, "limit"),
-        folds=given(EXAMPLES, "folds"),
-    run:
-        warm("treewise.pipeline.reading:read", output, input, params, log)
+        corpus=corpus,
+    script:
+        "../scripts/read.py"
 
 
 rule parse:
-    """Parse those of a shard's texts that the cache lacks."""
+    """Parse one shard of a corpus's texts."""
     input:
-        examples=taken(SHARD, "examples"),
-        parser=taken(SHARD, "parser"),
+        examples="results/data/{corpus}/examples/finished",
+        parser=lambda w: f"results/sources/parsers/{parsing(w).language}/{w.parser}.json",
+        freshness=freshness(
+            "results/data/{corpus}/parses/{parser}/shard-{shard}", lambda w: parsing(w).settings()
+        ),
     output:
-        SHARD,
+        touch("results/data/{corpus}/parses/{parser}/shard-{shard}/finished"),
     log:
-        "logs/parse/{name}/{part}.log",
+        "logs/parse/{corpus}/{parser}/shard-{shard}.log",
     priority: 2
     resources:
-        mem_mb=memory(SHARD, 2500),
+        mem_mb=mem_mb(lambda w: machine.parser_memory_mb(parsing(w))),
     params:
-        label=label(SHARD),
-        settings=given(SHARD, "settings"),
-        language=given(SHARD, "language"),
-        one_sentence=given(SHARD, "one_sentence"),
-        cache=given(SHARD, "cache"),
-        shard=given(SHARD, "shard"),
-    run:
-        warm("treewise.pipeline.parsing:parse", output, input, params, log)
+        parsing=parsing,
+    script:
+        "../scripts/parse.py"
 
 
-rule gather_parses:
-    """Collect a corpus's parses from the cache, however it was cut into shards."""
+rule encode:
+    """Take one fold, training size and tree source, and turn its examples into tensors."""
     input:
-        examples=taken(PARSED, "examples"),
-        shards=taken(PARSED, "shards"),
+        examples="results/data/{corpus}/examples/finished",
+        parses=lambda w: finished(suite.layout.shards(encoding(w))),
+        parser=receipt("parser"),
+        vectors=receipt("vectors"),
+        transformer=receipt("transformer"),
+        freshness=freshness(
+            "results/data/{corpus}/features/{features}", lambda w: encoding(w).settings()
+        ),
     output:
-        PARSED,
+        touch("results/data/{corpus}/features/{features}/finished"),
     log:
-        "logs/gather_parses/{name}.log",
+        "logs/encode/{corpus}/{features}.log",
     priority: 2
     resources:
-        mem_mb=memory(PARSED, 1000),
+        mem_mb=mem_mb(2000),
+        gpu_slots=lambda w: gpu_slots(encoding(w), trains_network=False),
     params:
-        label=label(PARSED),
-        settings=given(PARSED, "settings"),
-        language=given(PARSED, "language"),
-        one_sentence=given(PARSED, "one_sentence"),
-        cache=given(PARSED, "cache"),
-        earlier=given(PARSED, "earlier"),
-    run:
-        warm("treewise.pipeline.parsing:gather_parses", output, input, params, log)
-
-
-rule features:
-    """Take one fold, training size and tree source, build the vocabulary, and encode."""
-    input:
-        examples=taken(FEATURES, "examples"),
-        parsed=taken(FEATURES, "parsed"),
-        vector_file=taken(FEATURES, "vector_file"),
-    output:
-        FEATURES,
-    log:
-        "logs/features/{name}.log",
-    priority: 2
-    resources:
-        mem_mb=memory(FEATURES, 1500),
-    params:
-        label=label(FEATURES),
-        partition=given(FEATURES, "partition"),
-        settings=given(FEATURES, "settings"),
-        format=given(FEATURES, "format"),
-        language=given(FEATURES, "language"),
-        parser=given(FEATURES, "parser"),
-        vectors=given(FEATURES, "vectors"),
-        extra_words=given(FEATURES, "extra_words"),
+        encoding=encoding,
         components=suite.params.components,
-    run:
-        warm("treewise.pipeline.featurizing:features", output, input, params, log)
-
-
-rule states:
-    """Run a frozen transformer over those of a corpus's texts that the cache lacks."""
-    input:
-        examples=taken(STATES, "examples"),
-    output:
-        STATES,
-    log:
-        "logs/states/{name}.log",
-    priority: 2
-    resources:
-        mem_mb=memory(STATES, 2500),
-        gpu_slots=gpu_slots(STATES),
-    params:
-        label=label(STATES),
-        transformer=given(STATES, "transformer"),
         device=suite.params.device,
-    run:
-        with cards.lent(resources.gpu_slots) as card:
-            warm("treewise.pipeline.featurizing:states", output, input, params, log, card)
+    script:
+        "../scripts/encode.py"
+
+
+rule code_versions:
+    """Note the versions of treewise's code and of the plug-ins, for DVC's stages to depend on."""
+    input:
+        freshness=code_freshness,
+    output:
+        "results/sources/code.txt",
+    localrule: True
+    params:
+        versions=lambda w: suite.code_versions(),
+    shell:
+        "echo {params.versions:q} > {output}"
+
+
+rule downloaded:
+    """All that the suite needs from outside."""
+    input:
+        all_sources,
+        "results/sources/code.txt",
 
 
 rule prepared:
     """All that the suite's runs read."""
     input:
-        all_of(suite.prepared),
-
-
-rule planned:
-    """List what each of DVC's stages has to make, in results/plan."""
-    input:
-        all_of(),
-    localrule: True
-    run:
-        suite.write_stages()
+        all_features,

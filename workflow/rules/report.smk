@@ -1,10 +1,13 @@
 rule tables:
     """Write every table and the page, and log to MLflow the runs that it lacks."""
     input:
-        all_of(suite.runs, suite.analyses, suite.corpora, shown_in=TABLES),
+        runs=all_runs,
+        freshness=freshness(
+            "results/tables", lambda w: presentation(suite.layout.tables, selection(w)).settings
+        ),
     output:
-        directory(TABLES),
-        report(PAGE, caption="../report/tables.rst", category="Answers"),
+        tables=directory("results/tables"),
+        page=report("results/index.html", caption="../report/tables.rst", category="Answers"),
     log:
         "logs/tables.log",
     localrule: True
@@ -12,19 +15,22 @@ rule tables:
         mem_mb=2000,
     params:
         selection=selection,
-        tracking_uri=suite.params.tracking.uri,
         components=suite.params.components,
-    run:
-        warm("treewise.pipeline.reporting:tables", output, input, params, log)
+        tracking_uri=suite.params.tracking.uri,
+    script:
+        "../scripts/tables.py"
 
 
 rule figures:
     """Draw every figure, and attach them in MLflow."""
     input:
-        all_of(suite.runs, suite.analyses, suite.corpora, shown_in=FIGURES),
+        runs=all_runs,
+        freshness=freshness(
+            "results/figures", lambda w: presentation(suite.layout.figures, selection(w)).settings
+        ),
     output:
         report(
-            directory(FIGURES),
+            directory("results/figures"),
             patterns=["{figure,[^/]+}.png"],
             caption="../report/figures.rst",
             category="Figures",
@@ -37,16 +43,16 @@ rule figures:
         mem_mb=2000,
     params:
         selection=selection,
-        tracking_uri=suite.params.tracking.uri,
         components=suite.params.components,
-    run:
-        warm("treewise.pipeline.reporting:figures", output, input, params, log)
+        tracking_uri=suite.params.tracking.uri,
+    script:
+        "../scripts/figures.py"
 
 
 rule track:
     """Log to MLflow the runs that it lacks."""
     input:
-        all_of(suite.runs),
+        runs=all_runs,
     log:
         "logs/track.log",
     localrule: True
@@ -54,25 +60,23 @@ rule track:
         mem_mb=1000,
     params:
         selection=selection,
-        tracking_uri=suite.params.tracking.uri,
         components=suite.params.components,
+        tracking_uri=suite.params.tracking.uri,
     script:
         "../scripts/track.py"
 
 
 rule reference:
-    """Add the open suite's finished runs to results/reference, the README and the manual."""
-    input:
-        all_of(),
+    """Add the finished runs to the archive in results/reference, and make its tables again."""
     log:
         "logs/reference.log",
     localrule: True
     resources:
-        mem_mb=2000,
+        mem_mb=3000,
     params:
-        selection=selection,
+        finished=lambda w: suite.selection(suite.finished()),
+        components=suite.params.components,
         mirrors=suite.params.mirrors,
         hosts=suite.params.hosts,
-        components=suite.params.components,
     script:
         "../scripts/reference.py"

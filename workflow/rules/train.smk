@@ -1,78 +1,55 @@
-RUN = "results/runs/{dataset}/{name}/finished"
-ANALYSIS = "results/runs/{dataset}/{name}/analysis-{part}/analysis.json"
-SWAPPED = "results/runs/{dataset}/{name}/swapped-{part}/swapped.json"
-
-
 rule train:
     """Train one run, and score its best checkpoint and both averages of the best ones."""
     input:
-        features=taken(RUN, "features"),
-        examples=taken(RUN, "examples"),
-        states=taken(RUN, "states"),
+        examples=examples,
+        features=features,
+        parser=receipt("parser"),
+        vectors=receipt("vectors"),
+        transformer=receipt("transformer"),
+        freshness=freshness(
+            "results/runs/{experiment}/{system}/seed-{seed}", lambda w: training(w).settings()
+        ),
     output:
-        RUN,
+        touch("results/runs/{experiment}/{system}/seed-{seed}/finished"),
     log:
-        "logs/train/{dataset}/{name}.log",
+        "logs/train/{experiment}/{system}/seed-{seed}.log",
     resources:
-        mem_mb=memory(RUN, 1500),
-        gpu_slots=gpu_slots(RUN),
+        mem_mb=mem_mb(lambda w: machine.training_memory_mb(encoding(w))),
+        gpu_slots=lambda w: gpu_slots(encoding(w), training(w).run.is_neural),
     params:
-        label=label(RUN),
-        wanted=given(RUN, "wanted"),
-        dataset=given(RUN, "dataset"),
-        parser=given(RUN, "parser"),
-        transformer=given(RUN, "transformer"),
+        training=training,
         components=suite.params.components,
         device=suite.params.device,
         tracking_uri=suite.params.tracking.uri,
-    run:
-        with cards.lent(resources.gpu_slots) as card:
-            warm("treewise.pipeline.training:train", output, input, params, log, card)
+    script:
+        "../scripts/train.py"
 
 
-rule analyse:
-    """Compute a run's edge saliency, induced trees or random-tree drop on the test set."""
+rule evaluate:
+    """Find the arcs that a trained model reads, or score it on made-up trees."""
     input:
-        run=taken(ANALYSIS, "run"),
-        features=taken(ANALYSIS, "features"),
-        examples=taken(ANALYSIS, "examples"),
-        states=taken(ANALYSIS, "states"),
+        run="results/runs/{experiment}/{system}/seed-{seed}/finished",
+        examples=examples,
+        features=features,
+        transformer=receipt("transformer"),
+        freshness=freshness(
+            "results/runs/{experiment}/{system}/seed-{seed}/{evaluation}",
+            lambda w: evaluation_settings(),
+        ),
     output:
-        ANALYSIS,
+        touch("results/runs/{experiment}/{system}/seed-{seed}/{evaluation}/finished"),
     log:
-        "logs/analyse/{dataset}/{name}-{part}.log",
+        "logs/evaluate/{experiment}/{system}/seed-{seed}-{evaluation}.log",
     resources:
-        mem_mb=memory(ANALYSIS, 1500),
+        mem_mb=mem_mb(lambda w: machine.training_memory_mb(encoding(w))),
     params:
-        label=label(ANALYSIS),
-        transformer=given(ANALYSIS, "transformer"),
+        encoding=encoding,
         components=suite.params.components,
-    run:
-        warm("treewise.pipeline.analysing:analyse", output, input, params, log)
-
-
-rule swap_trees:
-    """Score a trained treatment on the local control's trees."""
-    input:
-        run=taken(SWAPPED, "run"),
-        features=taken(SWAPPED, "features"),
-        examples=taken(SWAPPED, "examples"),
-        states=taken(SWAPPED, "states"),
-    output:
-        SWAPPED,
-    log:
-        "logs/swap_trees/{dataset}/{name}-{part}.log",
-    resources:
-        mem_mb=memory(SWAPPED, 1500),
-    params:
-        label=label(SWAPPED),
-        transformer=given(SWAPPED, "transformer"),
-        components=suite.params.components,
-    run:
-        warm("treewise.pipeline.swapping:swap_trees", output, input, params, log)
+    script:
+        "../scripts/evaluate.py"
 
 
 rule trained:
-    """All the suite's runs and their analyses."""
+    """All the suite's runs and their evaluations."""
     input:
-        all_of(suite.runs, suite.analyses),
+        all_runs,

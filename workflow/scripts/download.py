@@ -1,8 +1,9 @@
 from pathlib import Path
 
-from treewise.pipeline.jobs import as_rule
+from treewise.steps.download import download
+from treewise.steps.jobs import job
 
-with as_rule(snakemake) as arguments:
-    from treewise.pipeline.fetching import download
-
-    download(Path(snakemake.output[0]), **arguments)
+with job(snakemake):
+    params = snakemake.params
+    receipt = Path(snakemake.output[0])
+    download(receipt, params.request, params.mirrors, params.hosts, params.skip_missing)

@@ -1,6 +1,12 @@
-from treewise.pipeline.jobs import as_rule
+from treewise.steps.reference import publish
 
-with as_rule(snakemake) as arguments:
-    from treewise.pipeline.reporting import reference
+from treewise.common.errors import TreewiseError
+from treewise.steps.jobs import job
+from treewise.steps.layout import Layout
 
-    reference(**arguments)
+with job(snakemake):
+    params, layout = snakemake.params, Layout()
+    if params.finished.suite != "open":
+        raise TreewiseError("the reference is the open suite's", "Add --config suite=open.")
+    archive = layout.results / "reference"
+    publish(archive, params.finished, params.mirrors, params.hosts, layout.cache / "reference")

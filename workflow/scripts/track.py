@@ -1,6 +1,7 @@
-from treewise.pipeline.jobs import as_rule
+from treewise.common.errors import TreewiseError
+from treewise.steps.jobs import job
+from treewise.steps.track import track_runs
 
-with as_rule(snakemake) as arguments:
-    from treewise.pipeline.reporting import track
-
-    track(**arguments)
+with job(snakemake):
+    if not track_runs(snakemake.params.selection, snakemake.params.tracking_uri):
+        raise TreewiseError("not all runs reached MLflow", "Check tracking.uri, and try again.")

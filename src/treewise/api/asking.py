@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from treewise.api import defaults
-from treewise.api.describing import OwnData, announce
-from treewise.api.findings import Findings, Verdict
+from treewise.api import choices
+from treewise.api.describing import OwnData
+from treewise.api.findings import Verdict
 from treewise.api.options import SEEDS_TO_ASK, Data, Named, Options
-from treewise.api.projects import DATA, claimed, folder_of, write_project
-from treewise.api.waiting import run_with_progress
+from treewise.api.studies import run_study
 from treewise.common.errors import TreewiseError
-from treewise.config.selection import DEFAULT_MARGIN, FLAT_TWIN, LOCAL_CONTROL
+from treewise.config.selection import DEFAULT_MARGIN, DEFAULT_VARIANT, FLAT_TWIN, LOCAL_CONTROL
 
 _CORRUPTIONS = [0.25, 0.5, 1.0]
 _SHARES_OF_TRAIN = (0.25, 0.5)
@@ -36,35 +35,44 @@ def ask(
     if seeds < 1 or not 0 < margin <= 100:
         raise TreewiseError("seeds and margin must be positive", "Give the margin in points.")
     given = Options.of(task, options)
-    own = OwnData.read(data, given, "ask")
-    treatment = f"{own.name_of(model or defaults.model(task))}+{own.name_of(loss)}"
+    own = OwnData.read(data, given)
+    treatment = f"{own.name_of(model or choices.model(task))}+{own.name_of(loss)}"
     size = len(own.splits["train"])
     if folds is None and given.test is None:
-        folds = defaults.folds(size, seeds, margin)
-    settings: dict[str, Any] = {"seeds": [*range(given.seed, given.seed + seeds)]}
-    settings |= {} if folds in (None, 1) else {"folds": folds}
-    experiment = {
-        "runs": ["majority", "linear", treatment],
-        "treatment": treatment,
-        "margin": float(margin),
-        "settings": settings,
+        folds = choices.folds(size, seeds, margin)
+    settings: dict[str, Any] = {"seeds": list(range(given.seed, given.seed + seeds))}
+    if folds not in (None, 1):
+        settings["folds"] = folds
+    experiments = {
+        own.name: {
+            "runs": ["majority", "linear", treatment],
+            "treatment": treatment,
+            "margin": float(margin),
+            "settings": settings,
+        }
     }
-    curves = {"variants": _curves(treatment, size)} if thorough else {}
-    params = own.describe(experiment | curves, DATA, defaults.TEST_SHARE)
-    with claimed(out := folder_of(given), "ask"):
-        announce(params)
-        words = own.count_words()
-        own.store(out / DATA)
-        write_project(out, params, "ask")
-        run_with_progress(out, params, words, cores)
-    return next(verdict for verdict in Findings(out).verdicts if verdict["primary"])
+    if thorough:
+        experiments |= _curves(own.name, treatment, size, settings)
+    found = run_study(own, own.describe(experiments, choices.TEST_SHARE), "ask", cores)
+    return next(verdict for verdict in found.verdicts if verdict["primary"])
 
 
-def _curves(treatment: str, size: int) -> dict[str, Any]:
+def _curves(dataset: str, treatment: str, size: int, settings: dict[str, Any]) -> dict[str, Any]:
     """How good must the parser be, and does more data replace syntax?"""
-    sizes = [max(round(share * size * (1 - defaults.TEST_SHARE)), 1) for share in _SHARES_OF_TRAIN]
+    sizes = [max(round(share * size * (1 - choices.TEST_SHARE)), 1) for share in _SHARES_OF_TRAIN]
     by_size = {"vary": {"train_size": sizes}, "controls": [FLAT_TWIN, LOCAL_CONTROL]}
     return {
-        "noise": {"runs": [treatment], "settings": {"vary": {"corruption": _CORRUPTIONS}}},
-        "size": {"runs": ["linear", treatment], "settings": by_size},
+        f"{dataset}-noise": {
+            "dataset": dataset,
+            "variant": "noise",
+            "control_of": DEFAULT_VARIANT,
+            "runs": [treatment],
+            "settings": settings | {"vary": {"corruption": _CORRUPTIONS}},
+        },
+        f"{dataset}-size": {
+            "dataset": dataset,
+            "variant": "size",
+            "runs": ["linear", treatment],
+            "settings": settings | by_size,
+        },
     }

@@ -10,10 +10,9 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from treewise.api import defaults
+from treewise.api import choices
 from treewise.api.options import NONE, Data, Named, Options
-from treewise.api.projects import folder_version
-from treewise.common.errors import TreewiseError, UnavailableError
+from treewise.common.errors import TreewiseError
 from treewise.common.schema import check_known
 from treewise.common.tasks import TASKS
 from treewise.components.kinds import Model
@@ -22,7 +21,7 @@ from treewise.config.arms import wanted_runs
 from treewise.config.data import Dataset, Parser, Source, Vectors
 from treewise.config.layers import Axes, checked, known_settings
 from treewise.config.params import Params
-from treewise.config.run import GIVEN, is_fine_tuned
+from treewise.config.run import GIVEN
 from treewise.corpus import metrics
 from treewise.corpus.checks import label_counts, overlap_warnings, warnings
 from treewise.corpus.groups import can_carve_documents, with_documents
@@ -30,11 +29,13 @@ from treewise.corpus.language import identify
 from treewise.corpus.records import Example
 from treewise.corpus.storage import write_records
 from treewise.corpus.userfiles import opened, title_of
-from treewise.parsing import spacy_pipeline_folder
-from treewise.serving.parser_names import name_of_parser, parser_named
+from treewise.parsing.spacy_models import has_pipeline
+from treewise.serving.parser_names import parser_named
 
 T = TypeVar("T")
 SUITE = "own-data"
+DATA = "data"  # the folder of a study that holds the examples as they were read
+_COLUMNS = ("text_column", "text_b_column", "id_column", "e1_column", "e2_column")
 log = logging.getLogger(__name__)
 
 
@@ -45,29 +46,32 @@ class OwnData:
     options: Options
     title: str
     splits: dict[str, list[Example]]
-    folder_version: int
     format: str  # of the training file
     components: list[str] = field(default_factory=list)  # as `params.yaml` names them
 
     @classmethod
-    def read(cls, data: Data, options: Options, command: str) -> "OwnData":
-        splits, version, by_document = {}, folder_version(options, command), False
-        formats = {}
+    def read(cls, data: Data, options: Options) -> "OwnData":
+        splits, formats, by_document = {}, {}, False
         for name, given in {"train": data, "dev": options.dev, "test": options.test}.items():
             if given is not None:
                 with opened(given, options.reading) as source:
-                    if version < 3 or options.metric == "positive-f1":
+                    if options.metric == "positive-f1":
                         source = source.with_class_numbers()
                     splits[name], formats[name] = source.labelled(options.task), source.format
-                    if name == "train" and version >= 2:
+                    if name == "train":
                         by_document = can_carve_documents(splits[name], source.format, log.warning)
                     if by_document:
                         splits |= with_documents({name: splits[name]}, source.format)
         _check(splits, options.task, title_of(data))
-        own = cls(options, title_of(data), splits, version, formats["train"])
+        own = cls(options, title_of(data), splits, formats["train"])
         for component in options.components:
             own.name_of(component)
         return own
+
+    @property
+    def name(self) -> str:
+        """The dataset's, in paths and tables."""
+        return re.sub(r"[^A-Za-z0-9]+", "-", Path(self.title).stem).strip("-")[:40] or SUITE
 
     def name_of(self, component: Named) -> str:
         if isinstance(component, str) and ":" not in component:
@@ -78,67 +82,44 @@ class OwnData:
                 self.components.append(_place(found))
         return name
 
-    def describe(self, experiment: dict[str, Any], folder: str, test_share: float = 0) -> Params:
-        """`experiment` says what to train. The splits are to be stored in `folder`."""
-        options, dataset = self.options, self._dataset(folder, test_share)
+    def describe(self, experiments: dict[str, dict[str, Any]], test_share: float = 0) -> Params:
+        """`experiments` say what to train. The user's flags become the `overrides`."""
+        options, dataset = self.options, self._dataset(test_share)
         chosen = _checked(options.chosen)
         examples = [example for split in self.splits.values() for example in split]
-        models = [find(Model, run.partition("+")[0]) for run in experiment["runs"]]
-        parser = _parser(
-            chosen.get("parser") or defaults.parser(dataset.language, examples, models)
-        )
+        entries = (entry for experiment in experiments.values() for entry in experiment["runs"])
+        models = [find(Model, entry.partition("+")[0]) for entry in entries]
+        parser = _parser(chosen.get("parser") or choices.parser(dataset.language, examples, models))
         if dataset.metric == "tacred" and (doubt := metrics.null_warning(label_counts(examples))):
             log.warning(doubt)
-        vectors = _vectors(chosen.get("vectors", defaults.vectors(dataset.language)))
-        train, epochs = self.splits["train"], chosen.get("epochs")
-        settings = {
-            **defaults.sizes(options.task, pretrained=vectors is not None),
-            **(
-                defaults.fine_tuning(len(train), epochs, dataset.language)
-                if is_fine_tuned(chosen)
-                else defaults.schedule(len(train), epochs, as_release_1=self.folder_version == 1)
-            ),
-            **(defaults.skew(dataset.metric, train) if self.folder_version >= 3 else {}),
-            "vector_scale": defaults.vector_scale(vectors),
-            **experiment["settings"],
-            **chosen,
+        vectors = _vectors(chosen.get("vectors", "" if has_pipeline(dataset.language) else NONE))
+        overrides = chosen | {
             "parser": parser.kind if parser else GIVEN,
             "vectors": vectors and "pretrained",
         }
-        if "transformer" in settings:
-            settings["transformer"] = _absolute(settings["transformer"])
-        name = re.sub(r"[^A-Za-z0-9]+", "-", Path(self.title).stem).strip("-")[:40] or SUITE
+        if "transformer" in chosen:
+            overrides["transformer"] = _absolute(chosen["transformer"])
         params = _valid(
             Params,
             suite=SUITE,
-            missing="fail",
             device=options.device,
             tracking={"uri": None if options.tracking_uri == NONE else options.tracking_uri},
-            **{"components": [*dict.fromkeys(self.components)]} if self.components else {},
-            suites={SUITE: {name: experiment | {"settings": settings}}},
+            components=list(dict.fromkeys(self.components)),
+            overrides=overrides,
+            suites={SUITE: experiments},
             parsers={parser.kind: parser} if parser else {},
             vectors={"pretrained": vectors} if vectors else {},
-            datasets={name: dataset},
+            datasets={self.name: dataset},
         )
-        try:
-            runs = [one.run for one in wanted_runs(params)]
-        except TreewiseError as error:  # its place is in a params.yaml that the user never wrote
-            raise TreewiseError(error.cause, error.remedy) from None
-        if idle := chosen.keys() - Axes.model_fields.keys() - {k for r in runs for k in r.settings}:
-            log.warning("These settings change nothing here: %s.", ", ".join(sorted(idle)))
+        _check_used(chosen, params)
         return params
 
-    def count_words(self) -> int:
-        """Roughly, as they are not parsed yet."""
-        texts = (text.raw for split in self.splits.values() for e in split for text in e.texts)
-        return sum(len(raw.encode(errors="replace")) for raw in texts) // 5
-
-    def store(self, folder: Path) -> None:
-        """The jobs read them from there, so they need not stay in memory."""
+    def store(self, project: Path) -> None:
+        """The steps read them from there, so they need not stay in memory."""
         for name in [*self.splits]:
-            write_records(folder / f"{name}.jsonl.gz", self.splits.pop(name))
+            write_records(project / DATA / f"{name}.jsonl.gz", self.splits.pop(name))
 
-    def _dataset(self, folder: str, test_share: float) -> Dataset:
+    def _dataset(self, test_share: float) -> Dataset:
         options, train = self.options, self.splits["train"]
         files = {name: [f"{name}.jsonl.gz"] for name in self.splits}
         return _valid(
@@ -146,10 +127,11 @@ class OwnData:
             title=self.title,
             task=options.task,
             language=options.lang.lower() if options.lang else identify(train),
-            metric=options.metric or defaults.metric(options.task, train, self.format),
+            metric=options.metric or choices.metric(options.task, train, self.format),
             format="examples",
-            source=[Source(folder=folder, paths=[file for [file] in files.values()])],
+            source=[Source(folder=DATA, paths=[file for [file] in files.values()])],
             splits=files,
+            columns={key: options.reading[key] for key in _COLUMNS if key in options.reading},
             carve={"test": test_share} if test_share and "test" not in files else {},
             one_sentence=options.task == "relation",  # so that a path joins the two entities
             shards=1,
@@ -169,6 +151,22 @@ def _check(splits: Mapping[str, Sequence[Example]], task: str, title: str) -> No
             log.warning("%s: Labels that train lacks: %d, such as %r.", name, count, first)
     for warning in overlap_warnings(splits):
         log.warning(warning)
+
+
+def _check_used(chosen: Mapping[str, Any], params: Params) -> None:
+    try:
+        runs = [one.run for one in wanted_runs(params)]
+    except TreewiseError as error:  # its place is in a params.yaml that the user never wrote
+        raise TreewiseError(error.cause, error.remedy) from None
+    used = {key for run in runs for key in run.settings} | Axes.model_fields.keys()
+    # To turn off what a model does not have asks for nothing.
+    asked = {
+        key for key, value in chosen.items() if value is not False and value not in (None, NONE)
+    }
+    if idle := sorted(asked - used):
+        models = " or ".join(dict.fromkeys(run.name for run in runs))
+        cause = f"{', '.join(idle)} would change nothing for {models} on this task"
+        raise TreewiseError(cause, "Leave that out, or choose a model that has it.")
 
 
 def _place(component: type) -> str:
@@ -211,33 +209,6 @@ def _vectors(spec: str | None) -> Vectors | None:
     if spec is None or spec == NONE:
         return None
     path = Path(spec).expanduser().absolute()
-    if path.is_file():
+    if spec and path.is_file():
         return Vectors(source=Source(folder=str(path.parent), paths=[path.name]))
     return Vectors(spacy=_absolute(spec))
-
-
-def announce(params: Params) -> None:
-    """Say what was chosen, and fetch the vectors while a failure can still name the flag."""
-    [dataset], facts = params.datasets.values(), {}
-    used = {key: value for one in wanted_runs(params) for key, value in one.run.settings.items()}
-    parser, vectors = (
-        params.parsers.get(used.get("parser", "")),
-        params.vectors.get(used.get("vectors", "")),
-    )
-    facts["Language"] = dataset.language
-    if "parser" in used:
-        facts["Parser"] = name_of_parser(parser) if parser else "none, as the file has trees"
-    if vectors:
-        facts["Word vectors"] = vectors.source.paths[0] if vectors.source else str(vectors.spacy)
-    elif "words" in used:
-        facts["Word vectors"] = (
-            used.get("transformer", "learned") + ", fine-tuned" * used["finetune"]
-        )
-    facts["Metric"] = metrics.TITLES[dataset.metric]
-    log.info(" ".join(f"{name}: {fact}." for name, fact in facts.items()))
-    if vectors and vectors.spacy:
-        try:
-            spacy_pipeline_folder(vectors.spacy)
-        except UnavailableError as error:
-            remedy = f"{error.remedy} To train without pretrained vectors, pass --vectors none."
-            raise UnavailableError(error.cause, remedy) from None

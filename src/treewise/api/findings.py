@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from treewise.pipeline.suite import PAGE, TABLES
+from treewise.steps.layout import Layout
 
 
 class Verdict(dict[str, Any]):
@@ -16,12 +16,14 @@ class Verdict(dict[str, Any]):
     def __init__(self, content: dict[str, Any], folder: Path) -> None:
         super().__init__(content)
         self.answer: str = content["answer"]
-        self.folder, self.page = folder, folder / PAGE
+        self.folder, self.page = folder, Layout(folder).page
 
     @property
     def examples(self) -> pd.DataFrame:
         """Those that the tree fixed and broke, as in `examples.csv`; the clearest first."""
-        return pd.read_csv(self.folder / TABLES / "examples.csv", dtype=str, keep_default_na=False)
+        return pd.read_csv(
+            Layout(self.folder).tables / "examples.csv", dtype=str, keep_default_na=False
+        )
 
     def __str__(self) -> str:
         return "\n".join(self["sentences"])
@@ -35,18 +37,18 @@ class Findings:
 
     @property
     def page(self) -> Path:
-        return self.folder / PAGE
+        return Layout(self.folder).page
 
     @property
     def results(self) -> pd.DataFrame:
         """Every score, as in `results.csv`."""
-        return pd.read_csv(self.folder / TABLES / "results.csv")
+        return pd.read_csv(Layout(self.folder).tables / "results.csv")
 
     @property
     def verdicts(self) -> list[Verdict]:
-        found = json.loads((self.folder / TABLES / "verdict.json").read_bytes())
+        found = json.loads((Layout(self.folder).tables / "verdict.json").read_bytes())
         return [Verdict(content, self.folder) for content in found]
 
     def __str__(self) -> str:
-        files = (self.folder / TABLES / name for name in ("headline.txt", "verdict.txt"))
+        files = (Layout(self.folder).tables / name for name in ("headline.txt", "verdict.txt"))
         return "\n".join(file.read_text(encoding="utf-8") for file in files).rstrip()

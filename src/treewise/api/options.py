@@ -22,7 +22,7 @@ _READING = (
 
 @dataclass(frozen=True)
 class Options:
-    """None leaves a choice to `treewise.api.defaults`."""
+    """None leaves a choice to `treewise.api.choices` and `treewise.config.defaults`."""
 
     task: str
     out: str | PathLike[str] | None = None  # None: a new temporary folder

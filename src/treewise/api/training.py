@@ -1,28 +1,29 @@
-"""`treewise.train`: the workflow's jobs for one run, carried out in this process."""
+"""`treewise.train`: an experiment of one run, whose model is put at the top of its folder."""
 
 import filecmp
-import logging
 import shutil
 from pathlib import Path
 from typing import Any
 
-import torch
-
-from treewise.api import defaults
-from treewise.api.describing import OwnData, announce
+from treewise.api import choices
+from treewise.api.describing import OwnData
+from treewise.api.folders import claimed, write_params
 from treewise.api.options import Data, Named, Options
-from treewise.api.projects import claimed, folder_of
+from treewise.api.studies import prepared
 from treewise.common.errors import TreewiseError
 from treewise.common.files import atomic_file
-from treewise.common.tasks import TASKS
-from treewise.components.kinds import Model
-from treewise.components.registry import find
-from treewise.pipeline.plan import Plan
+from treewise.config.arms import wanted_runs
 from treewise.serving.predictor import Predictor, load
-from treewise.training.record import RECORD_FILE
+from treewise.steps.recipes import Recipe
+from treewise.steps.runner import train_all
+from treewise.steps.suite import Suite
+from treewise.steps.track import track_runs
+from treewise.steps.train import Training
+from treewise.training.record import RECORD_FILE, RunRecord
+from treewise.training.stored import MODEL_FILE
 
-log = logging.getLogger(__name__)
-_EXTRA_WORDS = 50_000
+WORK = "work"  # the project that trains the model
+_EXTRA_WORDS = 50_000  # this model will meet new texts
 
 
 def train(
@@ -34,40 +35,46 @@ def train(
     and `settings={...}` for `--set`. With the same `out`, it resumes.
     """
     given = Options.of(task, options)
-    own, labels_spans = OwnData.read(data, given, "train"), TASKS[task].labels_spans
-    model = own.name_of(model or defaults.model(task))
-    has_two_views = find(Model, model).structure != "none" and not labels_spans
-    loss = own.name_of(loss or ("sch" if has_two_views else "ce"))
-    out = folder_of(given)
-    work, settings = out / "work", {"seeds": [given.seed], "extra_words": _EXTRA_WORDS}
-    experiment = {"runs": [f"{model}+{loss}"], "settings": settings}
-    params = own.describe(experiment, str(work.absolute() / "input"))
-    plan = Plan(params, results=str(work), scratch=str(work / "cache"))
-    if len(plan.wanted) > 1 or plan.wanted[0].averaging != "weights":
+    own = OwnData.read(data, given)
+    entry = f"{own.name_of(model or choices.model(task))}+{own.name_of(loss or 'ce')}"
+    settings = {"seeds": [given.seed], "extra_words": _EXTRA_WORDS}
+    params = own.describe({own.name: {"runs": [entry], "settings": settings}})
+    if len(wanted := wanted_runs(params)) > 1 or wanted[0].averaging != "weights":
         raise TreewiseError(
             "train makes one model, the average of its best checkpoints' weights",
             "For several seeds, folds or values, or another averaging, use compare.",
         )
-    with claimed(out, "train"):
-        announce(params)
-        own.store(work / "input")
-        threads = torch.get_num_threads()
-        try:
-            [run] = plan.carry_out().runs
-        finally:
-            torch.set_num_threads(threads)
-            torch.set_flush_denormal(False)
-        _publish(Path(run.folder), out)
-    return load(out, device=given.device)
+    with claimed(given, "train") as folder:
+        suite = Suite(params, folder / WORK)
+        [training] = prepared(own, suite)
+        _refuse_to_replace(folder, suite, training)
+        write_params(folder / WORK, params)
+        list(train_all(suite, [training], cores=1, evaluates=False))
+        _publish(suite.layout.run(training.wanted), folder)
+        track_runs(suite.selection([training]), params.tracking.uri)
+    return load(folder, device=given.device)
 
 
-def _publish(run: Path, out: Path) -> None:
+def _refuse_to_replace(folder: Path, suite: Suite, training: Training) -> None:
+    if not (folder / MODEL_FILE).exists():
+        return
+    layout, encoding = suite.layout, training.encoding
+    run = layout.run(training.wanted)
+    if suite.is_trained(training) and filecmp.cmp(run / RECORD_FILE, folder / RECORD_FILE, False):
+        return
+    # The work may have been deleted since, and the model still be this one.
+    inputs = [layout.examples(encoding.corpus), *layout.receipts(encoding).values()]
+    if not Recipe(run, training.settings(), inputs).sha256.startswith(
+        RunRecord.load(folder).identity
+    ):
+        cause = "this folder holds a model of other data, settings or code"
+        raise TreewiseError(cause, "Give another --out, or delete the folder.", file=folder)
+
+
+def _publish(run: Path, folder: Path) -> None:
     """Without `model.json` there is no model, so a stop here leaves no mix of two."""
-    description, record = out / "model.json", out / RECORD_FILE
-    if record.exists() and not filecmp.cmp(record, run / RECORD_FILE, shallow=False):
-        log.warning("This model replaces the one in %s, whose run stays in work/runs.", out)
-    description.unlink(missing_ok=True)
+    (folder / MODEL_FILE).unlink(missing_ok=True)
     files = [run / RECORD_FILE, *(run / "model").glob("[!.]*")]
-    for file in sorted(files, key=lambda file: file.name == description.name):
-        with atomic_file(out / file.name) as partial:
+    for file in sorted(files, key=lambda file: file.name == MODEL_FILE):
+        with atomic_file(folder / file.name) as partial:
             shutil.copyfile(file, partial)

@@ -23,19 +23,19 @@ class _OverArcs(Encoder, Regularised):
 
 
 class _OverNodes(Encoder, Regularised):
-    node_size: PositiveInt = 256
+    node_size: PositiveInt = 128
     """Width of a constituent's vector."""
 
 
 class _OverConstituents(_OverNodes):
     structure = "constituents"
 
-    tag_size: NonNegativeInt = 64
+    tag_size: NonNegativeInt = 32
     """Width of the constituent tag embedding; 0 leaves tags out."""
 
 
 class _InLayers(_OverConstituents):
-    tree_layers: PositiveInt = 3
+    tree_layers: PositiveInt = 2
     """Layers of HTNN and its graph baselines."""
 
 

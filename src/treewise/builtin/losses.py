@@ -30,7 +30,7 @@ class StructurallyComparativeHinge(Loss):
     trains_flat_view = True
 
     delta: PositiveFloat = 1.0
-    """The SCH margin. Several values are searched."""
+    """The SCH margin."""
 
     def __call__(self, log_likelihoods: Views, hinged: Tensor) -> Tensor:
         from treewise.nn.losses import comparative_hinge

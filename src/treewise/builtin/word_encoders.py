@@ -19,21 +19,21 @@ class BiLSTM(WordEncoder, Regularised, Optimised):
     name = "bilstm"
     title = "BiLSTM"
 
-    vectors: str | None = None
-    """A name from `vectors`. Without one, embeddings are learned."""
+    vectors: str | None = "spacy"
+    """A name from `vectors`, or null to learn them. `spacy` is the language's pipeline."""
     extra_words: NonNegativeInt = 0
     """Also keep this many of the commonest pretrained words, for predicting on new text."""
-    embedding_size: PositiveInt = 300
+    embedding_size: PositiveInt = 100
     """Width of learned embeddings. Pretrained ones keep their own."""
-    freeze_embeddings: bool = False
+    freeze_embeddings: bool = True
     """Leave pretrained vectors as they are."""
-    vector_scale: PositiveFloat | None = None
-    """Rescale pretrained vectors to entries of this root mean square. Large ones saturate the
-    BiLSTM: those of `zh_core_web_md` have 2.3, and those of `en_core_web_lg` 0.4."""
+    vector_scale: PositiveFloat | None = 0.35
+    """Rescale pretrained vectors to entries of this root mean square, as large ones saturate the
+    BiLSTM. Null leaves them as they are."""
     bottleneck: PositiveInt | None = None
     """Map a unit's word and character vectors to this width before the BiLSTM, to save time."""
     hidden_size: PositiveInt = 100
-    """Size of one direction of the BiLSTM."""
+    """Size of one direction of the BiLSTM. Under 10,000 training examples it defaults to 64."""
     word_dropout: Rate = 0.04
     """Share of words that training replaces by the unknown word."""
 
@@ -48,7 +48,7 @@ class BiLSTM(WordEncoder, Regularised, Optimised):
             self.hidden_size,
             self.dropout,
             self.word_dropout,
-            frozen=self.freeze_embeddings,
+            frozen=self.freeze_embeddings and self.vectors is not None,
             sparse=self.optimizer != "adadelta",  # which has no sparse form
             bottleneck=self.bottleneck,
         )
@@ -56,7 +56,7 @@ class BiLSTM(WordEncoder, Regularised, Optimised):
 
 class _Transformer(WordEncoder, Regularised):
     transformer: str = "sentence-transformers/all-MiniLM-L6-v2"
-    """A Hugging Face encoder's name or folder."""
+    """A Hugging Face encoder's name or folder. Other languages default to a multilingual one."""
     transformer_revision: str = "main"
     """Its branch, tag or commit."""
     projection_size: PositiveInt = 192
@@ -90,6 +90,8 @@ class FineTunedTransformer(_Transformer):
             "lr": 0.001,
             "warmup": 0.1,
             "linear_decay": True,
+            "lr_decay": 1.0,
+            "patience": None,
             "clip": 1.0,
             "dropout": 0.1,
         }

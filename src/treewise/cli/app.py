@@ -19,6 +19,7 @@ from treewise.cli.options import (
     Serving,
     Task,
     Training,
+    assignments,
 )
 from treewise.cli.wiring import wired
 from treewise.common.tasks import MetricName, TaskName
@@ -102,9 +103,7 @@ def train(
     model: Annotated[
         str | None, Option(help=f"{_MODELS}. Default: depgcn-ex, or htnn for spans.")
     ] = None,
-    loss: Annotated[
-        str | None, Option(help=f"{_LOSSES}. Default: sch, or ce for spans and without a tree.")
-    ] = None,
+    loss: Annotated[str | None, Option(help=f"{_LOSSES}. Default: ce.")] = None,
 ) -> None:
     """Train one model. The same command resumes it."""
     from treewise.cli.training import report
@@ -195,6 +194,20 @@ def score(
         scoring.compare(gold, ours, theirs, metric, task, reading, as_json)
     else:
         scoring.score(gold, ours[0], metric, task, reading, as_json)
+
+
+@app.command()
+@wired
+def settings(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="A project or a study.")] = Path(),
+    config: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="As for Snakemake, such as suite=open.")
+    ] = None,
+) -> None:
+    """Print the settings of every run of a project, without training."""
+    from treewise.cli.settings import print_settings
+
+    print_settings(folder, assignments(config or [], "--config"))
 
 
 @app.command()

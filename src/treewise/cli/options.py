@@ -81,7 +81,7 @@ class Training:
     ] = None
     test: Annotated[Path | None, Option(metavar="FILE", help="Examples to score on.")] = None
     lang: Annotated[
-        str | None, Option(help="A code such as en, zh or de. Default: zh for Chinese, else en.")
+        str | None, Option(help="A code such as en, zh or de. Default: identified.")
     ] = None
     epochs: Annotated[
         int | None, Option(min=1, help="Default: until the dev score stops rising.")

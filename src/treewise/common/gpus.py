@@ -2,10 +2,14 @@
 
 import os
 import subprocess
-from itertools import takewhile
+from contextlib import suppress
+from itertools import product, takewhile
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"
-TOLD = "TREEWISE_DEVICE_TOLD"  # names a file, made by the job that says which device is used
+SLOTS_A_CARD = 4  # one small model leaves most of a card idle
 
 
 def driver_version() -> str | None:
@@ -21,6 +25,17 @@ def visible_cards() -> list[str]:
     # CUDA reads the list up to the first entry that names no card, such as -1.
     chosen = list(takewhile(lambda n: n.isdecimal() or n.startswith(("GPU-", "MIG-")), names))
     return chosen if chosen and driver_version() else []
+
+
+def claim_card(locks: Path) -> BaseFileLock | None:
+    """Let this process see only a card that the fewest others use, while it holds the lock."""
+    if len(cards := visible_cards()) > 1:
+        for slot, card in product(range(SLOTS_A_CARD), cards):
+            with suppress(Timeout):
+                held = FileLock(locks / f"{card}.{slot}.lock", timeout=0).acquire().lock
+                os.environ[VISIBLE] = card
+                return held
+    return None
 
 
 def _listed(field: str) -> list[str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from treewise.common.errors import TreewiseError
 from treewise.common.files import NO_ROOM
 
+RESULT = logging.INFO + 5  # the level of the one line with which a job ends
 log = logging.getLogger("treewise")
 
 
@@ -20,8 +21,9 @@ class _Prefixed(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         """A job's warnings are marked, so that they can be found among the others' progress."""
-        mark = "warning: " * (bool(self._prefix) and record.levelno >= logging.WARNING)
-        return f"{self._prefix}{mark}{record.getMessage()}"
+        if self._prefix and record.levelno >= logging.WARNING:
+            return f"{self._prefix}warning: {record.getMessage()}"
+        return f"{self._prefix}{record.getMessage()}"
 
 
 class _LogFile(logging.FileHandler):
@@ -31,9 +33,10 @@ class _LogFile(logging.FileHandler):
             super().handleError(record)
 
 
-def show_progress(prefix: str = "", file: Path | None = None) -> None:
-    """On standard error, and in the file too."""
+def show_progress(prefix: str = "", file: Path | None = None, level: int = logging.INFO) -> None:
+    """Messages of this level or above go to standard error, and all go to the file."""
     log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.handlers[0].setLevel(level)
     if file:
         log.addHandler(_LogFile(file, "w", "utf-8", errors="backslashreplace"))
     for handler in log.handlers:

@@ -24,8 +24,7 @@ class Component(Schema):
     kind: ClassVar[str]  # components of one kind share their names
     name: ClassVar[str]  # in settings, flags and results
     title: ClassVar[str]  # in tables
-    revision: ClassVar[int] = 1  # raise it to retrain for a reason that the code does not show
-    runs_through: ClassVar[tuple[str, ...]] = ()  # further code behind its results: "module:name"
+    revision: ClassVar[int] = 1  # raise it to have its runs trained again
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
@@ -58,8 +57,6 @@ class Encoder(Model):
 
 class Learner(Model):
     """Examples to decisions, without the neural network. It is fitted once, whatever the seeds."""
-
-    runs_through = ("treewise.training.classic:train",)
 
     @abstractmethod
     def fit(self, lesson: Lesson) -> Fitted:

@@ -11,8 +11,8 @@ Rate = Annotated[float, Field(ge=0, lt=1)]
 
 
 class Regularised(Schema):
-    dropout: Rate = 0.5
-    """Dropout rate."""
+    dropout: Rate = 0.4
+    """Dropout rate. It defaults to 0.1 for pairs, and to 0.2 for the span tasks."""
 
 
 class Optimised(Schema):
@@ -23,7 +23,6 @@ class Optimised(Schema):
 class Neural(Component, Regularised, Optimised):
     kind = "learner"
     name = title = "neural"
-    runs_through = ("treewise.training.neural:train",)
 
     words: str = "bilstm"
     """The word encoder: `bilstm`, or `transformer` for a frozen one."""
@@ -33,32 +32,33 @@ class Neural(Component, Regularised, Optimised):
     """Width of the embeddings of a relation's POS and NER tags, and of `overlap`'s."""
     hidden_layer: bool = False
     """Relations: give the head a hidden layer, as C-GCN does."""
-    head_size: PositiveInt = 256
+    head_size: PositiveInt = 128
     """Hidden size of the MLP, probe and biaffine heads."""
-    train_on_tiles: bool = False
+    train_on_tiles: bool = True
     """Probes: also train on and score non-constituent spans, through the nodes that tile them."""
     one_label: bool = False
     """Probes: give each span exactly one label, by a softmax. The metric `accuracy` sets it."""
-    lr: PositiveFloat = 0.002
+    lr: PositiveFloat = 0.004
     """Learning rate."""
     warmup: Rate = 0.0
     """Share of `epochs` over which the learning rates rise from zero."""
     linear_decay: bool = False
     """After the warm-up, the learning rates fall evenly to zero at the end of `epochs`."""
-    lr_decay: Annotated[float, Field(gt=0, le=1)] = 1.0
+    lr_decay: Annotated[float, Field(gt=0, le=1)] = 0.5
     """Factor on the learning rate when the dev score stalls."""
-    decay_patience: PositiveInt = 1
-    """Stalled epochs in a row before each decay."""
+    decay_patience: PositiveInt = 2
+    """Stalled epochs in a row before each decay. A small training set gets more."""
     decay_from: PositiveInt = 1
     """First epoch that can count as stalled."""
     decay_against: Literal["best", "previous"] = "best"
     """The dev score that an epoch must beat not to stall."""
-    epochs: PositiveInt = 20
-    """Most epochs."""
-    patience: PositiveInt | None = None
-    """Stop after this many epochs without a new best dev score."""
-    batch_size: PositiveInt = 50
-    """Most examples in a batch."""
+    epochs: PositiveInt = 60
+    """Most epochs. A small training set gets more."""
+    patience: PositiveInt | None = 5
+    """Stop after this many epochs without a new best dev score. A small training set gets more.
+    If `epochs` is set, the default is to train for all of them."""
+    batch_size: PositiveInt = 32
+    """Most examples in a batch. A small training set gets smaller batches."""
     batch_tokens: PositiveInt = 6000
     """Most units in a batch (word pieces, under `finetune`). A longer example is a batch alone."""
     majority_share: Annotated[float, Field(gt=0, le=1)] = 1.0
@@ -73,4 +73,4 @@ class Neural(Component, Regularised, Optimised):
     """Where the processor has instructions for it, multiply in bfloat16, as training on a GPU
     always does. This covers transformers too."""
     keep_best: PositiveInt = 5
-    """Checkpoints kept and averaged."""
+    """Checkpoints kept and averaged. With under 17 `epochs`, the default is a quarter of them."""

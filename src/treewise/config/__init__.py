@@ -1,1 +1,1 @@
-"""Validated settings, and the identity of each artifact."""
+"""Validated settings, their defaults, and the runs that they ask for."""

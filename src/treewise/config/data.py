@@ -47,6 +47,7 @@ class Dataset(Schema):
     format: str
     """A reader's name, or `control` for a generated corpus."""
     language: str = "en"
+    """If it is not given, texts in another language are refused."""
     metric: MetricName = "accuracy"
     source: OneOrMore[Source] = Field(default_factory=list)
     """Downloaded sources are merged into one folder."""
@@ -54,6 +55,8 @@ class Dataset(Schema):
     """Each split's files, as glob patterns. Any split but `train` and `dev` is a test set."""
     options: dict[str, JsonValue] = Field(default_factory=dict)
     """The reader's own options."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """The options, such as `text_column`, with which its models read new files."""
     carve: dict[Name, Annotated[float, Field(gt=0, lt=1)]] = Field(default_factory=dict)
     """Splits to sample from `train`, stratified, with their shares. `dev` defaults to 0.1."""
     split_ids: str | None = None
@@ -110,6 +113,7 @@ class Vectors(Schema):
     """Word vectors from a spaCy pipeline, or from a GloVe, word2vec or fastText text file."""
 
     spacy: str | None = None
+    """A pipeline's name or folder. Empty: the pipeline of the dataset's language."""
     source: Source | None = None
     """A source of one file, plain or compressed."""
 

@@ -9,18 +9,6 @@ from treewise.components.registry import find
 from treewise.config.run import PARSED, Run
 
 
-class Partition(Schema):
-    """A run's place on the axes fold and training size."""
-
-    fold: int | None = None  # from 1
-    folds: int | None = None
-    train_size: int | None = None
-
-    @classmethod
-    def of(cls, run: Run) -> "Partition":
-        return cls(fold=run.fold, folds=run.inputs.folds, train_size=run.inputs.train_size)
-
-
 class FeatureSettings(Schema):
     task: str
     units: Literal["words", "characters"] = "words"

@@ -1,8 +1,9 @@
-"""A layer of settings, as a preset or `--set` gives it: flat keys of any component, and axes."""
+"""Settings as an experiment or `--set` gives them: flat keys of any component, and axes."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Annotated, Any
+from types import NoneType
+from typing import Annotated, Any, get_args
 
 from pydantic import AfterValidator, Field, NonNegativeInt, create_model
 from pydantic.fields import FieldInfo
@@ -57,13 +58,19 @@ def _schema(components: tuple[type[Component], ...]) -> type[Schema]:
 
 
 def checked(layer: Mapping[str, Any]) -> dict[str, Any]:
-    values = dict(layer)
-    if isinstance(values.get("delta"), list) and isinstance(values.get("search", {}), dict):
-        values["search"] = {"delta": values.pop("delta")} | values.get("search", {})
+    values = {key: value for key, value in layer.items() if not _is_placeholder(key, value)}
     several = (values[axis] for axis in _SEVERAL if isinstance(values.get(axis), dict))
     is_built_in = set(values).union(*several) <= known_settings(installed=False).keys()
     schema = _schema(tuple(every(installed=not is_built_in)))
     return schema.model_validate(values).model_dump(exclude_unset=True)
+
+
+def _is_placeholder(key: str, value: Any) -> bool:
+    """`dvc exp run -S` changes only keys that exist, so `lr: null` stands for no setting."""
+    if value is not None:
+        return False
+    field = known_settings(installed=False).get(key)
+    return field is not None and NoneType not in get_args(field.annotation)
 
 
 Layer = Annotated[dict[str, Any], AfterValidator(checked)]

@@ -1,4 +1,4 @@
-"""Reads `params.yaml`, and tells each mistake in it by line and key."""
+"""Reads a project's settings, and tells each mistake in them by line and key."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,11 +16,41 @@ from treewise.config.arms import wanted_runs
 from treewise.config.layers import known_settings
 from treewise.config.params import Params
 
+PARAMS = "params.yaml"
+_SHIPPED = ("workflow/datasets.yaml", "workflow/suites/*.yaml")
+_FORMER_KEYS = ("presets", "by_run", "variants", "carving")
 Location = Sequence[str | int]
 
 
-def load_params(path: Path, overrides: Mapping[str, Any] | None = None) -> Params:
-    """The file's settings with `overrides` (Snakemake's `--config`) merged in, validated."""
+def load_params(project: Path, config: Mapping[str, Any] | None = None) -> Params:
+    """The project's `params.yaml`, over the datasets and suites in its `workflow` folder.
+
+    `config` holds the values of Snakemake's `--config`, which are merged in.
+    """
+    shipped = [path for pattern in _SHIPPED for path in sorted(project.glob(pattern))]
+    files = [project / PARAMS, *shipped]
+    content = _read(files[0])
+    for path in shipped:
+        for section, entries in _read(path).items():
+            own = content.get(section) or {}
+            if isinstance(own, dict):
+                content[section] = entries | _over(entries, own, section)
+    given = _typed(config or {})
+    try:
+        params = Params.model_validate(_merged(content, given))
+        wanted_runs(params)
+    except ValidationError as invalid:
+        mistakes = [_explain(files, given, details) for details in invalid.errors()]
+        raise TreewiseError("\n".join(map(str, mistakes))) from None
+    except TreewiseError as error:
+        if error.file is None:
+            raise
+        cause = f"{error.file}: {error.cause}"
+        raise _placed(cause, error.remedy, files, str(error.file).split(".", 2)) from None
+    return params
+
+
+def _read(path: Path) -> dict[str, Any]:
     try:
         content = YAML(typ="safe").load(path.read_bytes())
     except FileNotFoundError:
@@ -33,26 +63,29 @@ def load_params(path: Path, overrides: Mapping[str, Any] | None = None) -> Param
         raise TreewiseError(cause, "Correct it.", file=path, line=mark and mark.line + 1) from None
     if not isinstance(content, dict):
         raise TreewiseError("the file holds no settings", "Restore it.", file=path)
-    try:
-        params = Params.model_validate(_merged(content, overrides or {}))
-        wanted_runs(params)
-    except ValidationError as invalid:
-        mistakes = [_explain(path, details, overrides or {}) for details in invalid.errors()]
-        raise TreewiseError("\n".join(map(str, mistakes))) from None
-    except TreewiseError as error:
-        key = str(error.file or "")
-        line = _line_of(path, key.split(".")) if key else None
-        cause = f"{key}: {error.cause}" if key else error.cause
-        raise TreewiseError(cause, error.remedy, file=path, line=line) from None
-    return params
+    return content
 
 
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _merged(base[key], value) if nested else _typed(value)
-    return merged
+def _over(shipped: Mapping[str, Any], own: Mapping[str, Any], section: str) -> dict[str, Any]:
+    """A whole entry replaces the shipped one of its name, and a part of one changes it."""
+    return {
+        name: entry if _is_whole(entry, section) else _merged(shipped.get(name), entry)
+        for name, entry in own.items()
+    }
+
+
+def _is_whole(entry: Any, section: str) -> bool:
+    if not isinstance(entry, dict):
+        return True
+    if section == "suites":
+        return all(isinstance(one, dict) and "runs" in one for one in entry.values())
+    return section == "vectors" or "task" in entry or "kind" in entry
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
 
 
 def _typed(value: Any) -> Any:
@@ -66,10 +99,13 @@ def _typed(value: Any) -> Any:
     return value
 
 
-def _explain(path: Path, details: ErrorDetails, overrides: Mapping[str, Any]) -> TreewiseError:
+def _explain(files: list[Path], given: Mapping[str, Any], details: ErrorDetails) -> TreewiseError:
     location = details["loc"]
     key = ".".join(str(step) for step in location if step != "[key]")
-    if details["type"] == "extra_forbidden":
+    if details["type"] == "extra_forbidden" and location[-1] in _FORMER_KEYS:
+        cause = f"{key} is from an earlier release"
+        remedy = "`treewise upgrade .` converts the project; CHANGELOG.md says what changes."
+    elif details["type"] == "extra_forbidden":
         cause = f"unknown key {key}"
         remedy = suggestion(str(location[-1]), _keys_at(location[:-1]))
     elif details["type"] == "missing":
@@ -79,9 +115,12 @@ def _explain(path: Path, details: ErrorDetails, overrides: Mapping[str, Any]) ->
         cause = f"{key} is invalid" if isinstance(value, dict) else f"{key} cannot be {value!r}"
         remedy = details["msg"].removeprefix("Value error, ") + "."
         remedy = remedy[0].upper() + remedy[1:]
-    if _holds(overrides, location):
+        if isinstance(value, list) and location[-1] in known_settings(installed=False):
+            remedy += f" To try several values, write `search: {{{location[-1]}: {value}}}`."
+    if _holds(given, location):
         return TreewiseError(cause, remedy, file="--config")
-    return TreewiseError(cause, remedy, file=path, line=_line_of(path, location))
+    holder = location[:-1] if details["type"] == "missing" else location
+    return _placed(cause, remedy, files, holder)
 
 
 def _holds(settings: Any, location: Location) -> bool:
@@ -91,6 +130,13 @@ def _holds(settings: Any, location: Location) -> bool:
                 return False
             settings = settings[step]
     return True
+
+
+def _placed(cause: str, remedy: str, files: list[Path], location: Location) -> TreewiseError:
+    for path in files:
+        if line := _line_of(path, location):
+            return TreewiseError(cause, remedy, file=path, line=line)
+    return TreewiseError(cause, remedy, file=files[0])
 
 
 def _keys_at(location: Location) -> list[str]:
@@ -107,12 +153,15 @@ def _keys_at(location: Location) -> list[str]:
 
 
 def _line_of(path: Path, location: Location) -> int | None:
+    """None if the file does not have that key."""
     node, line = YAML().load(path.read_bytes()), None
     for step in location:
-        if isinstance(node, dict) and step in node:
-            place = (node.lc.data or {}).get(step)  # type: ignore[attr-defined]
-            line = place[0] + 1 if place else line
+        if isinstance(node, dict) and isinstance(step, str) and step != "[key]":
+            if step not in node:
+                return None
+            if place := (node.lc.data or {}).get(step):  # type: ignore[attr-defined]
+                line = place[0] + 1
             node = node[step]
-        elif isinstance(node, list) and isinstance(step, int):
+        elif isinstance(node, list) and isinstance(step, int) and step < len(node):
             node = node[step]
     return line

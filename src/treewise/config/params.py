@@ -8,38 +8,31 @@ from treewise.common.schema import Name, OneOrMore, Schema
 from treewise.components.registry import include
 from treewise.config.data import Dataset, Hosts, Parser, Vectors
 from treewise.config.layers import Layer
-from treewise.config.selection import DEFAULT_MARGIN, DEFAULT_VARIANT
+from treewise.config.selection import DEFAULT_MARGIN
 
 Device = Literal["auto", "cpu", "cuda"]
+DEFAULT_SUITE = "quick"
 
 
-class Variant(Schema):
+class Experiment(Schema):
+    """A dataset, and the runs to compare on it."""
+
     runs: OneOrMore[str]
     """Each is `MODEL` or `MODEL+LOSS`."""
-    presets: OneOrMore[str] = Field(default_factory=list)
-    """Names from `presets`, applied in order before `settings`."""
+    dataset: str | None = None
+    """By default, the experiment's key."""
+    variant: Name | None = None
+    """What tables call its runs. By default `default` or, if it names a dataset, its key."""
     settings: Layer = Field(default_factory=dict)
-    by_run: dict[str, Layer] = Field(default_factory=dict)
-    """Further settings for single entries of `runs`. An experiment's hold in its variants too."""
+    """They replace the defaults, and `overrides` replaces them."""
     treatment: str | None = None
     """The entry of `runs` that answers whether syntax helps. Its other arms are derived from it."""
-    claims: bool = False
-    """Test the papers' claims on this variant, as they always are on the default runs."""
-
-
-class Experiment(Variant):
-    """What a suite trains on one dataset."""
-
     margin: PositiveFloat = DEFAULT_MARGIN
-    """The smallest gain that would matter, in points."""
-    variants: dict[Name, Variant] = Field(default_factory=dict)
-    """Ablations: further runs, with settings on top of the experiment's."""
-
-    @property
-    def treatments(self) -> dict[str, str]:
-        """By variant. Only one may be declared."""
-        groups: dict[str, Variant] = {DEFAULT_VARIANT: self, **self.variants}
-        return {name: g.treatment.removesuffix("+ce") for name, g in groups.items() if g.treatment}
+    """The smallest gain of the treatment that would matter, in points."""
+    control_of: str | None = None
+    """The variant whose runs these repeat with other `trees` or with `corruption`."""
+    claims: bool = False
+    """Test the papers' claims on these runs, as they always are on the variant `default`."""
 
 
 class Tracking(Schema):
@@ -48,20 +41,29 @@ class Tracking(Schema):
 
 
 class Params(Schema):
-    suite: Name = "quick"
+    suite: Name = DEFAULT_SUITE
+    """The suite to run."""
     only: OneOrMore[str] = Field(default_factory=list)
-    missing: Literal["skip", "fail"] = "skip"
+    """Datasets or experiments of the suite to run; none means all."""
+    missing: Literal["skip", "fail"] | None = None
+    """What to do when a dataset or model cannot be had. By default only `quick` goes on."""
     mirrors: OneOrMore[str] = Field(default_factory=list)
+    """Folders that are tried before the network. TREEWISE_MIRROR overrides them."""
     hosts: Hosts = Hosts()
     device: Device = "auto"
     tracking: Tracking = Tracking()
     components: OneOrMore[str] = Field(default_factory=list)
+    """Your own, each as `module:Class`. Installed plug-ins need no entry."""
     overrides: Layer = Field(default_factory=dict)
-    presets: dict[Name, Layer] = Field(default_factory=dict)
-    suites: dict[Name, dict[Name, Experiment]]
+    """Settings that replace those of every run."""
+    suites: dict[Name, dict[Name, Experiment]] = Field(default_factory=dict)
     parsers: dict[Name, Parser] = Field({"spacy": Parser(kind="spacy")})
-    vectors: dict[Name, Vectors] = Field(default_factory=dict)
-    datasets: dict[Name, Dataset]
+    vectors: dict[Name, Vectors] = Field({"spacy": Vectors(spacy="")})
+    datasets: dict[Name, Dataset] = Field(default_factory=dict)
+
+    @property
+    def skips_missing(self) -> bool:
+        return self.missing == "skip" or (self.missing is None and self.suite == DEFAULT_SUITE)
 
     @model_validator(mode="before")
     @classmethod

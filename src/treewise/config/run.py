@@ -1,8 +1,4 @@
-"""One training: its components, its place on each axis, and the settings that it uses.
-
-A value equal to its default stays out of an artifact's identity, so that adding a setting
-invalidates nothing. A default must therefore never change.
-"""
+"""One training: its components, its place on each axis, and the settings that it uses."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -56,9 +52,11 @@ class Skew(Component):
     """What any learner does about skewed classes."""
 
     class_weights: Annotated[float, Field(ge=0, le=1)] = 0.0
-    """Weigh each class by its count to minus this power: 0 is unweighted, and 1 balanced."""
+    """Weigh each class by its count to minus this power: 0 is unweighted, and 1 balanced. It
+    defaults to 0.5 if one class is over three times another and the metric is an F1 or Matthews."""
     threshold: bool = False
-    """Choose on dev how likely a label must be to win over the null or commonest one."""
+    """Choose on dev how likely a label must be to win over the null or commonest one. It is on
+    by default where `class_weights` is."""
 
 
 def is_fine_tuned(settings: Mapping[str, Any]) -> bool:
@@ -134,17 +132,15 @@ class Run(Schema):
         fold = {"fold": self.fold} if self.fold else {}
         return {"model": self.model, "loss": self.loss, "seed": self.seed} | fold | self.settings
 
-    def changed(self) -> dict[str, Any]:
-        """The settings that are not at their defaults."""
-        parts = (part.of(self.settings) for part in self._owners)
-        return {k: v for part in parts for k, v in part.model_dump(exclude_defaults=True).items()}
-
     def _idle(self) -> set[str]:
         """The keys of its components that this task and model leave without effect."""
         task, nodes = TASKS[self.task], self.kind.structure == "constituents"
         arcs = self.kind.structure == "dependencies"
         is_relation, is_pair = (self.is_neural and self.task == t for t in ("relation", "pair"))
+        has_vectors = self.settings.get("vectors", "spacy") is not None
         uses = {
+            ("embedding_size",): not has_vectors,
+            ("extra_words", "freeze_embeddings", "vector_scale"): has_vectors,
             ("parser",): self.is_neural or task.labels_spans,
             ("units",): self.is_neural,
             ("entities", "pooled_l2", "hidden_layer"): is_relation,

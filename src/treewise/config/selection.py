@@ -39,12 +39,6 @@ class SelectedRun(Schema):
     parses: str | None = None
     """Of the declared treatment: the features' folder, which has its test examples with trees."""
 
-    @property
-    def analyses(self) -> list[str]:
-        """The files that say that each is finished."""
-        files = {"analysis.json": self.analysis, "swapped.json": self.swapped}
-        return [f"{folder}/{name}" for name, folder in files.items() if folder]
-
 
 class SelectedDataset(Schema):
     """A dataset as some runs saw it. Runs with another `limit` or other `folds` saw another."""
@@ -69,8 +63,10 @@ class SelectedDataset(Schema):
 
     @property
     def long_name(self) -> str:
-        cuts = [f"{split}-{size}" for split, size in self.limit.items()] or ["whole"]
-        return ".".join([self.name, *cuts, *[f"{self.folds}-folds"] * bool(self.folds)])
+        parts = [f"{split}-{size}" for split, size in self.limit.items()] or ["whole"]
+        if self.folds:
+            parts.append(f"{self.folds}-folds")
+        return ".".join([self.name, *parts])
 
 
 class Gap(Schema):
@@ -86,3 +82,11 @@ class Selection(Schema):
     datasets: dict[str, SelectedDataset]
     runs: list[SelectedRun]
     gaps: list[Gap]
+
+    @property
+    def folders(self) -> list[str]:
+        """All that the report reads."""
+        found = [dataset.examples for dataset in self.datasets.values()]
+        for run in self.runs:
+            found += filter(None, [run.folder, run.analysis, run.swapped, run.parses])
+        return list(dict.fromkeys(found))

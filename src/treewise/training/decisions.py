@@ -23,11 +23,11 @@ def skips_non_constituents(run: Run) -> bool:
     """Whether the HTNN paper's protocol leaves this run's non-constituent spans undecided."""
     task = TASKS[run.task]
     reads_nodes = task.labels_spans and run.kind.structure == "constituents"
-    return (reads_nodes and not run.training.train_on_tiles) or task.finds_spans
+    return (reads_nodes and not run.settings.get("train_on_tiles")) or task.finds_spans
 
 
 def trains_on_constituents_only(run: Run) -> bool:
-    return skips_non_constituents(run) and not run.training.train_on_tiles
+    return skips_non_constituents(run) and not run.settings.get("train_on_tiles")
 
 
 def chosen_labels(task: str, posteriors: Posteriors) -> tuple[np.ndarray, np.ndarray]:

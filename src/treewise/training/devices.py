@@ -1,10 +1,8 @@
 """Chooses the device that a run trains on, and names it for the record."""
 
 import logging
-import os
 import warnings
 from functools import cache
-from pathlib import Path
 
 import torch
 
@@ -53,17 +51,9 @@ def _why_no_gpu() -> tuple[str, str]:
 
 @cache
 def _tell_once(lack: str, remedy: str) -> None:
-    """Once in a process, and once among the local jobs of a workflow."""
-    if marker := os.environ.get(gpus.TOLD):
-        try:
-            Path(marker).touch(exist_ok=False)
-        except FileExistsError:
-            return
     if remedy:
         log.warning("device auto is the CPU, as %s. %s", lack, remedy)
-    elif lack:
-        log.info("device auto is the CPU, as %s", lack)
-    else:
+    elif not lack:
         log.info("device auto is the GPU, %s", torch.cuda.get_device_name())
 
 

@@ -1,6 +1,7 @@
 """A finished run's folder, which is the record of it. Reading one needs no torch.
 
     run.json                           written last; see `RunRecord`
+    splits.json.gz                     the ids of the examples in each of its splits
     model/                             the average of the best checkpoints, ready to predict
     checkpoints/                       the best checkpoints by dev score
     decisions/SPLIT.AVERAGING.parquet  a decision table (see `metrics`) for dev and each test
@@ -10,6 +11,8 @@ In the sentence tasks a row is an example, in the corpus's order, and adds `prob
 predicted label) and `margin` (at the gold label; NaN where the flat view was not trained).
 """
 
+import gzip
+import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,11 +24,12 @@ from treewise.common.files import atomic_file, damaged, read_json, write_json
 
 FORMAT_VERSION = 2
 RECORD_FILE = "run.json"
+SPLITS_FILE = "splits.json.gz"
 
 
 @dataclass(frozen=True)
 class RunRecord:
-    identity: str
+    identity: str  # by which MLflow knows it
     dataset: str
     name: str
     settings: dict[str, Any]  # model, loss, seed and each setting that the run depends on
@@ -59,6 +63,12 @@ class RunRecord:
     @classmethod
     def load(cls, folder: Path) -> "RunRecord":
         return cls(**read_json(folder / RECORD_FILE, FORMAT_VERSION))
+
+
+def write_split_ids(folder: Path, ids: dict[str, list[str]]) -> None:
+    content = json.dumps({"format_version": FORMAT_VERSION, "splits": ids}).encode()
+    with atomic_file(folder / SPLITS_FILE) as partial:
+        partial.write_bytes(gzip.compress(content, mtime=0))
 
 
 def _decisions_file(folder: Path, split: str, averaging: str) -> Path:

@@ -1,18 +1,16 @@
 # Snakemake finds this through the link `profiles` beside the Snakefile.
+__use_yte__: true
+__definitions__:
+  - from treewise.steps.machine import local_resources
 
-# Identities are in the paths, so Snakemake's own record of code and parameters adds nothing.
-rerun-triggers: [mtime]
-# Outputs are written atomically, so one that exists is whole. Otherwise Snakemake would redo
-# only an interrupted job and then stop, as every input counts as old.
-ignore-incomplete: true
-# --report and the like do not read that flag; this one keeps them from refusing.
+# Whatever --cores says, jobs share this machine's processors, GPUs and 80% of its memory.
+resources: ?local_resources()
+default-resources:
+  processors: 1
+# Every step can carry on from where it was stopped.
 rerun-incomplete: true
-# treewise holds its own lock, which a killed process does not leave behind.
-nolock: true
-# The rules that come with every run fork one warm process, which this one must hold.
-force-use-threads: true
-scheduler: greedy
 # One run's failure costs no other run.
 keep-going: true
-# The jobs report their own progress.
-quiet: [rules, host]
+scheduler: greedy
+# A job says when it has trained a run, or why it failed. The rest is in logs/.
+quiet: [rules, host, progress]

@@ -1,0 +1,52 @@
+"""What the commands tell from a user's file, where `params.yaml` would have to say it."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from treewise.common.tasks import TASKS, MetricName
+from treewise.components.kinds import Model
+from treewise.config.defaults import SKEW
+from treewise.config.run import GIVEN
+from treewise.corpus.checks import given_trees, label_counts
+from treewise.corpus.metrics import NULL_CLASSES, is_null
+from treewise.corpus.records import Example
+from treewise.parsing.spacy_models import has_pipeline
+
+TEST_SHARE = 0.2
+# Where two models disagree on a tenth of them, so many test examples give an interval of ±1 point.
+_EXAMPLES_FOR_A_POINT = 4000
+
+
+def model(task: str) -> str:
+    return "htnn" if TASKS[task].labels_spans else "depgcn-ex"
+
+
+def folds(examples: int, seeds: int, margin: float) -> int | None:
+    """A fold for each seed costs no further run, and tests on every example."""
+    if seeds < 3 or TEST_SHARE * examples >= _EXAMPLES_FOR_A_POINT / margin**2:
+        return None
+    return next((count for count in (5, 4, 3) if seeds % count == 0), seeds)
+
+
+def metric(task: str, examples: Sequence[Example], format: str = "") -> MetricName:
+    if format == "aspects":  # each has exactly one polarity
+        return "accuracy"
+    if TASKS[task].labels_spans:
+        return "span-f1"
+    labels = label_counts(examples)
+    scored = labels.keys() - {NULL_CLASSES["semeval"]}
+    if all(re.search(r"\((e1,e2|e2,e1)\)$", label) for label in scored):
+        return "semeval"
+    has_null = task == "relation" and any(is_null("tacred", label) for label in labels)
+    if has_null or NULL_CLASSES["tacred"] in labels:
+        return "tacred"
+    return "macro-f1" if max(labels.values()) > SKEW * min(labels.values()) else "accuracy"
+
+
+def parser(language: str, examples: Sequence[Example], models: Collection[type[Model]]) -> str:
+    """The file's own trees if they serve every model, else spaCy, else Stanza."""
+    trees = given_trees(examples)
+    needs_heads = any(model.structure == "dependencies" for model in models)
+    if "dependencies" in trees or (trees and not needs_heads):
+        return GIVEN
+    return "spacy" if has_pipeline(language) else "stanza"

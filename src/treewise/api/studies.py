@@ -1,0 +1,89 @@
+"""Runs the experiments of `ask` and `compare` in a folder, and reports on them."""
+
+import logging
+import shutil
+from pathlib import Path
+
+from treewise.api.describing import OwnData
+from treewise.api.findings import Findings
+from treewise.api.folders import claimed, write_params
+from treewise.api.progress import train_with_progress
+from treewise.common.errors import UnavailableError
+from treewise.config.params import Params, Tracking
+from treewise.config.selection import Selection
+from treewise.corpus import metrics
+from treewise.serving.parser_names import name_of_parser
+from treewise.steps.download import Files
+from treewise.steps.runner import prepare
+from treewise.steps.suite import Suite
+from treewise.steps.train import Training
+
+_SQLITE = "sqlite:///"
+log = logging.getLogger(__name__)
+
+
+def run_study(own: OwnData, params: Params, command: str, cores: int | None) -> Findings:
+    with claimed(own.options, command) as folder:
+        suite = Suite(_tracked_in(folder, params), folder)
+        # An answer to other data or settings must not outlast a command that is stopped.
+        suite.layout.page.unlink(missing_ok=True)
+        for shown in (suite.layout.tables, suite.layout.figures):
+            shutil.rmtree(shown, ignore_errors=True)
+        write_params(folder, params)
+        trainings = prepared(own, suite)
+        train_with_progress(suite, trainings, cores)
+        present(suite, suite.selection(trainings))
+    return Findings(folder)
+
+
+def prepared(own: OwnData, suite: Suite) -> list[Training]:
+    """Say what was chosen, and make the user's examples ready for the runs."""
+    log.info(_choices(suite))
+    own.store(suite.layout.project)
+    try:
+        return prepare(suite)
+    except UnavailableError as error:
+        if not any(name.startswith("vectors/") for name in suite.sources):
+            raise
+        remedy = f"{error.remedy} To train without pretrained vectors, pass --vectors none."
+        raise UnavailableError(error.cause, remedy) from None
+
+
+def present(suite: Suite, selection: Selection) -> None:
+    from treewise.steps import report
+    from treewise.steps.track import track_runs
+
+    report.figures(selection, suite.layout.figures)
+    report.tables(selection, suite.layout.tables, suite.layout.page)
+    track_runs(selection, suite.params.tracking.uri)
+
+
+def _tracked_in(folder: Path, params: Params) -> Params:
+    """A study keeps a local store of MLflow in its own folder."""
+    uri = params.tracking.uri
+    if not (uri and uri.startswith(_SQLITE)):
+        return params
+    store = folder.absolute() / uri.removeprefix(_SQLITE)
+    return params.model_copy(update={"tracking": Tracking(uri=f"{_SQLITE}{store}")})
+
+
+def _choices(suite: Suite) -> str:
+    [dataset] = suite.params.datasets.values()
+    facts = {"Language": dataset.language}
+    for training in suite.trainings.values():
+        encoding = training.encoding
+        if encoding.parsing:
+            facts["Parser"] = name_of_parser(encoding.parsing.parser)
+        elif "parser" in training.run.settings:
+            facts["Parser"] = "none, as the file has trees"
+        if isinstance(encoding.vectors, Files):
+            facts["Word vectors"] = encoding.vectors.sources[0].paths[0]
+        elif encoding.vectors:
+            facts["Word vectors"] = encoding.vectors.parser.model
+        elif transformer := encoding.transformer:
+            state = "frozen" if transformer.is_frozen else "fine-tuned"
+            facts["Word vectors"] = f"{transformer.model.name}, {state}"
+        elif training.run.is_neural:
+            facts["Word vectors"] = "learned"
+    facts["Metric"] = metrics.TITLES[dataset.metric]
+    return " ".join(f"{name}: {fact}." for name, fact in facts.items())

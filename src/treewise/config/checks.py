@@ -1,0 +1,61 @@
+"""Refuses datasets and runs that cannot be, before any work is done."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from treewise.common.errors import TreewiseError
+from treewise.common.schema import check_known
+from treewise.common.tasks import TASKS
+from treewise.components.kinds import Loss, TreeSource
+from treewise.components.registry import find
+from treewise.config.data import Dataset
+from treewise.config.formats import FORMATS
+from treewise.config.params import Params
+from treewise.config.run import GIVEN, PARSED, Run
+
+
+def check_dataset(dataset: Dataset) -> None:
+    check_known(dataset.format, ["control", *FORMATS], "format")
+    task = TASKS[dataset.task]
+    has_one_label = dataset.metric == "accuracy" and task.head == "probe"
+    if (dataset.metric == "span-f1") != task.labels_spans and not has_one_label:
+        raise TreewiseError(
+            f"the metric {dataset.metric} does not suit the task {dataset.task}",
+            "span-f1 is the metric of the span tasks (entity, role, coref, srl), and of no other. "
+            "If each of the given spans has one label, accuracy suits them too.",
+        )
+    if not dataset.synthetic and not (dataset.source and "train" in dataset.splits):
+        raise TreewiseError("the dataset has no files", "Give it a source and splits.train.")
+
+
+def check_run(params: Params, dataset: str, run: Run, given: Mapping[str, Any]) -> None:
+    if "parser" in run.settings:
+        check_known(run.inputs.parser, [GIVEN, *params.parsers], "parser")
+    if vectors := run.settings.get("vectors"):
+        check_known(vectors, params.vectors, "vectors")
+    for split in run.inputs.limit:
+        check_known(split, params.datasets[dataset].split_names, "split")
+    if find(Loss, run.loss).trains_flat_view and run.is_neural and run.kind.structure == "none":
+        raise TreewiseError(
+            f"the loss {run.loss} compares a flat view with a structured one, and {run.model} has "
+            "only the flat one",
+            "Train it with ce, or choose a model that reads a tree.",
+        )
+    if run.loss != "ce" and not run.is_neural:
+        raise TreewiseError(f"{run.model} has no choice of loss", f"Leave out {run.loss}.")
+    trees = find(TreeSource, given.get("trees", PARSED))
+    if trees.name != PARSED and run.is_neural and not run.kind.reads_trees():
+        raise TreewiseError(
+            f"{run.model} reads no given tree, so {trees.title} would change nothing",
+            "Leave it out of this experiment.",
+        )
+    if run.inputs.entities == "mask" and run.words.reads != "symbols":
+        raise TreewiseError(
+            "a transformer reads the text as it is, so entities cannot be masked",
+            "Set entities to types or flag.",
+        )
+    if given.get("freeze_embeddings") and "vectors" in run.settings and not vectors:
+        raise TreewiseError(
+            "freeze_embeddings is set, but there are no pretrained vectors",
+            "Name some in vectors, or set it to false.",
+        )

@@ -1,1 +1,0 @@
-"""The workflow's jobs: planning them from the settings, and carrying each out."""
