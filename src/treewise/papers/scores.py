@@ -111,13 +111,14 @@ def _side_by_side(study: Study, systems: Sequence[System], names: Sequence[str])
     for dataset, split, own, quoted in _test_sets(study, systems):
         for system in own:
             row = ours.setdefault(system.title, {})
-            row[f"{dataset} Seeds"] = len(system.records)
-            row |= {f"{dataset} {SCORE_TITLES[n]}": score_cell(system, split, n) for n in names}
+            row[f"{dataset}\nSeeds"] = len(system.records)
+            row |= {f"{dataset}\n{SCORE_TITLES[n]}": score_cell(system, split, n) for n in names}
         if quoted:
             models = {system_title(*name): scores for name, scores in quoted.systems.items()}
             for title, scores in (models | quoted.prior_work).items():
                 row = theirs.setdefault(f"{title}, quoted", {})
-                row |= {f"{dataset} {SCORE_TITLES[n]}": Number(v, ".2f") for n, v in scores.items()}
+                for name, value in scores.items():
+                    row[f"{dataset}\n{SCORE_TITLES[name]}"] = Number(value, ".2f")
     return [{"Model": model} | row for model, row in (ours | theirs).items()]
 
 
@@ -131,5 +132,5 @@ def _probing_table(study: Study, systems: Sequence[System]) -> Table:
                 cells = [cell for column, cell in row.items() if column.endswith(title)]
                 values = [cell.value for cell in cells if isinstance(cell, Number)]
                 if len(values) == len(_PROBES):
-                    row[f"AVG {title}"] = Number(fmean(values), ".2f")
+                    row[f"AVG\n{title}"] = Number(fmean(values), ".2f")
     return Table("probing", "Probing (as the HTNN poster's first table)", rows, notes, _FORMATS)

@@ -36,7 +36,7 @@ Row = dict[str, Cell]
 
 @dataclass(frozen=True)
 class Table:
-    """All text is plain."""
+    """All text is plain. A line break in a column's name parts its group from the name proper."""
 
     name: str  # of its files
     title: str

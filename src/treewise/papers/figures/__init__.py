@@ -29,6 +29,8 @@ def drawings(study: Study) -> Iterator[Drawing]:
         subject = Subject(study, dataset, study.systems_of(dataset)[0].shown_splits[0])
         if settings.task == "relation" and dataset in papers_datasets(study):
             for name, draw in _OF_RELATIONS.items():
-                yield Drawing(name, partial(draw, subject), dataset)
+                yield Drawing(name, partial(draw, subject), dataset, subject.split)
         if settings.synthetic and not TASKS[settings.task].labels_spans:
-            yield Drawing("fair-margin", partial(fairness.fair_margin, subject), dataset)
+            yield Drawing(
+                "fair-margin", partial(fairness.fair_margin, subject), dataset, subject.split
+            )

@@ -72,7 +72,8 @@ def margin_by_class(subject: Subject) -> Plot:
         canvas.seeds_note({system.title: len(system.folders) for system in (sch, *rivals)}),
         cut,
     ]
-    return Plot("Margin and gain by class (as Fig. 4)", figure, numbers.reset_index(), notes)
+    title = "Margin and gain by class (as the SCH paper's Fig. 4)"
+    return Plot(title, figure, numbers.reset_index(), notes)
 
 
 def confusion(subject: Subject) -> Plot:
@@ -101,7 +102,8 @@ def confusion(subject: Subject) -> Plot:
         canvas.seeds_note({system.title: len(system.folders) for system in systems}),
         cut,
     ]
-    return Plot("Confusion matrices (as Fig. 5)", figure, numbers.reset_index(), notes)
+    title = "Confusion matrices (as the SCH paper's Fig. 5)"
+    return Plot(title, figure, numbers.reset_index(), notes)
 
 
 def _draw_matrix(axes: Axes, percents: np.ndarray) -> AxesImage:

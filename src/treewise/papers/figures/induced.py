@@ -46,7 +46,8 @@ def induced_margin(subject: Subject) -> Plot:
             f"The right panel lacks the {lacking:,} of {len(numbers):,} points whose UAS with CE "
             "is 0, so its mean is no fair estimate of that ratio."
         )
-    return Plot("Margin and induced trees (as Fig. 7)", figure, numbers, notes)
+    title = "Margin and induced trees (as the SCH paper's Fig. 7)"
+    return Plot(title, figure, numbers, notes)
 
 
 def induced_labels(subject: Subject) -> Plot:
@@ -74,4 +75,5 @@ def induced_labels(subject: Subject) -> Plot:
         marks.labels_note(numbers),
         canvas.seeds_note({title: len(of) for title, of in runs.items()}),
     ]
-    return Plot("Induced trees by label (as Fig. 8)", figure, numbers.reset_index(), notes)
+    title = "Induced trees by label (as the SCH paper's Fig. 8)"
+    return Plot(title, figure, numbers.reset_index(), notes)

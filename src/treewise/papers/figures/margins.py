@@ -45,7 +45,7 @@ def densities(subject: Subject) -> Plot:
     ]
     if numbers["density"].isna().any():
         notes.append(f"A density needs {_FEWEST} predictions.")
-    title = "Margins of right and wrong predictions (as Fig. 3)"
+    title = "Margins of right and wrong predictions (as the SCH paper's Fig. 3)"
     return Plot(title, figure, numbers[["system", *numbers.columns[:-1]]], notes)
 
 

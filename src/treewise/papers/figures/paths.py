@@ -61,7 +61,8 @@ def path_saliency(subject: Subject) -> Plot:
         canvas.seeds_note({title: len(of) for title, of in runs.items()}),
     ]
     numbers = numbers.astype({"on_paths": "Int64", "in_all": "Int64"})
-    return Plot("Saliency on the shortest path (as Fig. 6)", figure, numbers, notes)
+    title = "Saliency on the shortest path (as the SCH paper's Fig. 6)"
+    return Plot(title, figure, numbers, notes)
 
 
 def _on_path_means(words: pd.DataFrame, shares: Iterable[pd.Series]) -> pd.Series:

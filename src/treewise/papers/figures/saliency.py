@@ -63,7 +63,8 @@ def saliency(subject: Subject) -> Plot:
         f"examples, and {only_ce:,} the other way round."
     ]
     numbers = pd.concat([side for sides in panels for side in sides])
-    return Plot("Edge saliency (as Fig. 1)", figure, numbers, notes)
+    title = "Edge saliency (as the SCH paper's Fig. 1)"
+    return Plot(title, figure, numbers, notes)
 
 
 def _chosen(plain: RunAnalysis, sch: RunAnalysis) -> list[int]:

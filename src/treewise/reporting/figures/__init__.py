@@ -26,6 +26,7 @@ class Drawing:
     name: str
     draw: Callable[[], Plot | Table]  # may raise `NotAvailable`
     dataset: str = ""  # if it shows only one
+    split: str = "test"  # any other is named in the title
 
 
 def drawings(study: Study) -> Iterator[Drawing]:
@@ -36,7 +37,8 @@ def drawings(study: Study) -> Iterator[Drawing]:
         if trained := [system for system in systems if system.record.curve]:
             yield Drawing("curves", partial(curves, trained), dataset)
         if any(system.corruption for system in systems):
-            yield Drawing("tree-quality", partial(tree_quality, study, systems), dataset)
+            split = systems[0].shown_splits[0]
+            yield Drawing("tree-quality", partial(tree_quality, study, systems), dataset, split)
 
 
 def write_figures(study: Study, wanted: Iterable[Drawing], folder: Path) -> None:
@@ -51,7 +53,7 @@ def write_figures(study: Study, wanted: Iterable[Drawing], folder: Path) -> None
                 not_drawn.append(f"{stem}: {lack}.\n")
                 continue
             if dataset := drawing.dataset:
-                title = f"{dataset_title(study.selection, dataset)}: {drawn.title}"
+                title = f"{dataset_title(study.selection, dataset, drawing.split)}: {drawn.title}"
                 notes = distinct([*drawn.notes, data_note(study.selection, dataset)])
                 drawn = replace(drawn, title=title, notes=notes)
             if isinstance(drawn, Table):

@@ -60,7 +60,7 @@ def chart(marks: Sequence[Mark], solid: float | None = None, dashed: float | Non
         for place, style in ((solid, "-"), (dashed, "--")):
             if place is not None:
                 axes.axvline(place, color=canvas.BLACK, linestyle=style, linewidth=0.7)
-        axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.grid(axis="x")
         axes.spines["left"].set_visible(False)
         svg = io.StringIO()
