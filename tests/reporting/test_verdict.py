@@ -84,15 +84,15 @@ def test_adding_a_model_changes_no_declared_contrast(tmp_path):
     assert [kind for kind, *_ in before[1]] == ["none-trees", "local-trees"]
 
 
-def test_a_treatment_of_an_older_release_finds_arms_whose_records_have_more_settings(tmp_path):
-    experiment = experiment_in(tmp_path)
-    experiment.system("own", "depgcn-ex", "ce", 0.9)
+def test_a_control_belongs_to_the_variant_that_it_names_whatever_their_settings(tmp_path):
+    experiment = experiment_in(tmp_path, size=30)
+    for variant in ("default", "same"):
+        experiment.system("own", "depgcn-ex", "ce", 0.9, variant=variant)
     for variant in ("none-trees", "local-trees"):
-        experiment.system("own", "depgcn-ex", "ce", 0.5, variant=variant, settings={"folds": None})
-    assert verdicts(experiment)[0]["answer"] == "helps"
-    experiment.runs = experiment.runs[:6]
-    experiment.system("own", "depgcn-ex", "ce", 0.5, variant="local-trees", settings={"lr": 0.5})
-    assert verdicts(experiment)[0]["against_control"] is None
+        experiment.system("own", "depgcn-ex", "ce", 0.5, variant=variant, control_of="same")
+    (found,) = verdicts(experiment)
+    assert found["variant"] == "same"
+    assert found["against_control"]["gain"] > 0
 
 
 def test_groups_are_left_out_as_wholes(tmp_path):

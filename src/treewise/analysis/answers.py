@@ -8,7 +8,7 @@ from typing import Literal
 
 from treewise.analysis.changes import Change, changes
 from treewise.analysis.significance import MIN_SEEDS, Estimate
-from treewise.analysis.systems import System, Tables, find, treatment_of
+from treewise.analysis.systems import System, Tables
 from treewise.config.selection import DEFAULT_VARIANT, FLAT_TWIN, LOCAL_CONTROL, SelectedDataset
 
 Outcome = Literal["helps", "hurts", "no-meaningful-effect", "undecided"]
@@ -71,7 +71,7 @@ def answers_of(data: SelectedDataset, systems: list[System], gain: Gain) -> list
     def precedence(answer: Answer) -> tuple[bool, ...]:  # then table order, and never a score
         system = answer.treatment
         is_default = system.variant == DEFAULT_VARIANT
-        is_declared = data.is_treatment(system.model, system.loss, system.variant)
+        is_declared = system.part == "treatment"
         reads_parses = system.kind.reads_trees()
         has_arms = len(answer.arms) == 3
         return is_declared, has_arms, is_default, reads_parses, not system.is_floor
@@ -82,22 +82,22 @@ def answers_of(data: SelectedDataset, systems: list[System], gain: Gain) -> list
 
 
 def _with_arms(data: SelectedDataset, systems: list[System], treatment: System) -> Answer:
-    whole = (s for s in systems if s.trees in (FLAT_TWIN, LOCAL_CONTROL) and not s.corruption)
-    arms = {s.trees: s for s in whole if treatment_of(s, [treatment])}
-    flat = arms.get(FLAT_TWIN)
-    answer = Answer(
+    wanted = treatment.model, treatment.loss, treatment.variant
+    repeats = [s for s in systems if (s.model, s.loss, s.control_of) == wanted]
+    controls = {s.trees: s for s in repeats if s.part == "control" and not s.corruption}
+    flat, control = controls.get(FLAT_TWIN), controls.get(LOCAL_CONTROL)
+    return Answer(
         dataset=treatment.dataset,
-        split=[*treatment.test_splits, "dev"][0],
+        split=treatment.shown_splits[0],
         treatment=treatment,
         flat=flat,
-        control=arms.get(LOCAL_CONTROL),
+        control=control,
         floors=[*_floors(systems, treatment)],
         primary=False,
-        seeds=min(len(arm.records) for arm in (treatment, *arms.values())),
+        seeds=min(len(arm.records) for arm in (treatment, flat, control) if arm),
         margin=data.margin,
+        untagged=next((s for s in repeats if s.part == "untagged"), None),
     )
-    bare = flat and find(systems, flat.dataset, flat.model, flat.loss, f"{flat.variant},no-tags")
-    return replace(answer, untagged=bare)
 
 
 def _floors(systems: list[System], treatment: System) -> Iterator[System]:

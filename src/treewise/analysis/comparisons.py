@@ -8,7 +8,7 @@ from pathlib import Path
 from treewise.analysis.answers import Answer, answers_of
 from treewise.analysis.jackknife import Scored, contrast
 from treewise.analysis.significance import Estimate, holm
-from treewise.analysis.systems import System, chosen_systems, find, treatment_of
+from treewise.analysis.systems import System, chosen_systems, find
 from treewise.components.kinds import Encoder
 from treewise.components.registry import named
 from treewise.config.selection import DEFAULT_VARIANT, Selection
@@ -94,8 +94,7 @@ class Study:
         ]
 
         def rank(answer: Answer) -> tuple[bool, bool]:
-            variant = answer.treatment.variant
-            return variant != datasets[answer.dataset].treatment_variant, variant != DEFAULT_VARIANT
+            return answer.treatment.part != "treatment", answer.treatment.variant != DEFAULT_VARIANT
 
         # Variants with another `limit` or other `folds` have a key of their own.
         leaders: dict[str, Answer] = {}
@@ -156,10 +155,11 @@ class Study:
             if answer.treatment is system and not system.is_floor:
                 yield "tags", answer.flat, answer.untagged
                 yield from (("floor", system, floor) for floor in answer.floors)
-        if system.is_control:
+        if system.part == "control" and system.control_of:
             kind = "corrupted-trees" if system.corruption else f"{system.trees}-trees"
-            treatment = treatment_of(system, self.systems)
+            treatment = other(system.model, system.loss, system.control_of)
             yield kind if kind in KINDS else "other-trees", treatment, system
+        if system.is_control:
             return
         if system.loss == "sch":
             yield "sch-ce", system, other(system.model, "ce")

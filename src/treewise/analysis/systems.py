@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -12,13 +11,12 @@ import pandas as pd
 
 from treewise.components import registry
 from treewise.components.kinds import Encoder, Loss, Model
-from treewise.config.run import PARSED, Run
-from treewise.config.selection import DEFAULT_VARIANT, SelectedRun, Selection
+from treewise.config.run import PARSED
+from treewise.config.selection import DEFAULT_VARIANT, Part, SelectedRun, Selection
 from treewise.corpus import metrics
 from treewise.training.record import RunRecord, read_decisions
 
 Tables = Sequence[pd.DataFrame]  # one for each seed or, with folds, each round
-_TREE_SETTINGS = ("trees", "corruption")
 
 
 class NotAvailable(Exception):
@@ -40,6 +38,8 @@ class System:
     model: str
     loss: str
     variant: str
+    part: Part
+    control_of: str | None  # the variant that it repeats on other trees
     searched: dict[str, Any]
     averaging: str
     task: str
@@ -73,21 +73,11 @@ class System:
 
     @property
     def is_control(self) -> bool:
-        return self.trees != PARSED or self.corruption > 0
+        return self.part in ("control", "untagged")
 
     @property
     def is_floor(self) -> bool:
         return not issubclass(self.kind, Encoder)
-
-    @cached_property
-    def all_but_trees(self) -> set[str]:
-        """Defaults are left out, as the record of an older release lacks the newer settings."""
-        found = set()
-        for tried in self.search or [self]:
-            given = {k: v for k, v in tried.record.settings.items() if k not in _TREE_SETTINGS}
-            changed = sorted(Run.of(self.task, self.model, self.loss, 0, given).changed().items())
-            found.add(repr([self.dataset, self.model, self.loss, self.averaging, changed]))
-        return found
 
     @property
     def title(self) -> str:
@@ -184,12 +174,6 @@ def row_order(system: System) -> tuple[bool, bool, int, str, int]:
     )
 
 
-def treatment_of(control: System, systems: Iterable[System]) -> System | None:
-    """The system from which a control differs in its trees, and in nothing else."""
-    parsed = (system for system in systems if control.is_control and not system.is_control)
-    return next((s for s in parsed if s.all_but_trees == control.all_but_trees), None)
-
-
 def find(
     systems: Iterable[System],
     dataset: str,
@@ -203,9 +187,9 @@ def find(
 def _load(selection: Selection, runs: list[SelectedRun]) -> System:
     folders = {run.seed: Path(run.folder) for run in runs}
     return System(
-        **runs[0].model_dump(
-            include={"dataset", "model", "loss", "variant", "searched", "averaging"}
-        ),
+        **runs[0].model_dump(include={"dataset", "model", "loss", "variant", "part", "control_of"}),
+        searched=runs[0].searched,
+        averaging=runs[0].averaging,
         task=selection.datasets[runs[0].dataset].settings.task,
         metric=selection.datasets[runs[0].dataset].settings.metric,
         folders=folders,
