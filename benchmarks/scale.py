@@ -1,4 +1,4 @@
-"""Each stage's CPU time and peak memory on SemEval, and on up to ten times as much.
+"""Each step's CPU time and peak memory on SemEval, and on up to ten times as much.
 
     ./run python benchmarks/scale.py [--times 10]
 
@@ -6,27 +6,33 @@ Run it in the project's folder, on Linux. The larger corpus is synthetic: copies
 its own opening word, so that no text repeats. docs/performance.md gives the figures.
 """
 
+import json
 import os
-import pickle
 import re
 import subprocess
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from contextlib import chdir
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from preparing import suite_of
+
+from treewise.api.projects import init
 from treewise.common.messages import plain_errors
-from treewise.config.loading import load_params
-from treewise.config.params import Params
-from treewise.pipeline.jobs import Job
-from treewise.pipeline.plan import Plan
-from treewise.pipeline.receipts import Receipt
+from treewise.steps.download import download
 
 OPENINGS = ("Also", "Now", "Then", "Still", "Yet", "Here", "Thus", "Again", "Next", "Later")
-CONFIG = {"suite": "open", "only": "semeval", "missing": "fail", "tracking": {"uri": None}}
+# Each target adds one step to those before it.
+TARGETS = {
+    "read": "results/data/copies/examples/finished",
+    "parse": "results/data/copies/parses/spacy/shard-1/finished",
+    "encode": "prepared",
+    "train": "results/runs/copies/depgcn-ex+sch/seed-1/finished",
+    "evaluate": "trained",
+    "tables": "results/tables",
+    "figures": "results/figures",
+}
 
 
 def copied(text: str, copies: int) -> str:
@@ -37,60 +43,52 @@ def copied(text: str, copies: int) -> str:
     )
 
 
-def scaled(params: Params, source: Path, copies: int) -> Params:
-    """Writes the corpus into the working folder. The settings train one epoch of one run on it."""
-    content = params.model_dump(exclude_unset=True)
-    dataset = content["datasets"]["semeval"]
-    for split, (pattern,) in dataset["splits"].items():
-        (file,) = source.glob(pattern)
-        Path(f"{split}.txt").write_text(copied(file.read_text("latin-1"), copies), "utf-8")
-    splits = {split: f"{split}.txt" for split in dataset["splits"]}
-    dataset |= {"source": {"folder": ".", "paths": "*.txt"}, "splits": splits}
-    dataset |= {"counts": {}, "shards": 1}
-    content["suites"]["open"]["semeval"] |= {"runs": ["depgcn-ex+sch"], "variants": {}}
-    return Params(**content | {"overrides": {"seeds": [1], "epochs": 1, "bfloat16": False}})
+def write_project(folder: Path, files: dict[str, Path], copies: int) -> None:
+    """It trains one epoch of one run."""
+    init(folder)
+    for split, file in files.items():
+        (folder / f"{split}.txt").write_text(copied(file.read_text("latin-1"), copies), "utf-8")
+    dataset = {"task": "relation", "format": "semeval", "metric": "semeval", "shards": 1}
+    dataset |= {"source": {"folder": ".", "paths": "*.txt"}, "one_sentence": True}
+    params = {
+        "tracking": {"uri": None},
+        "datasets": {"copies": dataset | {"splits": {split: f"{split}.txt" for split in files}}},
+        "suites": {"quick": {"copies": {"runs": ["depgcn-ex+sch"], "settings": {"epochs": 1}}}},
+    }
+    (folder / "params.yaml").write_text(json.dumps(params))
 
 
-def jobs(plan: Plan) -> Iterator[Job]:
-    yield from plan.downloads
-    selection = plan.resolve()
-    yield from (job for job in plan.jobs.values() if job not in plan.downloads)
-    for name in ("tables", "figures"):
-        yield Job(
-            f"reporting.{name}", name, name, {}, {"selection": selection, "tracking_uri": None}
-        )
-
-
-def cost(job: Job) -> tuple[float, float]:
-    """CPU seconds and peak megabytes of the job's own process, start-up included."""
-    Path("job").write_bytes(pickle.dumps(job))
-    command = [sys.executable, "-c", "import pickle; pickle.load(open('job', 'rb')).run()"]
-    process = subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": "1"})
+def cost(folder: Path, target: str) -> tuple[float, float]:
+    """CPU seconds and peak megabytes, with the start of Snakemake and of the job."""
+    process = subprocess.Popen(["snakemake", "--cores", "1", target], cwd=folder)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"{job.label} failed")
+        sys.exit(f"{target} failed")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def semeval_files() -> dict[str, Path]:
+    suite, source = suite_of("semeval", "depgcn-ex+sch", {}), "datasets/semeval"
+    receipt, params = suite.layout.receipt(source), suite.params
+    download(receipt, suite.sources[source], params.mirrors, params.hosts, skip_missing=False)
+    splits = params.datasets["semeval"].splits.items()
+    return {split: next(receipt.with_suffix("").glob(pattern)) for split, [pattern] in splits}
 
 
 def main() -> None:
     flags = ArgumentParser(description=__doc__)
     flags.add_argument("--times", type=int, choices=range(2, len(OPENINGS) + 1), default=10)
-    times = flags.parse_args().times
-    params = load_params(Path("params.yaml"), CONFIG)
-    (download,) = Plan(params).downloads
-    download.run()
-    source = Path(Receipt.load(Path(download.output)).root).resolve()
-    costs = []
+    times, files, costs = flags.parse_args().times, semeval_files(), []
     for copies in 1, times:
-        with TemporaryDirectory() as folder, chdir(folder):
-            plan = Plan(scaled(params, source, copies))
-            costs.append({job.rule: cost(job) for job in jobs(plan)})
-    print(f"| Stage | CPU s | At {times} times | Ratio | MB | At {times} times | Ratio |")
+        with TemporaryDirectory() as folder:
+            write_project(Path(folder), files, copies)
+            costs.append({step: cost(Path(folder), target) for step, target in TARGETS.items()})
+    print(f"| Step | CPU s | At {times} times | Ratio | MB | At {times} times | Ratio |")
     print("|---|--:|--:|--:|--:|--:|--:|")
-    for stage, small in costs[0].items():
-        pairs = zip(small, costs[1][stage], strict=True)
+    for step, small in costs[0].items():
+        pairs = zip(small, costs[1][step], strict=True)
         cells = (f"{one:,.1f} | {many:,.1f} | {many / one:.1f}" for one, many in pairs)
-        print(f"| {stage} | {' | '.join(cells)} |")
+        print(f"| {step} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     ./run python benchmarks/starting.py
 
-Run it on an idle machine: it counts the whole machine's CPU time, as jobs are no children of it.
+Run it on an idle machine: it counts the whole machine's CPU time.
 """
 
 import json
@@ -41,8 +41,8 @@ def seconds(folder: Path, *command: object) -> tuple[float, float]:
 def study(folder: Path, runs: int) -> float:
     folder.mkdir()
     seconds(folder, "treewise", "init")
-    config = "only=control-pair", f"suites={TINY % [*range(runs)]}"
-    return seconds(folder, "snakemake", "-c1", "results/tables", "--config", *config)[1]
+    config = f"suites={TINY % [*range(runs)]}"
+    return seconds(folder, "snakemake", "-c1", "results/tables", "--config", config)[1]
 
 
 def main() -> None:

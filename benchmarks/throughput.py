@@ -13,7 +13,6 @@ os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM
 import argparse
 import json
 import time
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -26,8 +25,9 @@ from treewise.config.run import Run
 from treewise.features.batching import Batcher
 from treewise.features.store import Features
 from treewise.nn.model import SpanModel
-from treewise.pipeline.featurizing import cached_states
-from treewise.pipeline.jobs import Job
+from treewise.steps.layout import Layout
+from treewise.steps.states import cached_states
+from treewise.steps.train import Training
 from treewise.training.loop import train_epoch
 from treewise.training.neural import new_model
 from treewise.training.optimizing import Optimizer
@@ -90,7 +90,7 @@ def useful_flops(name: str, model: SpanModel, train: Batcher, run: Run) -> float
     return float(6 * products)
 
 
-def job_of(name: str, sizes: str, bfloat16: bool) -> Job:
+def training_of(name: str, sizes: str, bfloat16: bool) -> Training:
     dataset, run = RUNS[name]
     overrides = PAPER_SIZES[dataset] if sizes == "paper" else {}
     return prepared(dataset, run, overrides | {"bfloat16": bfloat16})
@@ -114,10 +114,15 @@ def plain_rate(name: str, model: SpanModel, train: Batcher, run: Run) -> float:
     return len(sample) / (time.perf_counter() - started)
 
 
-def measure(name: str, job: Job) -> dict[str, float]:
-    run, transformer = job.params["wanted"].run, job.params["transformer"]
-    features = Features.load(Path(job.inputs["features"]).parent)
-    states = transformer and cached_states(Path(job.inputs["examples"]), transformer, "cpu")
+def measure(name: str, training: Training) -> dict[str, float]:
+    run, encoding, layout = training.run, training.encoding, Layout()
+    features, states = Features.load(layout.features(encoding)), None
+    if encoding.transformer:
+        examples, receipt = (
+            layout.examples(encoding.corpus),
+            layout.receipts(encoding)["transformer"],
+        )
+        states = cached_states(examples, encoding.transformer, receipt, layout.cache, "cpu")
     model, _, _ = new_model(run, features, states)
     train, optimizer = features.batcher("train", states), Optimizer(model, run.training)
     rate = matmul_rate()
@@ -147,7 +152,7 @@ def main() -> None:
     results = {}
     with plain_errors():
         for name in arguments.models:
-            results[name] = measure(name, job_of(name, arguments.sizes, arguments.bfloat16))
+            results[name] = measure(name, training_of(name, arguments.sizes, arguments.bfloat16))
             if not arguments.json:
                 print(name, *(f"{key}={value:.2f}" for key, value in results[name].items()))
     if arguments.json:
