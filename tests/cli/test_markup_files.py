@@ -54,7 +54,7 @@ def test_check_train_predict_and_score(tmp_path, require, write, task, instances
     checked = json.loads(treewise("check", data, "--task", task, "--json").stdout)
     assert (checked["examples"], checked["instances"]) == (40, instances)
     training = "--train", data, "--test", data, "--out", model, "--epochs", 2
-    treewise("train", "--task", task, *training, *SMALL)
+    treewise("train", "--task", task, *training, *SMALL, "--lang", "en")
     recorded = json.loads((model / "run.json").read_text())["scores"]["weights"]["test"][headline]
 
     predicted = treewise("predict", model, data)

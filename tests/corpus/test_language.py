@@ -56,6 +56,11 @@ def test_the_second_text_of_a_pair_counts():
         identify([pair] * 5)
 
 
+def test_a_few_repeated_words_can_be_enough():
+    texts = ["Ines praised poems", "Tomas mocked bridges", "Mira praised bridges"] * 4
+    assert identify([Example("", (Text(text),), ()) for text in texts]) == "en"
+
+
 def test_a_few_strays_are_no_mix():
     assert identify(examples(de=98, en=2)) == "de"
 

@@ -11,7 +11,7 @@ from treewise.corpus.records import Example
 
 _SAMPLED_EXAMPLES = 300
 _SAMPLED_CHARACTERS = 500
-_SURE = 0.8
+_ODDS_OVER_THE_NEXT = 5  # below this, the likeliest language is a guess
 # How much likelier another language must be than the expected one. In English sentences full of
 # foreign names, it is often a few times likelier.
 _ODDS_OF_ONE_TEXT, _ODDS_OF_ALL_ITS_TEXTS = 20, 1000
@@ -33,7 +33,9 @@ def identify(examples: Sequence[Example]) -> str:
             f"the texts are in several languages ({shares}), and one parser cannot serve them all",
             f"Give each language a file of its own, or pass --lang {language} to parse all as one.",
         )
-    if language == _NO_LANGUAGE or _chances("\n".join(texts))[language] < _SURE:
+    chances = _chances("\n".join(texts))
+    own = chances.pop(language)
+    if language == _NO_LANGUAGE or own < _ODDS_OVER_THE_NEXT * max(chances.values()):
         raise TreewiseError(
             "the language of the texts cannot be told", "Name it, as in --lang en or --lang de."
         )
