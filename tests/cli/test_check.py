@@ -50,3 +50,18 @@ def test_columns_of_other_names_need_their_flags(tmp_path):
     assert "--text-column" in treewise(*command, succeeds=False).output
     named = treewise(*command, "--text-column", "remark", "--label-column", "stars", "--json")
     assert json.loads(named.stdout)["labels"] == {"4": 1}
+
+
+@pytest.mark.parametrize(
+    ("labels", "flags", "negative"),
+    [
+        (["owns", "False"], [], "false"),
+        (["Other", "no_relation"], [], "no_relation"),
+        (["owns", "apart"], [], None),
+        (["owns", "0"], ["--negative", "0"], "0"),
+    ],
+)
+def test_it_names_the_class_that_means_no_relation(tmp_path, labels, flags, negative):
+    rows = [{"text": "<e1>Ann</e1> has <e2>tea</e2>.", "label": label} for label in labels]
+    command = "check", write_rows(tmp_path / "rows.csv", rows), "--task", "relation", "--json"
+    assert json.loads(treewise(*command, *flags).stdout)["negative"] == negative

@@ -144,7 +144,7 @@ def test_a_group_column_is_read_only_when_named_and_only_with_labels(groups_in):
     rows, notes = "text,label,Group\nFine,a,7\nPoor,b,7.0\nDull,b, \n", []
     assert groups_in(rows) == ["", "", ""]
     assert groups_in(rows, group_column="group", note=notes.append) == ["7", "7", ""]
-    assert notes[0].startswith("1 example(s) have a blank group")
+    assert notes[0].startswith("examples with a blank group")
     assert groups_in("ann,It is fine,a\nbo,It is poor,a\n", group_column="1") == ["ann", "bo"]
     assert groups_in('{"text": "x", "label": 1, "by": 4}', name="r.jsonl", group_column="by") == [
         "4"

@@ -18,6 +18,7 @@ from treewise.common.tasks import TASKS
 from treewise.corpus.checks import given_trees, label_counts, repeats, warnings
 from treewise.corpus.formats.tabular import describe
 from treewise.corpus.language import identify
+from treewise.corpus.metrics import negative_class
 from treewise.corpus.recognising import TABLE
 from treewise.corpus.records import Example, Instance
 from treewise.corpus.userfiles import opened
@@ -34,6 +35,9 @@ def check(file: Path, task: str, reading: Reading, as_json: bool) -> None:
         examples = source.labelled(task, notes.append)
         is_table = source.format == TABLE
         layout = asdict(describe(source.path, task, source.options)) if is_table else None
+    labels, negative = label_counts(examples), None
+    if task == "relation" or source.negative:
+        negative = negative_class(labels, source.negative)
     lengths = [len(text.raw) for example in examples for text in example.texts]
     duplicates, conflicts = repeats(examples, task)
     try:
@@ -49,7 +53,8 @@ def check(file: Path, task: str, reading: Reading, as_json: bool) -> None:
         "language": language,
         "examples": len(examples),
         "instances": sum(len(example.instances) for example in examples),
-        "labels": dict(label_counts(examples).most_common()),
+        "labels": dict(labels.most_common()),
+        "negative": negative,
         "characters": {"min": min(lengths), "median": median_low(lengths), "max": max(lengths)},
         "trees": given_trees(examples),
         "duplicates": duplicates,
@@ -103,6 +108,7 @@ def _show(report: dict[str, Any], examples: Sequence[Example]) -> None:
         "Characters": f"{lengths['min']:,} to {lengths['max']:,}, median {lengths['median']:,}",
         "Trees": " and ".join(report["trees"]) or "none; the texts will be parsed",
         "Duplicates": f"{report['duplicates']:,}",
+        **({"No relation": _printable(report["negative"])} if report["negative"] else {}),
         "Labels": f"{len(labels):,}",
     }
     summary = Grid.grid(padding=(0, 2))

@@ -48,6 +48,9 @@ class Reading:
     group_column: Annotated[
         str | None, _reading("Rows that share a value here are kept together.", metavar="COLUMN")
     ] = None
+    negative: Annotated[
+        str | None, _reading("The class that means no relation.", metavar="LABEL")
+    ] = None
     separator: Annotated[str | None, _reading("One character, or tab.")] = None
     header: Annotated[bool | None, _reading("Whether a row names the columns.")] = None
     quoting: Annotated[bool | None, _reading("Whether quotes enclose fields.")] = None

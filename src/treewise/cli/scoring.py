@@ -9,12 +9,12 @@ from typer import BadParameter
 
 from treewise.analysis.jackknife import Scored, contrast
 from treewise.analysis.significance import MIN_SEEDS
-from treewise.cli.matching import matched
 from treewise.cli.options import Reading
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
 from treewise.corpus import metrics
 from treewise.reporting.verdict import gain_object, shown
+from treewise.serving.matching import matched
 
 _AGAINST = "--against"
 _USAGE = f"Write: treewise score GOLD A1 A2 .. {_AGAINST} B1 B2 .."
@@ -47,7 +47,8 @@ def score(
     gold: Path, predicted: Path, metric: str, task: str | None, reading: Reading, as_json: bool
 ) -> None:
     _check_metric(metric, task)
-    (table,) = matched(gold, [predicted], task, reading, metric).tables
+    found = matched(gold, [predicted], task, reading.options, metric)
+    (table,), metric = found.tables, found.metric
     truth, guesses = table["gold"].tolist(), table["predicted"].tolist()
     scores = metrics.score_labels(metric, truth, guesses)
     headline = scores.pop(metrics.headline(metric))
@@ -71,8 +72,8 @@ def compare(
 ) -> None:
     """The test behind every verdict. Each file is one seed of its system."""
     _check_metric(metric, task)
-    found = matched(gold, [*ours, *theirs], task, reading, metric)
-    groups = found.groups()
+    found = matched(gold, [*ours, *theirs], task, reading.options, metric)
+    groups, metric = found.groups(), found.metric
     first = Scored.of(metric, found.tables[: len(ours)], groups)
     second = Scored.of(metric, found.tables[len(ours) :], groups)
     gain = contrast((1, first), (-1, second))

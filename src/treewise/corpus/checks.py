@@ -1,16 +1,64 @@
 """What a user's examples hold, and what looks wrong in them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
 from treewise.corpus.duplicates import grouping
+from treewise.corpus.metrics import NULL_CLASSES, for_labels, negative_class
 from treewise.corpus.records import Example
+
+_SKEW = 3  # the commonest label over the rarest, beyond which accuracy misleads
 
 
 def label_counts(examples: Sequence[Example]) -> Counter[str]:
     return Counter(i.label for example in examples for i in example.instances if i.label)
+
+
+def has_one_label_a_span(examples: Sequence[Example]) -> bool:
+    """Whether the spans are classified, as aspects are, rather than given any number of labels."""
+    return all(len({i.spans for i in e.instances}) == len(set(e.instances)) for e in examples)
+
+
+def metric_for(
+    task: str, examples: Sequence[Example], chosen: str | None = None, negative: str | None = None
+) -> str:
+    """The `chosen` metric if it suits the labels, or else the default. See `metrics.for_labels`."""
+    labels = label_counts(examples)
+    return for_labels(chosen or _default_metric(task, examples, negative), labels, negative)
+
+
+def _default_metric(task: str, examples: Sequence[Example], negative: str | None) -> str:
+    labels, other = label_counts(examples), NULL_CLASSES["semeval"]
+    if TASKS[task].labels_spans and not (task == "entity" and has_one_label_a_span(examples)):
+        return "span-f1"
+    is_directed = all(re.search(r"\((e1,e2|e2,e1)\)$", label) for label in labels.keys() - {other})
+    if is_directed and negative in (None, other):
+        return "semeval"
+    if TASKS[task].labels_spans:
+        return "accuracy"
+    if (
+        negative
+        or NULL_CLASSES["tacred"] in labels
+        or (task == "relation" and negative_class(labels))
+    ):
+        return "tacred"
+    return "macro-f1" if max(labels.values()) > _SKEW * min(labels.values()) else "accuracy"
+
+
+def check_shared_labels(splits: Mapping[str, Sequence[Example]]) -> None:
+    """Refuse a split that no model of the training examples could get anything right on."""
+    known = label_counts(splits["train"])
+    for name, examples in splits.items():
+        if (own := label_counts(examples)).keys().isdisjoint(known):
+            raise TreewiseError(
+                f"no label of {name}, such as {min(own)[:40]!r}, occurs in train, "
+                f"which has such as {min(known)[:40]!r}",
+                "Name the classes alike in both files, or check --label-column.",
+            )
 
 
 def given_trees(examples: Sequence[Example]) -> list[str]:

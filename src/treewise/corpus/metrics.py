@@ -7,7 +7,7 @@ model decides this row under the paper's protocol). There a span with a wrong la
 the missed gold label and the predicted one, so accuracy is the share of gold labels that are hit.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,8 +21,19 @@ Floats = NDArray[np.float64]
 NULL_CLASSES = {"semeval": "Other", "tacred": "no_relation", "positive-f1": "0"}
 # What other corpora call `no_relation`, without case and punctuation.
 _NO_RELATION = {"norelation", "norel", "na", "none", "nil", "null", "unrelated"}
+# These mean it too, where no label is one of the above.
+_ELSE_NO_RELATION = ("notrelated", "nonrelation", "nointeraction", "false", "no", "other", "o")
+_WITHOUT = "tacred:"  # the metric `tacred:X` leaves out the class X, and no other
 
-TITLES = {
+
+class _Titles(dict[str, str]):
+    def __missing__(self, metric: str) -> str:
+        if not metric.startswith(_WITHOUT):
+            raise KeyError(metric)
+        return f"micro-F1 without {metric.removeprefix(_WITHOUT)}"
+
+
+TITLES = _Titles({
     "semeval": "official SemEval macro-F1 (nine directed relations, without Other)",
     "tacred": "micro-F1 without no_relation",
     "macro-f1": "macro-F1 (mean of the classes' F1)",
@@ -30,7 +41,7 @@ TITLES = {
     "accuracy": "accuracy",
     "matthews": "Matthews correlation (times 100)",
     "span-f1": "micro-F1 over labelled spans",
-}
+})  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -76,17 +87,42 @@ def commonest_scored(metric: str, counts: Mapping[str, int]) -> str | None:
 def is_null(metric: str, label: str) -> bool:
     """Whether it is the class that the metric leaves out."""
     if metric == "tacred":
-        return "".join(filter(str.isalnum, label.lower())) in _NO_RELATION
-    return label == NULL_CLASSES.get(metric)
+        return _bare(label) in _NO_RELATION
+    return metric == _WITHOUT + label or label == NULL_CLASSES.get(metric)
 
 
-def null_warning(labels: Iterable[str]) -> str | None:
-    """For the metric `tacred`."""
-    if any(is_null("tacred", label) for label in labels):
-        return None
-    return (
-        "No label is no_relation, NA or None, so all count as relations. Rename the negative one."
-    )
+def negative_class(labels: Collection[str], named: str | None = None) -> str | None:
+    """The label that means no relation: the one that the user named, or one that says so."""
+    if named is not None and named not in labels:
+        listed = ", ".join(repr(label[:40]) for label in sorted(labels)[:20])
+        raise TreewiseError(
+            f"no example has the label {named!r}", f"Give --negative one of {listed}."
+        )
+    wanted = (*sorted(_NO_RELATION), *_ELSE_NO_RELATION)
+    found = (label for name in wanted for label in sorted(labels) if _bare(label) == name)
+    return named or next(found, None)
+
+
+def for_labels(metric: str, labels: Collection[str], negative: str | None = None) -> str:
+    """The metric as it is stored, which names the class that it leaves out if that is unusual."""
+    found = negative_class(labels, negative)
+    if metric != "tacred":
+        if negative and not is_null(metric, negative):
+            cause = f"the metric {metric} does not leave out {negative!r}"
+            raise TreewiseError(cause, "Pass --metric tacred, or leave --negative out.")
+        return metric
+    if found is None:
+        raise TreewiseError(
+            "the metric tacred leaves out the class that means no relation, and no label says so",
+            "Name it with --negative LABEL, or choose another metric.",
+        )
+    usual = [label for label in labels if is_null(metric, label)]
+    is_usual = usual == [found] or (usual and not negative)
+    return metric if is_usual else _WITHOUT + found
+
+
+def _bare(label: str) -> str:
+    return "".join(filter(str.isalnum, label.lower()))
 
 
 def _scored_class(metric: str, label: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import open_text
 from treewise.corpus.formats.markup import beginnings
-from treewise.corpus.formats.tabular.plain import visible
+from treewise.corpus.formats.tabular.folders import visible
 
 TABLE = "table"
 _SAMPLE_CHARACTERS = 20_000
@@ -15,7 +15,7 @@ _TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet")
 # How each format begins, in the order in which they are tried.
 _BEGINNINGS = {
     "tacred": r'(?s)\[?\s*\{(?=.*"(token|tokens|words)"\s*:)(?=.*"(subj|subject|head)_start"\s*:)',
-    "semeval": r'\d+[ \t]+"(?=[^\t\n]*<e1>)[^\t\n]*"[ \t]*(\n|$)',
+    "semeval": r'\d+[ \t]+"(?=[^\t\n]*< *[eE]1 *>)[^\t\n]*"[ \t]*(\n|$)',
     "conll2012": r"#begin document",
     "conllu": r"(#.*\n\s*)*1(-\d+)?(\t[^\t\n]*){9}(\n|$)",
     "conll2005": r"\S+[ \t]+\S+[ \t]+(\([^\s(*]+)+\*\)*[ \t]+\S+[ \t]+\S",

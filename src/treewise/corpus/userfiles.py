@@ -13,16 +13,20 @@ from pathlib import Path
 from typing import Any
 
 from treewise.common.errors import TreewiseError
+from treewise.common.files import NO_ROOM
 from treewise.corpus.decoding import encoding_notes
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.lines import located
 from treewise.corpus.formats.markup import states_encoding
-from treewise.corpus.formats.request import Request
+from treewise.corpus.formats.request import Count, Request
 from treewise.corpus.formats.tabular import describe
+from treewise.corpus.formats.tabular.advice import keyword_advice
+from treewise.corpus.formats.tabular.columns import key_of
 from treewise.corpus.formats.tabular.plain import LABEL_FIRST
-from treewise.corpus.formats.tabular.values import MAX_CHARACTERS
+from treewise.corpus.formats.tabular.values import MAX_CHARACTERS, name_of
 from treewise.corpus.recognising import MARKUP, TABLE, contents, files_of, recognise
 from treewise.corpus.records import Example
+from treewise.corpus.repair import REPAIRED, cleaned, is_damaged
 
 _FRAME = "DataFrame"
 log = logging.getLogger(__name__)
@@ -34,6 +38,7 @@ class Input:
     shown: str  # as the user knows it
     format: str
     options: dict[str, Any]
+    negative: str | None = None  # the class that means no relation, if the user named it
 
     def examples(
         self, task: str, labelled: bool = True, note: Callable[[str], None] = log.warning
@@ -43,16 +48,16 @@ class Input:
 
         root = self.path if self.path.is_dir() else self.path.parent
         files = files_of(self.path, self.format)
-        read = reader(self.format)
         if "encoding" not in self.options:
             is_xml = self.format in MARKUP
             unstated = (f for f in contents(self.path) if not (is_xml and states_encoding(f)))
             for guess in encoding_notes(unstated):
                 note(guess)
-        with located(self.path):
-            for example in read(Request(root, files, "", task, self.options, own_note, labelled)):
-                _check_length(example)
-                yield example
+        request = Request(root, files, "", task, self.options, own_note, labelled)
+        with located(self.path), request.tally() as count:
+            for example in reader(self.format)(request):
+                # Tables are checked and repaired as they are read, by line.
+                yield example if self.format == TABLE else _checked(example, count)
 
     def with_class_numbers(self) -> "Input":
         """A Parquet file's classes as it stores them, and not by their names."""
@@ -72,7 +77,8 @@ class Input:
             layout = describe(self.path, task, self.options)
             if layout.header is not False and layout.kind != LABEL_FIRST:
                 return self
-            first = next(self.examples(task, note=lambda _: None))
+            as_written = replace(self, options=self.options | {"exact_labels": True})
+            first = next(as_written.examples(task, note=lambda _: None))
         except TreewiseError:
             return self
         # Lines of prose have commas too, and may end alike.
@@ -97,13 +103,16 @@ class Input:
         return examples
 
 
-def _check_length(example: Example) -> None:
-    """Tables are checked as they are read, by line. This covers the corpus formats."""
+def _checked(example: Example, count: Count) -> Example:
     if (length := max(len(text.raw) for text in example.texts)) > MAX_CHARACTERS:
         raise TreewiseError(
             f"example {example.id} has {length:,} characters, and the limit is {MAX_CHARACTERS:,}",
             "Split or shorten it.",
         )
+    if not is_damaged(example):
+        return example
+    count(REPAIRED, example.id)
+    return cleaned(example)
 
 
 def title_of(given: Any) -> str:
@@ -114,11 +123,12 @@ def title_of(given: Any) -> str:
 
 @contextmanager
 def opened(given: Any, reading: Mapping[str, Any]) -> Iterator[Input]:
-    """`reading` has the reader's options, and perhaps its `format`."""
+    """`reading` has the reader's options, and perhaps `format` and `negative`."""
     options = {key: value for key, value in reading.items() if value is not None}
     with on_disk(given) as (path, shown):
         format = options.pop("format", None) or recognise(path, options.get("encoding"))
-        yield Input(path, shown, format, options)
+        negative = name_of(options.pop("negative"), "label") if "negative" in options else None
+        yield Input(path, shown, format, options, negative)
 
 
 @contextmanager
@@ -133,14 +143,10 @@ def on_disk(given: Any) -> Iterator[tuple[Path, str]]:
     shown = str(given) if path and path.exists() else title_of(given)
     with tempfile.TemporaryDirectory(prefix="treewise-") as folder:
         copy = Path(folder, path.name if path else "rows.jsonl")
-        with copy.open("wb") as target:
-            if path is None:
-                target.writelines(_json_lines(given))
-            else:
-                with path.open("rb") if path.exists() else nullcontext(sys.stdin.buffer) as source:
-                    shutil.copyfileobj(source, target)
+        _copy(path or given, copy)
         try:
-            yield copy, shown
+            with nullcontext() if path else keyword_advice():
+                yield copy, shown
         except TreewiseError as error:
             place = error.file and os.fspath(error.file).replace(str(copy), shown)
             if place and not path and error.line:
@@ -148,12 +154,30 @@ def on_disk(given: Any) -> Iterator[tuple[Path, str]]:
             raise (error.at(place, error.line) if place else error) from None
 
 
+def _copy(given: Any, copy: Path) -> None:
+    try:
+        with copy.open("wb") as target:
+            if not isinstance(given, Path):
+                target.writelines(_json_lines(given))
+                return
+            with given.open("rb") if given.exists() else nullcontext(sys.stdin.buffer) as source:
+                shutil.copyfileobj(source, target)
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        raise TreewiseError(
+            f"the temporary folder {tempfile.gettempdir()} has no room for a copy of the input",
+            "Free some space there, or name another folder in TMPDIR.",
+        ) from None
+
+
 def _json_lines(frame: Any) -> Iterator[bytes]:
+    """Unless a column has ids, the index is the id, so that results join back to the frame."""
     if not hasattr(frame, "columns") or len(set(frame.columns)) < len(frame.columns):
         remedy = "Give a path, or a pandas DataFrame whose columns have distinct names."
         raise TreewiseError(f"this {type(frame).__name__} cannot be read", remedy)
+    if "id" not in map(key_of, frame.columns):
+        frame = frame.assign(id=[str(index) for index in frame.index])
     for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False):
-        yield (
-            json.dumps(dict(zip(map(str, frame.columns), row, strict=True)), default=str).encode()
-            + b"\n"
-        )
+        record = dict(zip(map(str, frame.columns), row, strict=True))
+        yield f"{json.dumps(record, default=str)}\n".encode()

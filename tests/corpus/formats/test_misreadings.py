@@ -107,6 +107,12 @@ def labelled(path, labels):
         (["[0 1]", "[1 1]"], "several labels"),
         ([["a"], ["a", "b"]], "line 2: the row has several labels"),
         ([0.2, 1, 1.75, 2.4, 3, 4.8], "scores and not classes"),
+        (["0,2", "1", "1,75", "2,4", "3", "4,8"], "scores and not classes"),
+        (["sport", "money", "sport\nmoney"], "several labels"),
+        ([-1, 0, 1, 2], "may be a class or mark a missing one"),
+        ([-1, *[0, 1] * 20], "may be a class or mark a missing one"),
+        (["spam", "-"], "no two classes are left"),
+        ([f"title {n}" for n in range(20)], "a label of its own"),
     ],
 )
 def test_what_is_no_class_is_refused(tmp_path, labels, complaint):
@@ -116,7 +122,15 @@ def test_what_is_no_class_is_refused(tmp_path, labels, complaint):
 
 @pytest.mark.parametrize(
     "labels",
-    [["-1", "1"], ["A#", "A", "B"], ["Food, drink", "Food"], ["0.5", "1", "1.5", "2", "2.5", "3"]],
+    [
+        ["-1", "1"],
+        ["-1", "0", "1"],
+        ["-2", "-1", "0", "1", "2"],
+        ["+", "-", "0"],
+        ["A#", "A", "B"],
+        ["Food, drink", "Food"],
+        ["0.5", "1", "1.5", "2", "2.5", "3"],
+    ],
 )
 def test_classes_that_only_look_so_are_kept(tmp_path, labels):
     assert [label for _, label in pairs(read_own(labelled(tmp_path, labels))[0])] == labels
@@ -152,3 +166,24 @@ def test_heads_that_count_from_0_are_named_so(tmp_path):
     record = {"token": ["A", "has", "b"], "relation": "x", "stanford_head": [2, 2, 2], **spans}
     with pytest.raises(TreewiseError, match="count from 0"):
         read_own(written(tmp_path / "a.json", json.dumps([record])), "relation")
+
+
+def test_tacred_spans_that_all_end_late_are_refused_until_the_ends_are_named(tmp_path):
+    spans = {"subj_start": 0, "subj_end": 1, "obj_start": 2, "obj_end": 3}
+    record = {"token": ["Ann", "has", "tea", "now", "."], "relation": "x", **spans}
+    path = written(tmp_path / "a.json", json.dumps([record] * 20))
+    with pytest.raises(TreewiseError, match="ends=excluded"):
+        read_own(path, "relation")
+    assert shown(read_own(path, "relation", ends="excluded")[0][0]) == [("x", "Ann", "tea")]
+
+
+@pytest.mark.parametrize(
+    ("classes", "mark"),
+    [("ab", "-"), ("ab", "?"), ("ab", "Unlabeled"), ("01", "#N/A"), ("012", "-1"), ("ab", "-1")],
+)
+def test_rows_without_a_label_are_left_out_and_counted(tmp_path, classes, mark):
+    path = labelled(tmp_path, [classes[0], mark, *classes * 5])
+    examples, notes = read_own(path)
+    assert [label for _, label in pairs(examples)] == [classes[0], *classes * 5]
+    assert notes == [f"left out, rows with {mark!r} for a label: 1 (2)"]
+    assert pairs(read_own(path, exact_labels=True)[0])[1] == ("Text 1", mark)

@@ -67,8 +67,8 @@ def test_wrong_settings(tmp_path, task, options, message):
     ("format_name", "task", "files", "options", "message"),
     [
         ("semeval", "relation", {"f": SEMEVAL + "junk"}, {}, "f, line 5: a record does not"),
-        ("semeval", "relation", {"f": SEMEVAL.replace("</e1>", "")}, {}, "line 1: the sentence"),
-        ("semeval", "relation", {"f": SEMEVAL.replace("attic", " ")}, {}, "encloses no text"),
+        ("semeval", "relation", {"f": SEMEVAL.replace("</e1>", "")}, {}, "line 1: <e1> and"),
+        ("semeval", "relation", {"f": SEMEVAL.replace("attic", " ")}, {}, "around some text"),
         ("semeval", "relation", {"f": SEMEVAL.replace("Other", "") * 2}, {}, "line 1: no label"),
         ("tacred", "relation", {"f": f"[{tacred()},\n{tacred(stanford_head=[2, 1])}]"}, {},
          "f, line 2: in record 2, the heads form a cycle"),

@@ -56,7 +56,7 @@ def test_entity_types(tmp_path):
         ("entity", "<e1>a</e1> <e1>b</e1>", "twice"),
         ("entity", MARKED, "has no e2"),
         ("pair", "alone", "second text is missing"),
-        ("pair", {"text_a": "alone"}, "--text-b-column"),
+        ("pair", {"text_a": "alone"}, "text_b_column="),
         ("document", "x" * 100_001, "limit is 100,000"),
         ("document", 7, "a string or a dictionary"),
     ],
@@ -86,7 +86,7 @@ def test_adjacent_rows_of_one_text_merge_only_when_labelled(tmp_path):
     first, second = read_table(path, task="entity", note=notes.append)
     assert [instance.spans for instance in first.instances] == [((0, 2),), ((7, 9),)]
     assert (first.id, second.id) == ("1", "4")
-    assert "1 repeated row" in notes[0]
+    assert notes == ["repeated rows, counted once: 1 (1)"]
     assert len(read_table(path, task="entity", labelled=False)) == 4
 
 
@@ -112,6 +112,6 @@ def test_repeated_ids_are_made_unique_for_training(tmp_path):
     path = lines(tmp_path, *({"key": id, "text": "x", "label": 1} for id in ids))
     examples = read_table(path, id_column="key", note=notes.append)
     assert [example.id for example in examples] == ["7", "7#2", "7#2#2", "7#3"]
-    assert "3 repeated" in notes[0]
+    assert "made unique: 3" in notes[0]
     with pytest.raises(TreewiseError, match="--id-column"):
         read_table(path, id_column="number")

@@ -15,7 +15,8 @@ from treewise.corpus.formats.request import Count, Options, Request
 from treewise.corpus.records import Example, Instance, Span, Text
 
 _ENTITY = re.compile(r"(T\d+)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)\s(.*)")
-_RELATION = re.compile(r"(R\d+)\s+(\S+) ([\w-]+):(T\d+) ([\w-]+):(T\d+)(?:\s.*)?")
+_RELATION = re.compile(r"(R\d+)\s+(\S+) ([\w-]+):([TE]\d+) ([\w-]+):([TE]\d+)(?:\s.*)?")
+_EVENT = re.compile(r"(E\d+)\s+[^\s:]+:(T\d+)(?:\s.*)?")
 _SENTENCE_END = r"""(?:[。！？]|[!?](?![!-~])|\.(?=["')”’]*\s+[A-Z]))[。！？!?”’」』）"')]*"""
 _TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Gen|Gov|Sen|Rep|Rev|Hon|Lt|Col|Capt|Sgt|Pres|Messrs"
 _SHORTENINGS = "Inc|Ltd|Co|Corp|Bros|Dept|Univ|Ave|No|Fig|Vol|vs|v|etc|cf|al|approx|ca|sp|spp"
@@ -101,7 +102,7 @@ def _ordered(arguments: Sequence[str], subjects: _Subjects) -> tuple[str, str]:
 def _annotations(
     path: Path, options: BratOptions, subjects: _Subjects, count: Count
 ) -> tuple[dict[str, _Entity], list[_Relation]]:
-    entities, relations = {}, []
+    entities, relations, triggers = {}, [], {}
     for number, line in numbered_lines(path, options.encoding):
         if (entity := _ENTITY.fullmatch(line)) and entity[1] not in entities:
             offsets = [int(offset) for offset in re.split("[ ;]", entity[3])]
@@ -113,6 +114,9 @@ def _annotations(
                 count(f"dropped {label} relations", path.name)
             else:
                 relations.append(_Relation(key, label, _ordered(arguments, subjects), number))
+        elif event := _EVENT.fullmatch(line):
+            triggers[event[1]] = event[2]
+            count("events, which count only in relations, by their triggers", path.name)
         elif re.match(r"[TR]\d+\s", line):
             raise TreewiseError(
                 "the annotation is malformed, or its id is used twice",
@@ -122,7 +126,8 @@ def _annotations(
             )
         else:
             count("skipped lines that are neither entity nor relation", path.name)
-    return entities, relations
+    events = {event: entities[key] for event, key in triggers.items() if key in entities}
+    return entities | events, relations
 
 
 def _as_annotated(document: str, entities: list[_Entity]) -> str:

@@ -13,7 +13,7 @@ Line = tuple[int, str]  # its number, from 1, and its text
 
 
 @contextmanager
-def located(file: Path, line: int | None = None) -> Iterator[None]:
+def located(file: Path | str, line: int | None = None) -> Iterator[None]:
     """Give this place to any error in the block that has none yet."""
     try:
         yield

@@ -65,7 +65,8 @@ def read(request: Request) -> Iterator[Example]:
                 raise TreewiseError(cause, error.remedy, file=path, line=value.line or 1) from None
         spans = [e.texts[0].raw[slice(*span)] for e in examples for span in e.instances[0].spans]
         if not options.ends and len(spans) >= _SPANS_THAT_TELL and all(" " in s for s in spans):
-            request.note(f"no entity is one word long. {_IF_EXCLUDED}")
+            remedy = f"{_IF_EXCLUDED} Otherwise pass --option ends=included."
+            raise TreewiseError("no entity is one word long", remedy, file=path)
         texts = without_placeholders([example.texts[0] for example in examples], request.note)
         yield from (replace(e, texts=(text,)) for e, text in zip(examples, texts, strict=True))
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -11,8 +11,10 @@ from typing import Any
 
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
+from treewise.corpus.formats.lines import located
 from treewise.corpus.formats.request import Request
-from treewise.corpus.formats.tabular import columns, joining, labels, plain
+from treewise.corpus.formats.tabular import columns, folders, joining, labels
+from treewise.corpus.formats.tabular.advice import keyword_advice
 from treewise.corpus.formats.tabular.examples import example_of
 from treewise.corpus.formats.tabular.opening import open_table
 from treewise.corpus.formats.tabular.spans import check_counting
@@ -25,7 +27,6 @@ from treewise.corpus.formats.tabular.table import (
     TableFile,
     TableOptions,
 )
-from treewise.corpus.formats.tabular.values import is_blank, name_of
 from treewise.corpus.records import Example
 
 __all__ = ["Layout", "TableOptions", "describe", "example_from_row", "read"]
@@ -34,20 +35,26 @@ _Opener = Callable[[Context], AbstractContextManager[TableFile]]
 
 
 def read(request: Request) -> Iterator[Example]:
-    context = Context(request.task, request.accept(TableOptions, *TASKS), request.note)
+    options = request.accept(TableOptions, *TASKS)
     if not request.labelled:
-        context = replace(context, options=context.options.model_copy(update={"labelled": False}))
-    examples = _examples(request, context)
-    if context.options.labelled and TASKS[context.task].labels_spans:
-        examples = joining.merged(examples, context)
-    if context.options.labelled and context.options.group_column:
-        examples = joining.noting_blank_groups(examples, context)
-    return joining.with_unique_ids(examples, context) if context.options.labelled else examples
+        options = options.model_copy(update={"labelled": False})
+    with request.tally() as count, located(os.path.commonpath(request.files)):
+        context = Context(request.task, options, request.note, count)
+        examples = _examples(request, context)
+        if options.labelled:
+            if not options.exact_labels:
+                examples = joining.with_labels(examples, context)
+            if TASKS[context.task].labels_spans:
+                examples = joining.merged(examples, context)
+            examples = joining.with_unique_ids(examples, context)
+        yield from examples
 
 
 def describe(path: Path, task: str, options: Mapping[str, Any]) -> Layout:
     """How `read` understands a file or folder."""
-    with _placed(path), open_table(path, _quiet_context(task, options)) as table:
+    context = _quiet_context(task, options)
+    (_, opener), *_ = _sources([path], context)
+    with opener(context) as table:
         return table.layout
 
 
@@ -56,16 +63,17 @@ def example_from_row(
 ) -> Example:
     """A row given from Python, or a bare text; unlabelled unless the options say otherwise."""
     context = _quiet_context(task, {"labelled": False, **options})
-    if isinstance(row, str):
-        values: dict[str, object] = {"text": row}
-    elif isinstance(row, Mapping):
-        found = columns.named_columns(names := list(row), context)
-        columns.check_columns(found, names, context)
-        values = {field: row[names[position]] for field, position in found.items()}
-    else:
+    if not isinstance(row, str | Mapping):
         raise TreewiseError(f"a row is a {type(row).__name__}", "Give a string or a dictionary.")
-    if isinstance(example := example_of(values, context, _id(values, id)), LeftOut):
-        raise TreewiseError("the label is missing or empty", "Fill it in.")
+    with keyword_advice():
+        if isinstance(row, Mapping):
+            found = columns.named_columns(names := list(row), context)
+            columns.check_columns(found, names, [list(row.values())], context)
+            values = {field: row[names[position]] for field, position in found.items()}
+        else:
+            values = {"text": row}
+        if isinstance(example := example_of(values, context, id), LeftOut):
+            raise TreewiseError("the label is missing or empty", "Fill it in.")
     return example
 
 
@@ -74,29 +82,16 @@ def _quiet_context(task: str, options: Mapping[str, Any]) -> Context:
     return Context(task, request.accept(TableOptions, *TASKS), request.note)
 
 
-@contextmanager
-def _placed(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except TreewiseError as error:
-        raise error.at(path, error.line) from None
-
-
-def _id(values: Mapping[str, object], default: str) -> str:
-    return default if is_blank(values.get("id")) else name_of(values["id"], "id")
-
-
 def _sources(files: list[Path], context: Context) -> list[tuple[Path, _Opener]]:
-    """Each file, unless together they are the text files of a folder per class."""
+    """Each table, unless the files together are the texts of a folder per class."""
     if context.options.labelled and len({path.parent for path in files}) > 1:
         folder = Path(os.path.commonpath(files))
-        texts = plain.visible(folder, files)
+        texts = folders.visible(folder, files)
         if {path.suffix.lower() for path in texts} == {".txt"} and not _is_table(texts[0], context):
             context.note("each file is read as one text, labelled by its folder")
-            return [
-                (folder, lambda context: nullcontext(plain.folder_table(folder, texts, context)))
-            ]
-    return [(path, partial(open_table, path)) for path in files]
+            return [(folder, lambda own: nullcontext(folders.folder_table(folder, texts, own)))]
+    tables = (one for path in files for one in (path.is_dir() and folders.shards(path)) or [path])
+    return [(path, partial(open_table, path)) for path in tables]
 
 
 def _is_table(path: Path, context: Context) -> bool:
@@ -111,7 +106,7 @@ def _rows(path: Path, opener: _Opener, context: Context) -> Iterator[Row]:
     def note(message: str) -> None:
         context.note(f"{path}: {message}")
 
-    with _placed(path), opener(replace(context, note=note)) as table:
+    with located(path), opener(replace(context, note=note)) as table:
         guessed = [
             f"{name!r} as the {field}"
             for field, name in table.layout.used.items()
@@ -119,18 +114,16 @@ def _rows(path: Path, opener: _Opener, context: Context) -> Iterator[Row]:
         ]
         if guessed:
             note(f"read the column {', '.join(guessed)}")
-        sample = list(islice(table.rows, SAMPLE_ROWS * columns.has_spans(context.task)))
+        sample = list(islice(table.rows, SAMPLE_ROWS if columns.span_names(context.task) else 0))
         check_counting((row.values for row in sample if isinstance(row.values, Mapping)), context)
         yield from chain(sample, table.rows)
 
 
 def _examples(request: Request, context: Context) -> Iterator[Example]:
     sources, spellings = _sources(request.files, context), labels.Spellings()
-    with request.tally() as count:
-        for path, opener in sources:
-            prefix = f"{os.path.relpath(path, request.root)}:" if len(sources) > 1 else ""
-            rows = _rows(path, opener, context)
-            yield from _of_one_file(rows, path, prefix, spellings, replace(context, count=count))
+    for path, opener in sources:
+        prefix = f"{os.path.relpath(path, request.root)}:" if len(sources) > 1 else ""
+        yield from _of_one_file(_rows(path, opener, context), path, prefix, spellings, context)
 
 
 def _of_one_file(
@@ -157,7 +150,7 @@ def _of_one_file(
                 spellings.check(label, place, row.line)
         kept += 1
         yield found
-    with _placed(path):
+    with located(path):
         _check_what_is_left(kept, broken, [*left_out], classes, context)
 
 
@@ -166,14 +159,14 @@ def _example(row: Row, context: Context, number: str) -> Example | LeftOut:
         raise row.values
     if isinstance(row.values, LeftOut):
         return row.values
-    return example_of(row.values, context, _id(row.values, number))
+    return example_of(row.values, context, number)
 
 
 def _check_what_is_left(
     kept: int, broken: int, left_out: list[LeftOut], classes: set[str], context: Context
 ) -> None:
     advised = [one for one in left_out if one.remedy]
-    has_one_class = len(classes) == 1 and not columns.has_spans(context.task)
+    has_one_class = len(classes) == 1 and not columns.span_names(context.task)
     if (left_out and not kept) or (advised and has_one_class):
         cause, left = (advised or left_out)[0], f"only {min(classes)!r}" if classes else "nothing"
         raise TreewiseError(
@@ -183,8 +176,6 @@ def _check_what_is_left(
     if not kept and (broken or context.options.labelled):
         cause_of_none = f"all {broken:,} rows are broken" if broken else "there are no rows of data"
         raise TreewiseError(cause_of_none, "Check the file.")
-    if not context.options.exact_labels:
-        labels.check_classes(classes)
 
 
 def _refuse_or_skip(error: TreewiseError, place: str, line: int | None, context: Context) -> None:

@@ -7,14 +7,16 @@ from statistics import fmean
 
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
-from treewise.corpus.formats.tabular.table import Context
+from treewise.corpus.formats.tabular.table import GOLD, PREDICTIONS, Context
 from treewise.corpus.formats.tabular.values import folded, is_blank
 
+Cells = Sequence[object]
 MAX_COLUMNS = 5000
 
 _SIDES = {"e1": ("subj", "subject", "head", "entity1"), "e2": ("obj", "object", "tail", "entity2")}
 _SPAN_FIELDS = [f"{mark}_{part}" for mark in _SIDES for part in ("start", "end", "type")]
-_DEFAULT_NAMES = {"text": ["text", "text_a"]}
+_PREDICTED = ["prediction", "predictions", "predicted", "pred", "preds", "y_pred",
+              "predicted_label", "pred_label", "label_pred", "predicted_class"]  # fmt: skip
 # The names that public datasets use. They count only where the default name is absent.
 _STEMS = ("sentence", "question", "text", "query", "sent", "s", "q")
 _ENDINGS = (("1", "2"), ("_1", "_2"), ("_a", "_b"))
@@ -39,15 +41,25 @@ _OF_A_MENTION = {
 
 
 def needed_fields(context: Context) -> list[str]:
-    return ["text", *["text_b"] * (context.task == "pair"), *["label"] * context.options.labelled]
+    if context.task in (GOLD, PREDICTIONS):
+        return ["label"]
+    texts = ["text", "text_b"] if context.task == "pair" else ["text"]
+    return [*texts, "label"] if context.options.labelled else texts
 
 
-def _group_field(context: Context) -> list[str]:
-    return ["group"] if context.options.group_column and context.options.labelled else []
+def _optional_fields(context: Context) -> list[str]:
+    has_groups = context.options.group_column and context.options.labelled
+    return ["id", *span_names(context.task), *(["group"] if has_groups else [])]
 
 
-def has_spans(task: str) -> bool:
-    return any(kind == "span" for kind, _ in TASKS[task].reads)
+def all_fields(context: Context) -> list[str]:
+    offsets = _SPAN_FIELDS if span_names(context.task) else []
+    return [*needed_fields(context), *_optional_fields(context), *offsets]
+
+
+def span_names(task: str) -> list[str]:
+    reads = TASKS[task].reads if task in TASKS else ()
+    return [f"e{index + 1}" for kind, index in reads if kind == "span"]
 
 
 def flag(field: str) -> str:
@@ -58,20 +70,16 @@ def _chosen(context: Context, field: str) -> str | None:
     return getattr(context.options, f"{field}_column", None)
 
 
-def _key(name: object) -> str:
+def key_of(name: object) -> str:
     return "" if name is None else re.sub(r"[\s_-]+", "_", folded(name))
 
 
-def _quoted_fields(context: Context) -> list[str]:
-    return [f"e{i + 1}" for kind, i in TASKS[context.task].reads if kind == "span"]
-
-
 def _own_names(field: str, context: Context) -> list[str]:
-    return (
-        [_key(chosen)]
-        if (chosen := _chosen(context, field))
-        else _DEFAULT_NAMES.get(field, [field])
-    )
+    if chosen := _chosen(context, field):
+        return [key_of(chosen)]
+    if (context.task, field) == (PREDICTIONS, "label"):
+        return _PREDICTED  # a column `label` beside one of these has the right answers
+    return ["text", "text_a"] if field == "text" else [field]
 
 
 def _aliases(field: str, keys: Collection[str], context: Context) -> Collection[str]:
@@ -79,24 +87,19 @@ def _aliases(field: str, keys: Collection[str], context: Context) -> Collection[
         return ()
     if context.task == "pair" and field.startswith("text"):
         return [pair[field == "text_b"] for pair in _PAIRS if all(name in keys for name in pair)]
+    if (context.task, field) == (PREDICTIONS, "label") and "label" in keys:
+        return ["label"]
     return (_ALIASES | _OF_A_MENTION if context.task == "entity" else _ALIASES).get(field, ())
 
 
 def is_alias(field: str, name: object, context: Context) -> bool:
-    return _key(name) not in (*_own_names(field, context), "") and not _chosen(context, field)
+    return key_of(name) not in (*_own_names(field, context), "") and not _chosen(context, field)
 
 
-def preferred(first: dict[str, str], later: dict[str, str], context: Context) -> dict[str, str]:
-    """Each field's name in the first row that has it, unless only a later row has its own name."""
-    own = {field: name for field, name in first.items() if not is_alias(field, name, context)}
-    return later | first | {f: n for f, n in later.items() if not is_alias(f, n, context)} | own
-
-
-def _candidates(names: Sequence[object], context: Context) -> dict[str, list[int]]:
-    keys = [_key(name) for name in names]
-    spans = [*_SPAN_FIELDS, *_quoted_fields(context)] * has_spans(context.task)
+def _candidates(names: Cells, context: Context) -> dict[str, list[int]]:
+    keys = [key_of(name) for name in names]
     found = {}
-    for field in (*needed_fields(context), "id", *_group_field(context), *spans):
+    for field in all_fields(context):
         chosen = _chosen(context, field)
         exact = [i for i, name in enumerate(names) if chosen and name == chosen]
         for wanted in (_own_names(field, context), _aliases(field, keys, context)):
@@ -105,7 +108,9 @@ def _candidates(names: Sequence[object], context: Context) -> dict[str, list[int
                 break
     # Beside spans of our own, another's types or words would change what such a file meant.
     if not any(is_alias(f, names[found[f][0]], context) for f in found if f.endswith("_start")):
-        beside = ("_type", "e1", "e2") if "e1_start" in found else ("_type",) * ("e1" not in found)
+        beside = ("_type", "e1", "e2") if "e1_start" in found else ("_type",)
+        if "e1" in found and "e1_start" not in found:
+            return found
         found = {
             f: p
             for f, p in found.items()
@@ -120,11 +125,11 @@ def check_width(count: int) -> None:
         raise TreewiseError(cause, "Export only the texts, labels and ids, one example a row.")
 
 
-def named_fields(names: Sequence[object], context: Context) -> set[str]:
+def named_fields(names: Cells, context: Context) -> set[str]:
     return set(_candidates(names, context))
 
 
-def named_columns(names: Sequence[object], context: Context) -> dict[str, int]:
+def named_columns(names: Cells, context: Context) -> dict[str, int]:
     """The position of each field that these names have."""
     found = _candidates(names, context)
     for field, positions in found.items():
@@ -141,24 +146,26 @@ def named_columns(names: Sequence[object], context: Context) -> dict[str, int]:
 def numbered_columns(width: int, context: Context) -> dict[str, int]:
     """The position of each field that was chosen by its number."""
     numbers = {str(position + 1): position for position in range(width)}
-    fields = (*needed_fields(context), "id", *_group_field(context), *_quoted_fields(context))
+    fields = (*needed_fields(context), *_optional_fields(context))
     choices = {field: _chosen(context, field) for field in fields}
     return {field: numbers[chosen] for field, chosen in choices.items() if chosen in numbers}
 
 
 def check_columns(
-    found: dict[str, int], names: Sequence[object], context: Context, more: str = ""
+    found: dict[str, int], names: Cells, rows: Sequence[Cells], context: Context, more: str = ""
 ) -> None:
-    chosen = [field for field in ("id", *_quoted_fields(context)) if _chosen(context, field)]
-    for field in (*needed_fields(context), *chosen, *_group_field(context)):
+    """`rows` are a sample, by which a column is suggested for a missing one."""
+    chosen = [field for field in _optional_fields(context) if _chosen(context, field)]
+    for field in (*needed_fields(context), *chosen):
         if field not in found:
             default = "text_a" if (field, context.task) == ("text", "pair") else field
-            keys = [_key(name) for name in names]
+            keys = [key_of(name) for name in names]
             if context.task == "document" and any({*pair} <= {*keys} for pair in _PAIRS):
                 more = "For both of its texts, pass --task pair."
+            example = f"{flag(field)} {_suggested(field, found, names, rows, context)}"
             raise TreewiseError(
                 f"there is no column {_chosen(context, field) or default!r} among {_listed(names)}",
-                f"Name the right one, as in {flag(field)} {_free(found, names)}. {more}".rstrip(),
+                f"Name the right one, as in {example}. {more}".rstrip(),
             )
     needed = [found[field] for field in needed_fields(context)]
     if len(set(needed)) < len(needed):
@@ -173,7 +180,7 @@ def check_columns(
         )
 
 
-def columns_by_content(rows: Sequence[Sequence[object]], context: Context) -> dict[str, int]:
+def columns_by_content(rows: Sequence[Cells], context: Context) -> dict[str, int]:
     """For a table without names: the texts in order, and the one column that is much shorter."""
     width = len(rows[0])
     found = numbered_columns(width, context)
@@ -194,33 +201,47 @@ def columns_by_content(rows: Sequence[Sequence[object]], context: Context) -> di
     return found | dict(zip(texts, free, strict=True)) if len(free) == len(texts) else found
 
 
-def _quoting_columns(
-    rows: Sequence[Sequence[object]], free: list[int], context: Context
-) -> dict[str, int]:
+def _quoting_columns(rows: Sequence[Cells], free: list[int], context: Context) -> dict[str, int]:
     """Those that give the spans by their words, which the longest cell of their row then has."""
-    fields, texts = _quoted_fields(context), [max(map(str, row), key=len) for row in rows]
-    quoting = [
-        position
-        for position in free
-        if fmean(
-            str(r[position]).strip() in t != str(r[position])
-            for r, t in zip(rows, texts, strict=True)
-        )
-        > 0.9
-    ]
-    return (
-        dict(zip(fields, quoting, strict=True)) if len(quoting) == len(fields) < len(free) else {}
-    )
+    fields, texts = span_names(context.task), [max(map(str, row), key=len) for row in rows]
+
+    def quotes(position: int) -> bool:
+        cells = zip((str(row[position]) for row in rows), texts, strict=True)
+        return fmean(cell != text and cell.strip() in text for cell, text in cells) > 0.9
+
+    if len(quoting := list(filter(quotes, free))) == len(fields) < len(free):
+        return dict(zip(fields, quoting, strict=True))
+    return {}
 
 
-def _free(found: dict[str, int], names: Sequence[object]) -> str:
-    """A column to show in a flag: the last that has no use yet."""
-    unused = (name for position, name in enumerate(names) if position not in found.values())
-    free = [name for name in unused if _key(name).rpartition("_")[2] not in ("", "id", "idx")]
-    is_plain = bool(free) and len(str(free[-1])) <= 30 and str(free[-1]).isprintable()
-    return shlex.quote(str(free[-1])) if is_plain else "NAME"
+def _suggested(
+    field: str, found: dict[str, int], names: Cells, rows: Sequence[Cells], context: Context
+) -> str:
+    """The unused column that holds such values, or else NAME."""
+    texts, classes = {}, []
+    for position, name in enumerate(map(str, names)):
+        cells = [str(r[position]) for r in rows if position < len(r) and not is_blank(r[position])]
+        is_id = key_of(name).rpartition("_")[2] in ("", "id", "idx", "index")
+        if position in found.values() or not cells or is_id or len(name) > 30:
+            continue
+        if 1 < len(set(cells)) <= len(cells) / 2 and max(map(len, cells)) <= 50:
+            classes.append(name)
+        elif key_of(name) not in ("label", *_ALIASES["label"]):
+            texts[name] = fmean(map(_letters, cells))
+    if field.startswith("text"):
+        # Of two texts, the first is the one that stands first.
+        wordy = [name for name in texts if texts[name] > max(texts.values()) / 4]
+        fitting = wordy[:1] if context.task == "pair" else sorted(wordy, key=texts.__getitem__)[-1:]
+    else:
+        fitting = classes if field == "label" else []
+    return shlex.quote(fitting[0]) if len(fitting) == 1 and fitting[0].isprintable() else "NAME"
+
+
+def _letters(cell: str) -> int:
+    """Without those of addresses and codes."""
+    return sum(map(str.isalpha, re.sub(r"(?a)(?<!\S)[!-~]*[\d/@_][!-~]*", "", cell)))
 
 
 def _listed(names: Iterable[object]) -> str:
     shown = [repr(str(name)[:30]) for name in names if not is_blank(name)]
-    return ", ".join(shown[:20] + ["..."] * (len(shown) > 20)) or "none"
+    return ", ".join(shown if len(shown) <= 20 else [*shown[:20], "..."]) or "none"

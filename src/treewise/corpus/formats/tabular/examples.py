@@ -3,28 +3,25 @@
 from collections.abc import Mapping
 
 from treewise.common.errors import TreewiseError
-from treewise.common.tasks import TASKS
+from treewise.corpus.formats.tabular.columns import span_names
 from treewise.corpus.formats.tabular.labels import label_of
 from treewise.corpus.formats.tabular.spans import spans_of
 from treewise.corpus.formats.tabular.table import Context, LeftOut
-from treewise.corpus.formats.tabular.values import (
-    is_blank,
-    name_of,
-    normalized,
-    string_of,
-)
+from treewise.corpus.formats.tabular.values import is_blank, name_of, string_of
 from treewise.corpus.records import Example, Instance, Span, Text
+from treewise.corpus.repair import REPAIRED, cleaned, is_damaged
 
 
-def example_of(values: Mapping[str, object], context: Context, id: str) -> Example | LeftOut:
+def example_of(values: Mapping[str, object], context: Context, number: str) -> Example | LeftOut:
+    """`number` is the id of a row that has none."""
     labelled = context.options.labelled
+    id = number if is_blank(values.get("id")) else name_of(values["id"], "id")
     is_blank_label = not labelled or is_blank(values.get("label"))
     if isinstance(label := None if is_blank_label else label_of(values["label"], context), LeftOut):
         return label
     stored = string_of(values.get("text"), "text")
-    names = [f"e{i + 1}" for kind, i in TASKS[context.task].reads if kind == "span"]
     spans: dict[str, Span] = {}
-    if names:
+    if names := span_names(context.task):
         stored, spans = spans_of(stored, values, context, id)
         if unexpected := spans.keys() - names:
             raise TreewiseError(f"the task {context.task!r} has no {min(unexpected)}", "Remove it.")
@@ -33,21 +30,21 @@ def example_of(values: Mapping[str, object], context: Context, id: str) -> Examp
         context.task == "srl" and is_blank_label and (not labelled or "e2" not in spans)
     )
     found = tuple(_span(stored, spans, name) for name in names[: 1 if only_predicate else None])
-    texts = [Text(normalized(stored).strip())]
+    texts = [Text(stored)]
     if context.task == "pair":
-        texts.append(Text(normalized(string_of(values.get("text_b"), "second text")).strip()))
-    group = "" if is_blank(values.get("group")) else name_of(values["group"], "group")
-    if only_predicate:
-        return Example(id, tuple(texts), (), found, group=group)
-    if labelled and label is None:
+        texts.append(Text(string_of(values.get("text_b"), "second text")))
+    if labelled and label is None and not only_predicate:
         raise TreewiseError("the label is missing or empty", "Fill it in.")
-    instance = Instance(label, found, _types(values, names))
+    instances = () if only_predicate else (Instance(label, found, _types(values, names)),)
     predicates = found[:1] if context.task == "srl" else ()
-    return Example(id, tuple(texts), (instance,), predicates, group=group)
+    group = "" if is_blank(values.get("group")) else name_of(values["group"], "group")
+    example = Example(id, tuple(texts), instances, predicates, group=group)
+    if is_damaged(example):
+        context.count(REPAIRED, id)
+    return cleaned(example)
 
 
 def _span(stored: str, spans: Mapping[str, Span], name: str) -> Span:
-    """A span of the stored text, without its outer spaces, as a span of the cleaned text."""
     if name not in spans:
         raise TreewiseError(
             f"the row has no {name}",
@@ -55,14 +52,12 @@ def _span(stored: str, spans: Mapping[str, Span], name: str) -> Span:
             f"name the column of its words with --{name}-column.",
         )
     start, end = spans[name]
-    inside = stored[start:end]
-    if end > len(stored) or not inside.strip():
+    if end > len(stored) or not stored[start:end].strip():
         raise TreewiseError(
             f"{name}, from {start} to {end}, is empty or outside the {len(stored)} characters",
             "Correct it; offsets count characters from 0, and the end is not included.",
         )
-    start, end = end - len(inside.lstrip()), start + len(inside.rstrip())
-    return len(normalized(stored[:start]).lstrip()), len(normalized(stored[:end]).lstrip())
+    return start, end
 
 
 def _types(values: Mapping[str, object], names: list[str]) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from treewise.corpus.formats.tabular.tools import (
     Tool,
 )
 
-LEFT_OUT = "left out"  # a row's key for what stands in its label's place
+LEFT_OUT = "left_out_by_its_tool"  # a row's key for what stands in its label's place
 
 
 def tool_of(records: Sequence[Record], context: Context) -> Tool | None:

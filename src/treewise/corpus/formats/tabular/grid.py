@@ -7,10 +7,10 @@ from itertools import chain, islice
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.tabular import columns
+from treewise.corpus.formats.tabular.columns import Cells
 from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, Row, TableFile
 from treewise.corpus.formats.tabular.values import folded, is_blank
 
-Cells = Sequence[object]
 Record = tuple[int, Cells | TreewiseError]  # its first line, and its cells or what broke them
 
 _HEADER_WITHIN = 30  # rows
@@ -67,7 +67,8 @@ def table_of(records: Iterable[Record], layout: Layout, context: Context) -> Tab
         fields = columns.numbered_columns(len(names), context) | columns.named_columns(
             names, context
         )
-        columns.check_columns(fields, names, context)
+        rows = [cells for _, cells in sample[header + 1 :] if not isinstance(cells, TreewiseError)]
+        columns.check_columns(fields, names, rows, context)
     if header:
         context.note(f"the header is on line {sample[header][0]}; what is above it was not read")
     body = chain(sample if header is None else sample[header + 1 :], records)
@@ -104,7 +105,7 @@ def _without_known_names(
         recurs = label is not None and any(row[label] == rows[0][label] for row in rows[1:])
         numbered = all(str(cell).isdigit() for cell in rows[0])  # as pandas names columns
         if context.options.header is False or (recurs and not numbered and fields.keys() >= needed):
-            columns.check_columns(fields, numbers, context, "Give columns by number, from 1.")
+            columns.check_columns(fields, numbers, rows, context, "Give columns by number, from 1.")
             return None, numbers, fields
 
     # Blame the row that has most of the names, so that the message is about the missing one.
@@ -113,7 +114,7 @@ def _without_known_names(
     names = rows[best]
     fields = columns.numbered_columns(width, context) | columns.named_columns(names, context)
     hint = _IF_HEADERLESS if width > 1 else "If the file has several columns, check --separator."
-    columns.check_columns(fields, names, context, "" if known[best] else hint)
+    columns.check_columns(fields, names, rows[best + 1 :], context, "" if known[best] else hint)
     if context.options.header is None and not known[best]:
         raise TreewiseError(
             "this row could be a header or data",

@@ -1,11 +1,33 @@
-"""What holds across a labelled table's rows: one example for a text, and one for an id."""
+"""What holds across a labelled table's rows: which have a label, and which are one example."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from treewise.corpus.formats.tabular import labels
 from treewise.corpus.formats.tabular.table import Context
 from treewise.corpus.records import Example
+
+
+def with_labels(rows: Iterable[Example], context: Context) -> Iterator[Example]:
+    """Without the rows whose label, such as `-`, stands for none."""
+    counts, waiting = Counter[str](), list[Example]()
+    for row in rows:
+        own = [instance.label for instance in row.instances if instance.label]
+        counts.update(own)
+        # Only the whole file shows what such a label means.
+        if waiting or any(map(labels.may_be_no_label, own)):
+            waiting.append(row)
+        else:
+            yield row
+    marks = labels.no_labels(counts)
+    labels.check_classes({label: counts[label] for label in counts if label not in marks})
+    for row in waiting:
+        if row.instances and (label := row.instances[0].label) in marks:
+            context.count(f"left out, rows with {label!r} for a label", row.id)
+        else:
+            yield row
 
 
 def merged(examples: Iterable[Example], context: Context) -> Iterator[Example]:
@@ -13,8 +35,8 @@ def merged(examples: Iterable[Example], context: Context) -> Iterator[Example]:
     for rows in _runs(examples):
         instances = [instance for row in rows for instance in row.instances]
         distinct = tuple(dict.fromkeys(instances))
-        if repeats := len(instances) - len(distinct):
-            context.note(f"example {rows[0].id}: {repeats} repeated row(s) counted once")
+        for _ in range(len(instances) - len(distinct)):
+            context.count("repeated rows, counted once", rows[0].id)
         predicates = tuple(dict.fromkeys(span for row in rows for span in row.predicates))
         group = max(row.group for row in rows)
         yield replace(rows[0], instances=distinct, predicates=predicates, group=group)
@@ -34,22 +56,8 @@ def _runs(examples: Iterable[Example]) -> Iterator[list[Example]]:
         yield rows
 
 
-def noting_blank_groups(examples: Iterable[Example], context: Context) -> Iterator[Example]:
-    blank = []
-    for example in examples:
-        if not example.group:
-            blank.append(example.id)
-        yield example
-    if blank:
-        context.note(
-            f"{len(blank):,} example(s) have a blank group and are grouped by their text alone, "
-            f"the first being {blank[0]!r}"
-        )
-
-
 def with_unique_ids(examples: Iterable[Example], context: Context) -> Iterator[Example]:
     uses: dict[str, int] = {}
-    renamed = []
     for example in examples:
         id = example.id
         while id in uses:
@@ -57,9 +65,7 @@ def with_unique_ids(examples: Iterable[Example], context: Context) -> Iterator[E
             id = f"{example.id}#{uses[example.id]}"
         uses[id] = 1
         if id != example.id:
-            renamed.append(id)
+            context.count("repeated ids, made unique", id)
+        if context.options.group_column and not example.group:
+            context.count("examples with a blank group, grouped by their text alone", id)
         yield replace(example, id=id)
-    if renamed:
-        context.note(
-            f"{len(renamed):,} repeated id(s) were made unique, the first as {renamed[0]!r}"
-        )

@@ -14,7 +14,6 @@ from treewise.corpus.formats.tabular.table import (
     SAMPLE_ROWS,
     Context,
     Layout,
-    LeftOut,
     Row,
     TableFile,
 )
@@ -46,18 +45,18 @@ def docbin_table(stream: IO[bytes], context: Context) -> TableFile:
 
 
 def _row(value: Value) -> Row:
-    """A row by the file's own keys; a bare string is a text, under no key."""
-    content = {"": value.content} if isinstance(value.content, str) else value.content
+    """A row by the file's own keys; a bare string is a text."""
+    content = {"text": value.content} if isinstance(value.content, str) else value.content
     if not isinstance(content, dict | TreewiseError):
         content = TreewiseError("the row is no JSON object", 'Write it as {"text": ...}.')
     return Row(content, value.line, value.record)
 
 
 def _unwrapped(document: dict[str, Any], context: Context) -> list[Any]:
-    """The rows of {"data": [...]}, of columns as pandas writes them, or the object as one row."""
+    """The rows of {"data": [...]}, of records by id or of pandas' columns, or else one row."""
     if exports.is_one_record(document):
         return [document]
-    if "text" not in columns.named_fields(list(document), context):
+    if columns.needed_fields(context)[0] not in columns.named_fields(list(document), context):
         tables = {key: rows for key, rows in document.items() if _is_list_of(rows, dict)}
         if tables and all({"h", "t"} <= rows[0].keys() for rows in tables.values()):  # FewRel
             return [{"relation": label} | row for label, rows in tables.items() for row in rows]
@@ -67,6 +66,11 @@ def _unwrapped(document: dict[str, Any], context: Context) -> list[Any]:
             )
         if tables:
             return next(iter(tables.values()))
+        if _is_keyed_by_id(document, context):
+            own = {str(record.get("id")) for record in document.values()}
+            if len(own) == len(document):
+                return [{"id": key} | record for key, record in document.items()]
+            return [record | {"id": key} for key, record in document.items()]
         names, rows = document.get("columns"), document.get("data")
         if _is_list_of(names, str) and _is_list_of(rows, list):
             return [dict(zip(names, row, strict=False)) for row in rows]
@@ -78,6 +82,14 @@ def _unwrapped(document: dict[str, Any], context: Context) -> list[Any]:
     }
     indices = dict.fromkeys(chain.from_iterable(by_index.values()))
     return [{key: column.get(index) for key, column in by_index.items()} for index in indices]
+
+
+def _is_keyed_by_id(document: dict[str, Any], context: Context) -> bool:
+    """And not by column, which has the same shape."""
+    records = list(document.values())
+    if columns.named_fields(list(document), context) or not _is_list_of(records, dict):
+        return False
+    return not all(map(str.isdecimal, records[0]))
 
 
 def _is_list_of(value: object, kind: type) -> TypeGuard[list[Any]]:
@@ -96,41 +108,28 @@ def table_of(rows: Iterator[Row], layout: Layout, context: Context) -> TableFile
     if tool := exports.tool_of(sample, context):
         layout = replace(layout, tool=tool.name)
         sample, rows = _peeked(exports.rows_of(rows, tool, context))
-    names = tuple(dict.fromkeys(chain.from_iterable(sample)))
-
-    def key_of(names: tuple[str, ...], context: Context) -> dict[str, str]:
-        found = {"text": 0} if names == ("",) else columns.named_columns(names, context)
-        return {field: names[position] for field, position in found.items()}
-
-    # Rows may spell their keys differently, so the layout is that of all of them together.
-    used: dict[str, str] = {}
+    # Rows may spell their keys differently, so each goes by its first spelling.
+    names: list[str] = []
     for keys in dict.fromkeys(map(tuple, sample)):
-        used = columns.preferred(used, key_of(keys, context), context)
+        known = set(map(columns.key_of, names))
+        names += [key for key in keys if columns.key_of(key) not in known | {exports.LEFT_OUT}]
+    found = columns.named_columns(names, context)
     if names:
-        columns.check_columns(
-            {field: names.index(key) for field, key in used.items()}, names, context
-        )
+        columns.check_columns(found, names, [[*map(row.get, names)] for row in sample], context)
+    used = {field: names[position] for field, position in found.items()}
+    wanted = {field: used.get(field, field) for field in columns.all_fields(context)}
 
     @lru_cache(64)
-    def usable(keys: tuple[str, ...]) -> dict[str, str]:
-        """A row that lacks a column must not have another taken for it."""
-        found = key_of(keys, context).items()
-        return {
-            f: key
-            for f, key in found
-            if key == used.get(f) or not columns.is_alias(f, key, context)
-        }
+    def spelled(keys: tuple[str, ...]) -> dict[str, str]:
+        own = {columns.key_of(key): key for key in keys}
+        return {f: n if n in keys else own.get(columns.key_of(n), n) for f, n in wanted.items()}
 
     def by_field(row: Row) -> Row:
-        if not isinstance(row.values, Mapping):
+        if not isinstance(record := row.values, Mapping):
             return row
-        try:
-            values = {field: row.values[key] for field, key in usable(tuple(row.values)).items()}
-        except TreewiseError as error:
-            return replace(row, values=error)
-        if isinstance(verdict := row.values.get(exports.LEFT_OUT), LeftOut | TreewiseError):
-            values["label"] = verdict
+        values = {field: record.get(key) for field, key in spelled(tuple(record)).items()}
+        if exports.LEFT_OUT in record:
+            values["label"] = record[exports.LEFT_OUT]
         return replace(row, values=values)
 
-    shown = tuple(name for name in names if name != exports.LEFT_OUT)
-    return TableFile(replace(layout, columns=shown, used=used), map(by_field, rows))
+    return TableFile(replace(layout, columns=tuple(names), used=used), map(by_field, rows))

@@ -2,8 +2,9 @@
 
 import re
 from ast import literal_eval
-from collections.abc import Collection
+from collections.abc import Mapping
 from contextlib import suppress
+from itertools import product
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.tabular.table import Context, LeftOut
@@ -11,8 +12,14 @@ from treewise.corpus.formats.tabular.values import folded, name_of
 
 _EXACT = "If these are classes all the same, pass --exact-labels."
 _ONE_LABEL = "Each example needs one: keep the main label, or make a yes-or-no file for each."
-_NUMBER = re.compile(r"-?\d*\.?\d+(e-?\d+)?")
+_NUMBER = re.compile(r"-?\d*[.,]?\d+([eE]-?\d+)?")
 _MOST_GRADES = 5
+_FEWEST_ROWS = 20  # that can show a column not to hold classes
+_RARER = 4  # how many times rarer than every class a -1 is, if it only marks a missing label
+# What corpora, pandas and spreadsheets write in the place of a label.
+_NO_LABEL = re.compile(
+    r"(?i)[-–—?_]+|nan|unlabell?ed|unannotated|unsup(ervised)?|#(N/A|DIV/0!|VALUE!|REF!|NAME\?)"
+)
 
 
 def label_of(cell: object, context: Context) -> str | LeftOut:
@@ -47,21 +54,56 @@ class Spellings:
             )
 
 
-def check_classes(labels: Collection[str]) -> None:
-    """Of a whole file."""
-    if {*labels} == {"-1"}:
+def may_be_no_label(label: str) -> bool:
+    return label == "-1" or bool(_NO_LABEL.fullmatch(label))
+
+
+def no_labels(counts: Mapping[str, int]) -> set[str]:
+    """Those of a file's labels that mark a row as having none. The others show which they are."""
+    classes = {label: count for label, count in counts.items() if not may_be_no_label(label)}
+    marks = counts.keys() - classes.keys() - {"-1"}
+    if not all(any(map(str.isalnum, label)) for label in classes):  # such as + beside -
+        marks = {mark for mark in marks if any(map(str.isalnum, mark))}
+    if "-1" in counts and classes and _is_no_class(counts["-1"], classes):
+        marks.add("-1")
+    if counts.keys() == {"-1"}:
         cause = "every label is -1, which marks a hidden one, so nothing can be scored"
         raise TreewiseError(cause, "Give a split with labels. `treewise predict` takes this one.")
-    for label in sorted(labels):
-        for joint in "#|;,":
-            known = [part.strip() in labels for part in label.split(joint)]
-            is_joined = len(known) > 1 and all(map(str.strip, label.split(joint)))
-            # doccano joins with #. The other marks are common in the name of one class.
-            if is_joined and (any(known) if joint == "#" else all(known)):
-                cause = f"{label[:40]!r} is several labels, joined by {joint}"
-                raise TreewiseError(cause, f"{_ONE_LABEL} {_EXACT}")
-    if len(labels) > _MOST_GRADES and all(map(_NUMBER.fullmatch, labels)):
-        fractions = sorted(label for label in labels if not (2 * float(label)).is_integer())
-        if fractions:  # half stars are classes
-            cause = f"the labels, such as {fractions[0]}, are scores and not classes"
+    if marks and len(counts) - len(marks) < 2:
+        cause = f"the label {min(marks)!r} marks a missing one, and no two classes are left"
+        raise TreewiseError(cause, f"Give a file with labels. {_EXACT}")
+    return marks
+
+
+def _is_no_class(minus_ones: int, classes: Mapping[str, int]) -> bool:
+    """Whether the label -1 marks a missing one. Beside 0 and 1 alone it is the negative class."""
+    rarity = min(classes.values()) / minus_ones
+    if not all(map(str.isdecimal, classes)):  # a scale from -2, or names
+        return len(classes) > 1 and not any(map(_NUMBER.fullmatch, classes))
+    if classes.keys() <= {"0", "1"} and (len(classes) == 1 or rarity < _RARER**2):
+        return False
+    if classes.keys() <= {"0", "1"} or rarity < _RARER:
+        cause = f"the label -1, in {minus_ones:,} row(s), may be a class or mark a missing one"
+        raise TreewiseError(cause, f"Remove those rows if they have no label. {_EXACT}")
+    return True
+
+
+def check_classes(counts: Mapping[str, int]) -> None:
+    """Of a whole file."""
+    if len(counts) > _MOST_GRADES and all(map(_NUMBER.fullmatch, counts)):
+        # Half stars are classes.
+        scores = [one for one in counts if not (2 * float(one.replace(",", "."))).is_integer()]
+        if scores:
+            cause = f"the labels, such as {min(scores)}, are scores and not classes"
             raise TreewiseError(cause, f"Round them, or cut them at a threshold. {_EXACT}")
+    for label, joint in product(sorted(counts), "#\n\t|;,"):
+        parts = [part.strip() for part in label.split(joint)]
+        known = [part in counts for part in parts]
+        # doccano joins with #. The last three marks are common in the name of one class.
+        if len(parts) > 1 and all(parts) and (all(known) if joint in "|;," else any(known)):
+            cause = f"{label[:40]!r} is several labels, joined by {repr(joint)[1:-1]}"
+            raise TreewiseError(cause, f"{_ONE_LABEL} {_EXACT}")
+    rows, singles = sum(counts.values()), [label for label in counts if counts[label] == 1]
+    if rows >= _FEWEST_ROWS and len(singles) > 0.9 * rows:
+        cause = f"nearly every row has a label of its own, such as {singles[0][:40]!r}"
+        raise TreewiseError(cause, f"Check --label-column. {_EXACT}")

@@ -10,8 +10,8 @@ from treewise.corpus.archives import content_suffix, open_file
 from treewise.corpus.decoding import open_text
 from treewise.corpus.formats.json_values import looks_like_json
 from treewise.corpus.formats.lines import located
-from treewise.corpus.formats.tabular import keyed, plain, separated
-from treewise.corpus.formats.tabular.table import Context, TableFile
+from treewise.corpus.formats.tabular import folders, keyed, plain, separated
+from treewise.corpus.formats.tabular.table import GOLD, PREDICTIONS, Context, TableFile
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ZLIB = b"x\x9c"
@@ -23,7 +23,7 @@ def open_table(path: Path, context: Context) -> Iterator[TableFile]:
     """Errors in the block that have no place get this one."""
     if path.is_dir():
         with located(path):
-            yield plain.folder_table(path, path.rglob("*"), context)
+            yield folders.folder_table(path, path.rglob("*"), context)
         return
     with located(path), open_file(path) as stream:
         magic, suffix = stream.read(4), content_suffix(path)
@@ -51,6 +51,8 @@ def _text_table(stream: TextIO, suffix: str, context: Context) -> TableFile:
         return keyed.json_table(stream, suffix, context)
     if not is_table and plain.is_fasttext(stream):
         return plain.fasttext_table(stream)
+    if not is_table and context.task == "entity" and plain.has_placeholders(stream):
+        return plain.placeholder_table(stream)
     if options.label_first:
         return plain.label_first_table(stream)
     if is_table or not may_be_plain or separated.looks_separated(stream, suffix, context):
@@ -64,7 +66,14 @@ def _separated_or_label_first(stream: TextIO, context: Context) -> TableFile:
     except TreewiseError:
         options = context.options
         is_open = options.labelled and options.model_fields_set <= _OF_ANY_LINES
-        if not (is_open and context.task != "pair" and plain.has_labels_first(stream)):
+        if context.task != "entity" and plain.has_placeholders(stream):
+            cause = "this is aspect sentiment, with $T$ for each aspect"
+            raise TreewiseError(cause, "Pass --task entity.") from None
+        if not (
+            is_open
+            and context.task not in ("pair", GOLD, PREDICTIONS)
+            and plain.has_labels_first(stream)
+        ):
             raise
     context.note("each line is read as a label, a space and the text")
     return plain.label_first_table(stream)

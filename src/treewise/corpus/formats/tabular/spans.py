@@ -7,32 +7,34 @@ from contextlib import suppress
 from itertools import product
 
 from treewise.common.errors import TreewiseError
+from treewise.corpus.formats.marks import PLACEHOLDER, has_marks, unmarked, with_usual_marks
 from treewise.corpus.formats.offsets import COUNTINGS, cuts_a_word, recounted
+from treewise.corpus.formats.tabular.columns import span_names
 from treewise.corpus.formats.tabular.table import Context
-from treewise.corpus.formats.tabular.values import (
-    folded,
-    is_blank,
-    normalized,
-    offset_of,
-    string_of,
-)
+from treewise.corpus.formats.tabular.values import folded, is_blank, offset_of, string_of
 from treewise.corpus.records import Span
+from treewise.corpus.repair import REPAIRED, normalized, repaired
 
 Values = Mapping[str, object]
 Spans = dict[str, Span]
 _NAMES = ("e1", "e2")
-_MARK = re.compile(r"(</?e[12]>)", re.IGNORECASE)
 _FEWEST_ROWS = 3  # that can show how a file counts
 _MOST_OCCURRENCES = 100
+_IF_MEANT = "If the spans are meant to cut words, pass --offsets characters."
 
 
 def spans_of(stored: str, values: Values, context: Context, id: str) -> tuple[str, Spans]:
     """The text without marks, and by name its spans."""
-    if _MARK.search(stored):
-        return _unmarked(stored)
+    if has_marks(stored):
+        return unmarked(stored)
     spans, quotes = _offsets(values), _quotes(values)
+    if PLACEHOLDER in stored and quotes.keys() == {"e1"}:
+        before, *rest = stored.split(PLACEHOLDER)
+        return quotes["e1"].join([before, *rest]), {"e1": (len(before), len(before + quotes["e1"]))}
+    if not spans and not quotes:
+        return unmarked(with_usual_marks(stored, len(span_names(context.task))))
     if not spans:
-        return _by_words(normalized(stored), quotes, context, id)
+        return _by_words(stored, quotes, context, id)
     if counting := context.options.offsets:
         return stored, _converted(stored, spans, counting)
     if all(name in quotes and _occurrences(stored, quotes[name]) for name in spans):
@@ -43,23 +45,6 @@ def spans_of(stored: str, values: Values, context: Context, id: str) -> tuple[st
     if any(not _occurrences(stored, quote) for quote in quotes.values()):  # perhaps a full name
         context.count("rows whose text lacks a span's quoted words, read by their offsets", id)
     return _by_offsets(stored, spans)
-
-
-def _unmarked(marked: str) -> tuple[str, Spans]:
-    pieces = _MARK.split(marked)
-    offsets, length = {}, 0
-    for before, mark in zip(pieces[::2], map(str.lower, pieces[1::2]), strict=False):
-        if mark in offsets:
-            raise TreewiseError(f"the text has {mark} twice", "Give each span a row of its own.")
-        offsets[mark] = length = length + len(before)
-    spans = {}
-    for name in _NAMES:
-        start, end = offsets.get(f"<{name}>"), offsets.get(f"</{name}>")
-        if start is not None and end is not None and start <= end:
-            spans[name] = start, end
-        elif (start, end) != (None, None):
-            raise TreewiseError(f"<{name}> and </{name}> do not pair up", "Correct the marks.")
-    return "".join(pieces[::2]), spans
 
 
 def _offsets(values: Values) -> Spans:
@@ -91,19 +76,25 @@ def _occurrences(text: str, quote: str) -> list[Span]:
     return next(filter(None, whole + found), [])
 
 
-def _by_words(text: str, quotes: dict[str, str], context: Context, id: str) -> tuple[str, Spans]:
-    """Of several occurrences, one span takes the first, and two the nearest without overlap."""
-    found = {name: _occurrences(text, quote) for name, quote in quotes.items()}
+def _by_words(stored: str, quotes: dict[str, str], context: Context, id: str) -> tuple[str, Spans]:
+    """A relation holds between entities, so of their mentions the nearest two will do."""
+    if (text := repaired(stored)) != normalized(stored):
+        context.count(REPAIRED, id)
+    found = {name: _occurrences(text, repaired(quote)) for name, quote in quotes.items()}
     for name, places in found.items():
         if not places:
             cause = f"the text does not have {name}, {quotes[name][:40]!r}"
             raise TreewiseError(cause, "Write it as it stands there, or give its offsets.")
+        if len(places) > 1 and context.task != "relation":
+            raise TreewiseError(
+                f"{quotes[name][:40]!r} occurs more than once, and nothing says which is meant",
+                f"Mark it as <{name}>..</{name}>, or give {name}_start and {name}_end.",
+            )
     if any(len(places) > 1 for places in found.values()):
-        rule = "the nearest two are taken" if len(found) > 1 else "the first is taken"
-        context.count(f"rows where a span's words occur more than once, and {rule}", id)
+        context.count("rows where an entity occurs more than once, and the nearest is taken", id)
 
     def distance(spans: Sequence[Span]) -> tuple[bool, int]:
-        gap = max(start for start, _ in spans) - min(end for _, end in spans) if spans else 0
+        gap = max(start for start, _ in spans) - min(end for _, end in spans)
         return gap < 0, gap
 
     choices = product(*(places[:_MOST_OCCURRENCES] for places in found.values()))
@@ -132,8 +123,20 @@ def _by_offsets(stored: str, spans: Spans) -> tuple[str, Spans]:
             "the offsets could count a CRLF line end as one character or as two",
             "Pass --offsets lf if they count one, or --offsets characters if two.",
         )
-    if not _fit(stored, spans, "characters") and _fit(stored, spans, "utf-16"):
-        raise _miscounted("the offsets cut words", "utf-16")
+    cut = [span for span in spans.values() if cuts_a_word(stored, span)]
+    if _fit(stored, spans, "utf-16") and _converted(stored, spans, "utf-16") != spans:
+        if not _fit(stored, spans, "characters"):
+            raise _miscounted("the offsets cut words", "utf-16")
+        raise TreewiseError(
+            "the offsets could count an emoji as one character or as two",
+            "Pass --offsets utf-16 if they come from a browser, as those of doccano and Label "
+            "Studio do, or else --offsets characters.",
+        )
+    if all(_is_whole_words(repaired(stored), span) for span in spans.values()):
+        remedy = "They fit it without its escapes and tags: give the text as it was marked."
+        raise TreewiseError("the offsets miss the words of the text", f"{remedy} {_IF_MEANT}")
+    if len(cut) > 1:
+        raise _miscounted("the offsets of both spans cut words", None)
     return stored, spans
 
 
@@ -160,7 +163,7 @@ def check_counting(sample: Iterable[Values], context: Context) -> None:
         with suppress(TreewiseError):  # it is told when the row is read
             text, spans = string_of(values.get("text"), "text"), _offsets(values)
             quoted = [name for name, quote in _quotes(values).items() if _occurrences(text, quote)]
-            if spans.keys() - quoted and not _MARK.search(text):
+            if spans.keys() - quoted and not has_marks(text):
                 rows.append((text, spans))
     if context.options.offsets or len(rows) < _FEWEST_ROWS:
         return
@@ -173,9 +176,8 @@ def check_counting(sample: Iterable[Values], context: Context) -> None:
 
 
 def _miscounted(cause: str, likely: str | None) -> TreewiseError:
-    otherwise = "If the spans are meant to cut words, pass --offsets characters."
     if likely is None:
         rule = "They must count characters from 0, with the end not included."
-        return TreewiseError(cause, f"{rule} {otherwise}")
-    remedy = f"They seem to {COUNTINGS[likely].described}: pass --offsets {likely}. {otherwise}"
+        return TreewiseError(cause, f"{rule} {_IF_MEANT}")
+    remedy = f"They seem to {COUNTINGS[likely].described}: pass --offsets {likely}. {_IF_MEANT}"
     return TreewiseError(cause, remedy)

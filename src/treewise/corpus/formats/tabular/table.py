@@ -11,6 +11,8 @@ from treewise.corpus.formats.offsets import CountingName
 from treewise.corpus.formats.request import Count, Options
 
 SAMPLE_ROWS = 200  # how many rows show a file's layout
+# In a task's place, for the files that `score` reads for their ids and labels alone.
+GOLD, PREDICTIONS = "gold", "predictions"
 
 
 class TableOptions(Options):

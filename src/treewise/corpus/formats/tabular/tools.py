@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 from unicodedata import east_asian_width
 
@@ -15,6 +16,7 @@ _ANSWERS = {"accept": "", "reject": "rejected rows", "ignore": "ignored rows"}
 _DUIE = ("subject", "predicate", "object")
 _TRIPLE_LISTS = ("triple_list", "spo_list", "relationMentions")
 _ONE_QUESTION = "If rejected rows are the other class, pass --label-column answer."
+_NOT_ANNOTATED = LeftOut("tasks that were skipped or not annotated")
 
 
 class Mention(NamedTuple):
@@ -59,7 +61,7 @@ def _label_studio(task: Record, _: Context) -> Annotated:
     columns = {"text": next(iter(data.values()))} if len(data) == 1 else dict(data)
     done = [one for one in task["annotations"] if not one.get("was_cancelled")]
     if not done:
-        return Annotated(columns, left_out=LeftOut("tasks that were skipped or not annotated"))
+        return Annotated(columns, left_out=_NOT_ANNOTATED)
     trusted = [one for one in done if one.get("ground_truth")] or done
     first, *others = (_studio_results(one["result"], columns) for one in trusted)
     if any(other != first for other in others):
@@ -77,14 +79,39 @@ def _studio_results(results: Sequence[Record], columns: dict[str, Any]) -> Annot
             ends = result["from_id"], result["to_id"]
             links.append((ends[::-1] if result.get("direction") == "left" else ends, result))
         elif "labels" in value:
-            place = value["start"], value["end"]
-            mentions[result["id"]] = Mention(*place, _only(value["labels"]), value.get("text"))
+            mentions[result["id"]] = _studio_span(value)
         elif "start" not in value:
-            labels += value.get("choices") or [value[key] for key in ("rating",) if key in value]
+            labels += _studio_classes(value)
     relations = [(mentions[a], mentions[b], link.get("labels")) for (a, b), link in links]
     return Annotated(
         columns | {"label": labels}, sorted(mentions.values(), key=str), sorted(relations, key=str)
     )
+
+
+def _studio_classes(value: Record) -> list[Any]:
+    paths = [" > ".join(path) for path in value.get("taxonomy", ())]
+    return value.get("choices") or paths or [value[key] for key in ("rating",) if key in value]
+
+
+def _label_studio_min(task: Record, context: Context) -> Annotated:
+    """Each control has a key of its own, whatever the project calls it."""
+    if context.task == "relation":
+        cause = "Label Studio's JSON-MIN leaves the relations out"
+        raise TreewiseError(cause, "Export the project as JSON.")
+    found = Annotated()
+    if not task.get("annotation_id"):
+        found.left_out = _NOT_ANNOTATED
+    for key, value in task.items():
+        for result in value if isinstance(value, list) else [value]:
+            if isinstance(result, dict) and {"start", "labels"} <= result.keys():
+                found.mentions.append(_studio_span(result))
+            elif isinstance(result, dict) and (classes := _studio_classes(result)):
+                found.columns[key] = classes
+    return found
+
+
+def _studio_span(value: Record) -> Mention:
+    return Mention(value["start"], value["end"], _only(value["labels"]), value.get("text"))
 
 
 def _only(values: Sequence[Any]) -> Any:
@@ -121,7 +148,7 @@ def _prodigy(record: Record, context: Context) -> Annotated:
             (_spacy_span(one["head_span"]), _spacy_span(one["child_span"]), one["label"])
             for one in record.get("relations", ())
         ],
-        LeftOut(reason, _ONE_QUESTION * (answer == "reject")) if reason else None,
+        LeftOut(reason, _ONE_QUESTION if answer == "reject" else "") if reason else None,
     )
 
 
@@ -129,7 +156,15 @@ def _spacy(record: Record, _: Context) -> Annotated:
     scores = record.get("cats") or {}
     labels = [name for name, score in scores.items() if score >= 0.5]
     labels = labels or [f"not {name}" for name in scores if len(scores) == 1]
-    return Annotated({"label": labels}, [*map(_spacy_span, record.get("ents", ()))])
+    groups = record.get("spans") or {}
+    spans = record.get("ents") or groups.get("sc") or [*chain.from_iterable(groups.values())]
+    # With their words, the offsets are known to count as Python does.
+    quoted = (span | {"text": record["text"][span["start"] : span["end"]]} for span in spans)
+    return Annotated({"label": labels}, [*map(_spacy_span, quoted)])
+
+
+def _doccano_intents(record: Record, _: Context) -> Annotated:
+    return Annotated({"label": record["cats"]})
 
 
 def _spert(record: Record, _: Context) -> Annotated:
@@ -196,6 +231,14 @@ def _has(*keys: str) -> Callable[[Record], bool]:
     return lambda record: all(isinstance(record.get(key), list | dict) for key in keys)
 
 
+def _has_cats(kind: type) -> Callable[[Record], bool]:
+    return lambda record: "label" not in record and isinstance(record.get("cats"), kind)
+
+
+def _is_studio_min(record: Record) -> bool:
+    return {"annotation_id", "annotator"} <= record.keys()
+
+
 def _has_doccanos_spans(record: Record) -> bool:
     spans = (record.get(key) for key in ("entities", "label", "labels"))
     firsts = (found[0] for found in spans if found and isinstance(found, list))
@@ -213,8 +256,10 @@ _ALL = ("document", "pair", *WITH_SPANS)
 TOOLS = (
     Tool("Label Studio", _ALL, _has("data", "annotations"), _label_studio),
     Tool("Prodigy", _ALL, _is_prodigys, _prodigy),
-    Tool("spaCy", ("document",), lambda r: "label" not in r and _has("cats")(r), _spacy),
-    Tool("spaCy", ("entity",), _has("ents"), _spacy),
+    Tool("Label Studio (JSON-MIN)", _ALL, _is_studio_min, _label_studio_min),
+    Tool("doccano", ("document",), _has_cats(list), _doccano_intents),
+    Tool("spaCy", ("document",), _has_cats(dict), _spacy),
+    Tool("spaCy", ("entity",), lambda r: _has("ents")(r) or type(r.get("spans")) is dict, _spacy),
     Tool("DyGIE++", WITH_SPANS, lambda r: "doc_key" in r and _has("sentences")(r), _dygie),
     Tool("doccano", WITH_SPANS, _has_doccanos_spans, _doccano),
     Tool("SpERT", WITH_SPANS, _has("tokens", "entities", "relations"), _spert),

@@ -8,6 +8,7 @@ from datetime import date, time, timedelta
 from numbers import Number
 
 from treewise.common.errors import TreewiseError
+from treewise.corpus.repair import normalized
 
 MAX_CHARACTERS = 100_000
 
@@ -31,27 +32,17 @@ def string_of(cell: object, what: str) -> str:
         return string_of(cell.item(), what)  # type: ignore[attr-defined]
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    if not isinstance(cell, str | Number | date | time | timedelta) or cell in (
-        math.inf,
-        -math.inf,
-    ):
-        raise TreewiseError(
-            f"the {what} is {repr(cell)[:40]}, not a string or a finite number", "Correct it."
-        )
+    is_infinite = isinstance(cell, float) and math.isinf(cell)
+    if is_infinite or not isinstance(cell, str | Number | date | time | timedelta):
+        cause = f"the {what} is {repr(cell)[:40]}, not a string or a finite number"
+        raise TreewiseError(cause, "Correct it.")
     string = str(cell)
     if len(string) > MAX_CHARACTERS:
-        raise TreewiseError(
-            f"the {what} has {len(string):,} characters, and the limit is {MAX_CHARACTERS:,}",
-            "Split or shorten it.",
-        )
+        cause = f"the {what} is too long; the limit is {MAX_CHARACTERS:,} characters"
+        raise TreewiseError(cause, "Split or shorten it.")
     if _SURROGATE.search(string):
         raise TreewiseError(f"the {what} holds half of a Unicode character", "Correct it.")
     return string
-
-
-def normalized(string: str) -> str:
-    """One spelling of accents, of line ends and of the space."""
-    return re.sub("\r\n?", "\n", unicodedata.normalize("NFC", string)).replace("\xa0", " ")
 
 
 def name_of(cell: object, what: str) -> str:
