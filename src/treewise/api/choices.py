@@ -1,14 +1,11 @@
 """What the commands tell from a user's file, where `params.yaml` would have to say it."""
 
-import re
 from collections.abc import Collection, Sequence
 
-from treewise.common.tasks import TASKS, MetricName
+from treewise.common.tasks import TASKS
 from treewise.components.kinds import Model
-from treewise.config.defaults import SKEW
 from treewise.config.run import GIVEN
-from treewise.corpus.checks import given_trees, label_counts
-from treewise.corpus.metrics import NULL_CLASSES, is_null
+from treewise.corpus.checks import given_trees
 from treewise.corpus.records import Example
 from treewise.parsing.spacy_models import has_pipeline
 
@@ -26,21 +23,6 @@ def folds(examples: int, seeds: int, margin: float) -> int | None:
     if seeds < 3 or TEST_SHARE * examples >= _EXAMPLES_FOR_A_POINT / margin**2:
         return None
     return next((count for count in (5, 4, 3) if seeds % count == 0), seeds)
-
-
-def metric(task: str, examples: Sequence[Example], format: str = "") -> MetricName:
-    if format == "aspects":  # each has exactly one polarity
-        return "accuracy"
-    if TASKS[task].labels_spans:
-        return "span-f1"
-    labels = label_counts(examples)
-    scored = labels.keys() - {NULL_CLASSES["semeval"]}
-    if all(re.search(r"\((e1,e2|e2,e1)\)$", label) for label in scored):
-        return "semeval"
-    has_null = task == "relation" and any(is_null("tacred", label) for label in labels)
-    if has_null or NULL_CLASSES["tacred"] in labels:
-        return "tacred"
-    return "macro-f1" if max(labels.values()) > SKEW * min(labels.values()) else "accuracy"
 
 
 def parser(language: str, examples: Sequence[Example], models: Collection[type[Model]]) -> str:

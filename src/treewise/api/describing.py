@@ -22,8 +22,13 @@ from treewise.config.data import Dataset, Parser, Source, Vectors
 from treewise.config.layers import Axes, checked, known_settings
 from treewise.config.params import Params
 from treewise.config.run import GIVEN
-from treewise.corpus import metrics
-from treewise.corpus.checks import label_counts, overlap_warnings, warnings
+from treewise.corpus.checks import (
+    check_shared_labels,
+    label_counts,
+    metric_for,
+    overlap_warnings,
+    warnings,
+)
 from treewise.corpus.groups import can_carve_documents, with_documents
 from treewise.corpus.language import identify
 from treewise.corpus.records import Example
@@ -47,6 +52,7 @@ class OwnData:
     title: str
     splits: dict[str, list[Example]]
     format: str  # of the training file
+    negative: str | None  # the class that means no relation, if the user named it
     components: list[str] = field(default_factory=list)  # as `params.yaml` names them
 
     @classmethod
@@ -63,7 +69,7 @@ class OwnData:
                     if by_document:
                         splits |= with_documents({name: splits[name]}, source.format)
         _check(splits, options.task, title_of(data))
-        own = cls(options, title_of(data), splits, formats["train"])
+        own = cls(options, title_of(data), splits, formats["train"], source.negative)
         for component in options.components:
             own.name_of(component)
         return own
@@ -90,8 +96,6 @@ class OwnData:
         entries = (entry for experiment in experiments.values() for entry in experiment["runs"])
         models = [find(Model, entry.partition("+")[0]) for entry in entries]
         parser = _parser(chosen.get("parser") or choices.parser(dataset.language, examples, models))
-        if dataset.metric == "tacred" and (doubt := metrics.null_warning(label_counts(examples))):
-            log.warning(doubt)
         vectors = _vectors(chosen.get("vectors", "" if has_pipeline(dataset.language) else NONE))
         overrides = chosen | {
             "parser": parser.kind if parser else GIVEN,
@@ -121,13 +125,15 @@ class OwnData:
 
     def _dataset(self, test_share: float) -> Dataset:
         options, train = self.options, self.splits["train"]
+        # An aspect that is annotated twice does not make it another task.
+        chosen = options.metric or ("accuracy" if self.format == "aspects" else None)
         files = {name: [f"{name}.jsonl.gz"] for name in self.splits}
         return _valid(
             Dataset,
             title=self.title,
             task=options.task,
             language=options.lang.lower() if options.lang else identify(train),
-            metric=options.metric or choices.metric(options.task, train, self.format),
+            metric=metric_for(options.task, train, chosen, self.negative),
             format="examples",
             source=[Source(folder=DATA, paths=[file for [file] in files.values()])],
             splits=files,
@@ -143,6 +149,7 @@ def _check(splits: Mapping[str, Sequence[Example]], task: str, title: str) -> No
     if len(labels) < 2 and not TASKS[task].labels_spans:
         remedy = "Give at least two classes, or check --label-column."
         raise TreewiseError(f"every example has the label {min(labels)!r}", remedy, file=title)
+    check_shared_labels(splits)
     for warning in warnings(splits["train"], task):
         log.warning("train: %s", warning)
     for name in sorted(splits.keys() - {"train"}):

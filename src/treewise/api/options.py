@@ -16,7 +16,7 @@ SEEDS_TO_ASK, SEEDS_TO_COMPARE = 5, 3
 _READING = (
     *("format", "encoding", "separator", "header", "quoting", "sheet", "skip_bad_rows"),
     *("text_column", "text_b_column", "label_column", "id_column", "group_column", "exact_labels"),
-    *("e1_column", "e2_column", "offsets"),
+    *("e1_column", "e2_column", "offsets", "negative"),
 )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, JsonValue, PositiveInt, model_validator
+from pydantic import Field, JsonValue, PositiveInt, StringConstraints, model_validator
 
 from treewise.common.schema import Name, OneOrMore, Schema
 from treewise.common.tasks import MetricName, TaskName
@@ -48,7 +48,8 @@ class Dataset(Schema):
     """A reader's name, or `control` for a generated corpus."""
     language: str = "en"
     """If it is not given, texts in another language are refused."""
-    metric: MetricName = "accuracy"
+    metric: MetricName | Annotated[str, StringConstraints(pattern="^tacred:.")] = "accuracy"
+    """`tacred:LABEL` is micro-F1 without the class LABEL."""
     source: OneOrMore[Source] = Field(default_factory=list)
     """Downloaded sources are merged into one folder."""
     splits: dict[Name, OneOrMore[str]] = Field(default_factory=dict)

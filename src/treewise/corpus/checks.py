@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
+from treewise.config.defaults import SKEW
 from treewise.corpus.duplicates import grouping
 from treewise.corpus.metrics import NULL_CLASSES, for_labels, negative_class
 from treewise.corpus.records import Example
-
-_SKEW = 3  # the commonest label over the rarest, beyond which accuracy misleads
 
 
 def label_counts(examples: Sequence[Example]) -> Counter[str]:
@@ -40,13 +39,10 @@ def _default_metric(task: str, examples: Sequence[Example], negative: str | None
         return "semeval"
     if TASKS[task].labels_spans:
         return "accuracy"
-    if (
-        negative
-        or NULL_CLASSES["tacred"] in labels
-        or (task == "relation" and negative_class(labels))
-    ):
+    found = task == "relation" and negative_class(labels)
+    if negative or found or NULL_CLASSES["tacred"] in labels:
         return "tacred"
-    return "macro-f1" if max(labels.values()) > _SKEW * min(labels.values()) else "accuracy"
+    return "macro-f1" if max(labels.values()) > SKEW * min(labels.values()) else "accuracy"
 
 
 def check_shared_labels(splits: Mapping[str, Sequence[Example]]) -> None:
