@@ -67,7 +67,7 @@ def test_an_interval_shows_whether_it_covers_zero(interval, text):
     assert str(Number(sum(interval) / 2, "+.1f", interval=interval)).endswith(text)
 
 
-@pytest.mark.parametrize("length", [2, 80])
+@pytest.mark.parametrize("length", [0, 2, 80])
 @pytest.mark.slow
 def test_latex_compiles_whatever_the_text(tmp_path, length, require):
     require(shutil.which("pdflatex"), "needs pdflatex")

@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -102,23 +101,26 @@ def to_latex(table: Table) -> str:
     """A float that shrinks to the line if need be; or, if it is long, a table over pages."""
     caption = _latex_text(table.title)
     notes = [rf"\par\noindent{{\footnotesize {_latex_text(note)}\par}}" for note in table.notes]
-    cells = table.texts.map(_latex_text)
-    groups, _, names = zip(*(column.rpartition("\n") for column in table.columns), strict=True)
-    levels = [groups, names] if any(groups) else [names]
-    cells.columns = pd.MultiIndex.from_arrays([[*map(_latex_text, level)] for level in levels])
-    sides = "".join("r" if table.is_numeric(column) else "l" for column in table.columns)
-    grid = partial(
-        cells.style.hide().to_latex, column_format=sides, hrules=True, multicol_align="c"
-    )
     if len(table.rows) > _ROWS_ON_A_PAGE:
-        pages = grid(environment="longtable", caption=caption)
+        pages = _latex_grid(table, environment="longtable", caption=caption)
         lines = [r"\begingroup\tiny\setlength{\tabcolsep}{2pt}", pages, r"\endgroup", *notes]
     else:
         lines = [
             rf"\begin{{table}}[htbp]\caption{{{caption}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            grid() + r"}\par\smallskip",
+            _latex_grid(table) if table.rows else "None.",
+            r"}\par\smallskip",
             *notes,
             r"\end{table}",
         ]
     return "\n".join([_LATEX_PREAMBLE, *lines]) + "\n"
+
+
+def _latex_grid(table: Table, **options: str) -> str:
+    cells = table.texts.map(_latex_text)
+    groups, _, names = zip(*(column.rpartition("\n") for column in table.columns), strict=True)
+    levels = [groups, names] if any(groups) else [names]
+    cells.columns = pd.MultiIndex.from_arrays([[*map(_latex_text, level)] for level in levels])
+    sides = "".join("r" if table.is_numeric(column) else "l" for column in table.columns)
+    style = cells.style.hide()
+    return style.to_latex(column_format=sides, hrules=True, multicol_align="c", **options).rstrip()
