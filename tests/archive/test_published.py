@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -9,9 +10,12 @@ from support.project import REPOSITORY
 
 from treewise.archive.corpora import Corpora
 from treewise.archive.store import Archive
+from treewise.config.arms import wanted_runs
 from treewise.config.data import Hosts
+from treewise.config.loading import load_params
 from treewise.config.selection import Selection
 from treewise.steps.reference import REFERENCE, publish
+from treewise.training.record import RunRecord
 
 RUNS = REPOSITORY / REFERENCE / "runs"
 RELEASED = REPOSITORY / "tests/stored/figures-2"  # with folds, a carved dev set, and spans
@@ -25,6 +29,23 @@ def test_every_control_repeats_a_published_system_and_no_file_is_large(tmp_path)
     controls = [run for run in runs if run.part in ("control", "untagged")]
     assert {(run.dataset, run.model, run.loss, run.control_of) for run in controls} < systems
     assert max(path.stat().st_size for path in RUNS.parent.rglob("*")) <= 2**20
+
+
+def test_the_open_suite_would_repeat_the_published_runs(tmp_path):
+    archive = Archive(RUNS, Corpora([], Hosts(), tmp_path))
+
+    def row(dataset, run):
+        return dataset, run.model, run.loss, run.variant, repr(run.searched), run.seed
+
+    published = {row(archive.datasets[run.dataset].name, run): run for run in archive.runs()}
+    wanted = wanted_runs(load_params(REPOSITORY, {"suite": "open"}))
+    assert published.keys() <= {row(one.dataset, one) for one in wanted}
+    for one in wanted:
+        if run := published.get(row(one.dataset, one)):
+            assert (one.part, one.control_of) == (run.part, run.control_of)
+            settings = RunRecord.load(Path(run.folder)).settings
+            planned = one.run.described()
+            assert {key: planned.get(key, value) for key, value in settings.items()} == settings
 
 
 @pytest.mark.slow

@@ -143,6 +143,7 @@ def own_rows(folder, labels="ab" * 30, **more):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "model", "folds"),
     [("document", "depgcn-ex", None), ("document", "depgcn-ex", 2), ("entity", "gcn", None)],

@@ -1,8 +1,7 @@
-from treewise.steps.reference import publish
-
 from treewise.common.errors import TreewiseError
 from treewise.steps.jobs import job
 from treewise.steps.layout import Layout
+from treewise.steps.reference import publish
 
 with job(snakemake):
     params, layout = snakemake.params, Layout()
