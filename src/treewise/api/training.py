@@ -13,6 +13,7 @@ from treewise.api.studies import prepared
 from treewise.common.errors import TreewiseError
 from treewise.common.files import atomic_file
 from treewise.config.arms import wanted_runs
+from treewise.migration.runs import adopt_results
 from treewise.serving.predictor import Predictor, load
 from treewise.steps.recipes import Recipe
 from treewise.steps.runner import train_all
@@ -46,6 +47,7 @@ def train(
         )
     with claimed(given, "train") as folder:
         suite = Suite(params, folder / WORK)
+        adopt_results(folder / WORK, [suite])  # an earlier release's run, if it is this one
         [training] = prepared(own, suite)
         _refuse_to_replace(folder, suite, training)
         write_params(folder / WORK, params)

@@ -222,3 +222,14 @@ def init(
     move = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
     print(f"The workflow is in {folder.resolve()}; params.yaml holds its settings. To run it:")
     print(f"  {move}snakemake --cores all results/tables")
+
+
+@app.command()
+@wired
+def upgrade(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="A project or a study.")] = Path(),
+) -> None:
+    """Convert a folder that an earlier release made. Its runs are kept."""
+    from treewise.cli.upgrading import upgrade_folder
+
+    upgrade_folder(folder)

@@ -18,7 +18,7 @@ from treewise.config.params import Params
 
 PARAMS = "params.yaml"
 _SHIPPED = ("workflow/datasets.yaml", "workflow/suites/*.yaml")
-_FORMER_KEYS = ("presets", "by_run", "variants", "carving")
+FORMER_KEYS = ("presets", "by_run", "variants", "carving")
 Location = Sequence[str | int]
 
 
@@ -29,9 +29,9 @@ def load_params(project: Path, config: Mapping[str, Any] | None = None) -> Param
     """
     shipped = [path for pattern in _SHIPPED for path in sorted(project.glob(pattern))]
     files = [project / PARAMS, *shipped]
-    content = _read(files[0])
+    content = read_yaml(files[0])
     for path in shipped:
-        for section, entries in _read(path).items():
+        for section, entries in read_yaml(path).items():
             own = content.get(section) or {}
             if isinstance(own, dict):
                 content[section] = entries | _over(entries, own, section)
@@ -50,7 +50,7 @@ def load_params(project: Path, config: Mapping[str, Any] | None = None) -> Param
     return params
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path) -> dict[str, Any]:
     try:
         content = YAML(typ="safe").load(path.read_bytes())
     except FileNotFoundError:
@@ -102,7 +102,7 @@ def _typed(value: Any) -> Any:
 def _explain(files: list[Path], given: Mapping[str, Any], details: ErrorDetails) -> TreewiseError:
     location = details["loc"]
     key = ".".join(str(step) for step in location if step != "[key]")
-    if details["type"] == "extra_forbidden" and location[-1] in _FORMER_KEYS:
+    if details["type"] == "extra_forbidden" and location[-1] in FORMER_KEYS:
         cause = f"{key} is from an earlier release"
         remedy = "`treewise upgrade .` converts the project; CHANGELOG.md says what changes."
     elif details["type"] == "extra_forbidden":

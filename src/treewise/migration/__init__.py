@@ -1,1 +1,5 @@
 """Brings a project or a study of an earlier release to today's layout."""
+
+from treewise.migration.folders import is_old, is_study, upgrade
+
+__all__ = ["is_old", "is_study", "upgrade"]

@@ -7,6 +7,7 @@ Settings = dict[str, Any]
 
 # The defaults that have changed since. A run that relied on one gets it written out.
 FORMER_DEFAULTS: Settings = {
+    "parser": "spacy",
     "vectors": None,
     "freeze_embeddings": False,
     "vector_scale": None,
