@@ -18,7 +18,9 @@ def test_htnn_halves_its_rate_after_three_stalled_epochs():
 
 
 def test_cgcn_decays_from_its_epoch_whenever_dev_does_not_rise():
-    progress = follow([5, 4, 3, 4, 4, 5], lr_decay=0.9, decay_from=3, decay_against="previous")
+    progress = follow(
+        [5, 4, 3, 4, 4, 5], lr_decay=0.9, decay_patience=1, decay_from=3, decay_against="previous"
+    )
     assert [row["lr"] for row in progress.curve] == pytest.approx([1, 1, 1, 0.9, 0.9, 0.81])
 
 

@@ -132,7 +132,9 @@ def test_bfloat16_is_used_only_where_the_processor_has_it(tmp_path, monkeypatch,
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": able})
     runs = [
-        train_control(tmp_path, "relation", ["depgcn-in+sch"], epochs=1, bfloat16=asked)
+        train_control(
+            tmp_path / str(asked), "relation", ["depgcn-in+sch"], epochs=1, bfloat16=asked
+        )
         for asked in (False, True)
     ]
     (full, _, (exact,)), (half, _, (rounded,)) = map(outcome, runs)
@@ -174,4 +176,4 @@ def test_the_closing_log_line_gives_the_scores_that_the_tables_lead_with(tmp_pat
         for averaging, scores in RunRecord.load(folder).scores.items()
     }
     assert shown["best"] != shown["weights"]
-    assert f"f1 after 3 epochs: {shown['best']}" in caplog.messages
+    assert f"f1: {shown['best']}" in caplog.messages

@@ -36,6 +36,10 @@ def test_parallel_runs_reach_mlflow_once_and_changes_redo_only_what_they_touch(t
         (value,) = results[(results["model"] == model) & (results["seed"] == seed)]["value"]
         assert run.data.metrics["test.best.f1"] == pytest.approx(value, abs=1e-3)
 
+    project.run("snakemake", "--cores", "1", "results/figures")
+    [figures] = client.search_runs([client.get_experiment_by_name("figures").experiment_id])
+    assert any(file.path.endswith(".png") for file in client.list_artifacts(figures.info.run_id))
+
     # Neither the folder's place, Snakemake's own state nor MLflow's store holds anything up.
     trained = project.records()
     project = Project(project.folder.rename(tmp_path / "moved"))
@@ -43,6 +47,8 @@ def test_parallel_runs_reach_mlflow_once_and_changes_redo_only_what_they_touch(t
         shutil.rmtree(project / name)
     (project / "mlflow.db").unlink()
     assert "Nothing to be done" in project.tables()
+    project.run("snakemake", "--report", "report.html", "results/tables")
+    assert "index.html" in (project / "report.html").read_text()
     for _ in range(2):
         project.run("snakemake", "--cores", "1", "track")
     assert sorted(run.info.run_name for run in mlflow_runs(project)[1]) == names

@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,16 @@ MLFLOW_DEFAULTS = {
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
 }
+
+
+def _create(database: Path) -> None:
+    """A kill amid MLflow's migrations would leave a store that never opens."""
+    from mlflow import MlflowClient
+
+    # MLflow pastes the working folder into SQL, where an apostrophe is an error.
+    here = Path.cwd()
+    with atomic_file(database) as partial, chdir(here.anchor if "'" in str(here) else here):
+        MlflowClient(f"{_SQLITE}{partial}").search_experiments()
 
 
 class Tracker:
@@ -73,9 +83,7 @@ class Tracker:
 
             with self._guarded():
                 if self.is_local and not self._database.exists():
-                    # A kill amid MLflow's migrations would leave a store that never opens.
-                    with atomic_file(self._database) as partial:
-                        MlflowClient(f"{_SQLITE}{partial}").search_experiments()
+                    _create(self._database.absolute())
                 self._client = MlflowClient(self.uri)
         return self._client is not None and not self.failed
 

@@ -53,7 +53,9 @@ def _why_no_gpu() -> tuple[str, str]:
 def _tell_once(lack: str, remedy: str) -> None:
     if remedy:
         log.warning("device auto is the CPU, as %s. %s", lack, remedy)
-    elif not lack:
+    elif lack:
+        log.info("device auto is the CPU, as %s", lack)
+    else:
         log.info("device auto is the GPU, %s", torch.cuda.get_device_name())
 
 
