@@ -12,7 +12,7 @@ NAMES = ("Anna", "Omar", "Mei", "Ivan")
 THINGS = ("boat", "piano", "letter", "garden", "bicycle")
 SMALL = (
     *("--vectors", "none", "--tracking-uri", "none", "--set", "lr=0.01", "--set", "dropout=0.0"),
-    *("--set", "embedding_size=16", "--set", "hidden_size=12", "--set", "node_size=16"),
+    *("--set", "embedding_size=16", "--set", "hidden_size=12"),
     *("--set", "head_size=16"),
 )
 
