@@ -54,6 +54,7 @@ datasets:
     splits: {train: "*/Training/*.ann", dev: "*/Validation/*.ann", test: "*/Testing/*.ann"}
     counts: {train: 13462, dev: 1347, test: 1675}
     paper: true
+    official_split: true
     credit: Xu, Wen, Sun and Su (2017)
     terms: none stated
   semeval:
@@ -73,6 +74,7 @@ datasets:
     counts: {train: 8000, test: 2717}
     one_sentence: true
     stands_in_for: TACRED
+    official_split: true
     credit: Hendrickx et al. (2010)
     terms: CC BY 3.0
   sst5:
@@ -87,6 +89,7 @@ datasets:
     splits: {train: "**/train.txt", dev: "**/dev.txt", test: "**/test.txt"}
     counts: {train: 8544, dev: 1101, test: 2210}
     one_sentence: true
+    official_split: true
     credit: Socher et al. (2013)
     terms: none stated
   movie-scale:
@@ -127,6 +130,7 @@ datasets:
     counts: {train: 10000, test: 10000}
     one_sentence: true
     stands_in_for: IFeng
+    official_split: true
     credit: THUCNews, Tsinghua University NLP group
     terms: the repository is MIT
   qqp-10k:
@@ -144,6 +148,7 @@ datasets:
     splits: {train: .data/quora/dev.tsv, test: .data/quora/test.tsv}
     counts: {train: 10000, test: 10000}
     stands_in_for: QQP
+    official_split: true
     credit: &quora-credit Quora; split by Wang, Hamza and Florian (2017)
     terms: Quora's terms
   qqp:
@@ -160,6 +165,7 @@ datasets:
     counts: {train: 384348, dev: 10000, test: 10000}
     shards: 34
     paper: true
+    official_split: true
     credit: *quora-credit
     terms: Quora's terms
   atec-20k:
@@ -180,6 +186,7 @@ datasets:
     one_sentence: true
     shards: 3
     stands_in_for: LCQMC
+    official_split: true
     credit: Ant Financial, ATEC 2018
     terms: none stated
   ewt-srl: &ewt
@@ -203,6 +210,7 @@ datasets:
     counts: {train: 12542, dev: 1974, test: 2062}
     one_sentence: true
     stands_in_for: CoNLL-2012 SRL
+    official_split: true
     credit: PropBank; UD English EWT (Silveira et al., 2014)
     terms: CC BY-SA 4.0
   ewt-src: {<<: *ewt, title: EWT SRC, task: role, stands_in_for: CoNLL-2012 SRC}
@@ -223,6 +231,7 @@ datasets:
     counts: {train: 10224, dev: 1575, test: 1464, test2: 1334}
     one_sentence: true
     stands_in_for: CoNLL-2012 NEL
+    official_split: true
     credit: GUM (Zeldes, 2017) and its annotators; OntoGUM (Zhu, Pradhan and Zeldes, 2021)
     terms: annotations CC BY 4.0; some texts are non-commercial
   gum-coref: {<<: *gum, title: GUM COREF, task: coref, stands_in_for: CoNLL-2012 COREF}
@@ -239,6 +248,7 @@ datasets:
       sha256: b61686284eaf52c0239b83f7668a755c60210c71e1ef7f8480ef7988097152ab
     splits: {train: "**/train.xml", dev: "**/val.xml", test: "**/test.xml"}
     counts: {train: 4297, dev: 500, test: 500}  # sentences, with 11,186, 1,332 and 1,336 aspects
+    official_split: true
     credit: Jiang, Chen, Xu, Ao and Yang (2019)
     terms: Apache-2.0
   ddi:
@@ -259,6 +269,7 @@ datasets:
     splits: {train: DDICorpus-2013.zip, test: DDICorpus-2013.zip}
     counts: {train: 27792, test: 5716}
     one_sentence: true
+    official_split: true
     credit: Herrero-Zazo, Segura-Bedmar, Martínez and Declerck (2013)
     terms: CC BY-NC 4.0
   cola:
@@ -281,6 +292,7 @@ datasets:
       {train: "**/in_domain_train.tsv", dev: "**/in_domain_dev.tsv", test: "**/out_of_domain_dev.tsv"}
     counts: {train: 8551, dev: 527, test: 516}
     one_sentence: true
+    official_split: true
     credit: Warstadt, Singh and Bowman (2019); tested on their out-of-domain dev set
     terms: its makers expect research use to be fair use
 
@@ -299,6 +311,7 @@ datasets:
     one_sentence: true
     shards: 13
     paper: true
+    official_split: true
     credit: Zhang et al. (2017)
     terms: LDC licence
   imdb:
@@ -319,6 +332,7 @@ datasets:
     counts: {train: 67426, dev: 8381, test: 9112}
     shards: 107
     paper: true
+    official_split: true
     credit: Diao et al. (2014); Tang, Qin and Liu (2015)
     terms: as its distributors set them
   ifeng:
@@ -336,6 +350,7 @@ datasets:
     counts: {train: 799994, test: 50000}  # the paper's 719,995 + 79,999 for dev
     shards: 140
     paper: true
+    official_split: true
     credit: Zhang and LeCun (2017)
     terms: research use
   lcqmc:
@@ -353,6 +368,7 @@ datasets:
     one_sentence: true
     shards: 12
     paper: true
+    official_split: true
     credit: Liu et al. (2018)
     terms: by application
   conll2012-srl: &conll2012
@@ -373,6 +389,7 @@ datasets:
     one_sentence: true
     shards: 6
     paper: true
+    official_split: true
     credit: Pradhan et al. (2012)
     terms: LDC licence
   conll2012-nel: {<<: *conll2012, title: CoNLL-2012 NEL, task: entity}
@@ -391,5 +408,6 @@ datasets:
     one_sentence: true
     shards: 4
     paper: true
+    official_split: true
     credit: Carreras and Màrquez (2005)
     terms: LDC licence

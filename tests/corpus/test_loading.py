@@ -40,15 +40,11 @@ def test_a_count_may_include_the_empty_rows(loaded, count):
     assert corpus.notes == ["dev: skipped rows with an empty text: 1 (again[1].txt:2)"]
 
 
-def test_another_count_is_only_noted_for_a_supplied_folder(loaded):
-    corpus = loaded(counts={"train": 21}, source={"folder": "mine"})
-    assert "train: 20 examples were read where 21 are expected" in corpus.notes
-
-
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"counts": {"train": 21}}, "a.tsv: in the split 'train', 20 examples"),
+        ({"counts": {"train": 21}, "source": {"folder": "mine"}}, "where 21 are expected"),
         ({"counts": {"dev": 2}}, "`counts` names 'dev'"),
         ({"splits": {"test": "a.tsv"}}, "no training files"),
         ({"splits": {"train": "*.csv"}}, r"no file matches \*.csv"),

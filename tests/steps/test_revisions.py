@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from support.components import MODELS
-from support.distributed import project_datasets, write_supplied_datasets
+from support.distributed import SIZE, project_datasets, write_supplied_datasets
 from support.parsers import spacy_settings
 from support.training import train_control
 
@@ -57,7 +57,7 @@ def test_read(tmp_path):
     for name, dataset in project_datasets().items():
         folder = tmp_path / "data" / ("conll2012" if dataset.format == "conll2012" else name)
         if dataset.synthetic or folder.exists():
-            as_released = dataset.model_copy(update={"counts": {}})
+            as_released = dataset.model_copy(update={"counts": dict.fromkeys(dataset.counts, SIZE)})
             splits = load(as_released, folder).splits
             shown = repr([splits, cut_down(splits["train"], 5)])
             output[name] = digest(shown.replace(", group=''", ""))  # release 1 had no such field

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support.distributed import write_supplied_datasets
+from support.distributed import SIZE, write_supplied_datasets
 from support.parsers import spacy_settings
 from support.project import Project, shipped_params
 
@@ -27,7 +27,7 @@ def test_every_table_of_both_papers(tmp_path, require, small_transformer, monkey
     for name, source in write_supplied_datasets(folder).items():
         params["datasets"][name]["source"] = source
     for dataset in params["datasets"].values():
-        dataset["shards"] = 1
+        dataset |= {"shards": 1, "counts": dict.fromkeys(dataset.get("counts", ()), SIZE)}
     params["suite"], params["tracking"] = "paper", {"uri": None}
     params["overrides"] = SMALL | {"transformer": small_transformer}
     params["parsers"]["spacy-en"] = spacy_settings(require).model_dump()

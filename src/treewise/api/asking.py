@@ -1,5 +1,6 @@
 """`treewise.ask`: the experiment that says whether syntax helps, on a user's data."""
 
+from dataclasses import replace
 from typing import Any
 
 from treewise.api import choices
@@ -43,6 +44,8 @@ def ask(
     settings: dict[str, Any] = {"seeds": list(range(given.seed, given.seed + seeds))}
     if folds not in (None, 1):
         settings["folds"] = folds
+        if "dev" in own.splits:  # where ids clash, folds would rename those of train too
+            own.splits["dev"] = [replace(e, id=f"dev/{e.id}") for e in own.splits["dev"]]
     experiments = {
         own.name: {
             "runs": ["majority", "linear", treatment],

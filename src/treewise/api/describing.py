@@ -4,7 +4,7 @@ import inspect
 import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,11 +26,10 @@ from treewise.corpus.checks import (
     check_shared_labels,
     label_counts,
     metric_for,
-    overlap_warnings,
     warnings,
 )
-from treewise.corpus.groups import can_carve_documents, with_documents
-from treewise.corpus.language import identify
+from treewise.corpus.groups import FEW_DOCUMENTS, document_of, has_few_documents
+from treewise.corpus.language import check_splits, identify
 from treewise.corpus.records import Example
 from treewise.corpus.storage import write_records
 from treewise.corpus.userfiles import opened, title_of
@@ -52,24 +51,25 @@ class OwnData:
     title: str
     splits: dict[str, list[Example]]
     format: str  # of the training file
+    has_few_documents: bool
     negative: str | None  # the class that means no relation, if the user named it
     components: list[str] = field(default_factory=list)  # as `params.yaml` names them
 
     @classmethod
     def read(cls, data: Data, options: Options) -> "OwnData":
-        splits, formats, by_document = {}, {}, False
+        splits, format, is_few = {}, "", False
         for name, given in {"train": data, "dev": options.dev, "test": options.test}.items():
             if given is not None:
                 with opened(given, options.reading) as source:
                     if options.metric == "positive-f1":
                         source = source.with_class_numbers()
-                    splits[name], formats[name] = source.labelled(options.task), source.format
-                    if name == "train":
-                        by_document = can_carve_documents(splits[name], source.format, log.warning)
-                    if by_document:
-                        splits |= with_documents({name: splits[name]}, source.format)
+                    splits[name] = source.labelled(options.task)
+                if name == "train":
+                    format, is_few = source.format, has_few_documents(splits[name], source.format)
+                if not is_few:
+                    splits[name] = _in_documents(splits[name], source.format, name)
         _check(splits, options.task, title_of(data))
-        own = cls(options, title_of(data), splits, formats["train"], source.negative)
+        own = cls(options, title_of(data), splits, format, is_few, source.negative)
         for component in options.components:
             own.name_of(component)
         return own
@@ -125,6 +125,10 @@ class OwnData:
 
     def _dataset(self, test_share: float) -> Dataset:
         options, train = self.options, self.splits["train"]
+        language = options.lang.lower() if options.lang else identify(train)
+        if not options.lang:
+            remedy = f"Take the other texts out, or pass --lang {language} to parse all as one."
+            check_splits(self.splits, language, remedy)
         # An aspect that is annotated twice does not make it another task.
         chosen = options.metric or ("accuracy" if self.format == "aspects" else None)
         files = {name: [f"{name}.jsonl.gz"] for name in self.splits}
@@ -132,16 +136,25 @@ class OwnData:
             Dataset,
             title=self.title,
             task=options.task,
-            language=options.lang.lower() if options.lang else identify(train),
+            language=language,
             metric=metric_for(options.task, train, chosen, self.negative),
             format="examples",
             source=[Source(folder=DATA, paths=[file for [file] in files.values()])],
             splits=files,
+            options={FEW_DOCUMENTS: True} if self.has_few_documents else {},
             columns={key: options.reading[key] for key in _COLUMNS if key in options.reading},
             carve={"test": test_share} if test_share and "test" not in files else {},
             one_sentence=options.task == "relation",  # so that a path joins the two entities
             shards=1,
         )
+
+
+def _in_documents(examples: list[Example], format: str, split: str) -> list[Example]:
+    """With their documents as groups. Each folder may have a `1.ann`, which is another document."""
+    if not document_of(examples[0], format):
+        return examples
+    prefix = "" if split == "train" else f"{split}/"
+    return [replace(e, group=e.group or prefix + document_of(e, format)) for e in examples]
 
 
 def _check(splits: Mapping[str, Sequence[Example]], task: str, title: str) -> None:
@@ -156,8 +169,6 @@ def _check(splits: Mapping[str, Sequence[Example]], task: str, title: str) -> No
         if unseen := label_counts(splits[name]).keys() - labels.keys():
             count, first = len(unseen), min(unseen)
             log.warning("%s: Labels that train lacks: %d, such as %r.", name, count, first)
-    for warning in overlap_warnings(splits):
-        log.warning(warning)
 
 
 def _check_used(chosen: Mapping[str, Any], params: Params) -> None:

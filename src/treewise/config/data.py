@@ -62,8 +62,11 @@ class Dataset(Schema):
     """Splits to sample from `train`, stratified, with their shares. `dev` defaults to 0.1."""
     split_ids: str | None = None
     """A file, relative to the working folder, that fixes the carved splits and the folds."""
+    official_split: bool = False
+    """Published scores rest on these splits, so keep them as they are. Otherwise the examples that
+    repeat a held-out one are left out of `train` and `dev`."""
     counts: dict[Name, PositiveInt] = Field(default_factory=dict)
-    """Examples expected in each split as read, before carving."""
+    """Examples expected in each split as read, before carving. Another number is an error."""
     one_sentence: bool = False
     """Parse each text as a single sentence."""
     shards: PositiveInt = 2

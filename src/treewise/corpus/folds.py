@@ -14,9 +14,16 @@ FOLDS_FILE = "folds.json.gz"
 Splits = dict[str, list[Example]]
 
 
-def draw_folds(splits: Mapping[str, list[Example]], format: str, count: int) -> list[Ids]:
-    """For each fold, the ids of its dev set and of its test set."""
+def draw_folds(
+    splits: Mapping[str, list[Example]], format: str, count: int, keeps_dev: bool = False
+) -> list[Ids]:
+    """For each fold, the ids of its dev set and of its test set. A dev set that is kept is that of
+    every fold, and is never trained or tested on."""
     pool, tested = pooled(with_documents(splits, format))
+    dev = []
+    if keeps_dev:
+        start, end = len(splits["train"]), len(splits["train"]) + len(splits["dev"])
+        pool, dev = pool[:start] + pool[end:], pool[start:end]
     numbers = groups_of(pool)
     group_of = {example.id: number for example, number in zip(pool, numbers, strict=True)}
     has_classes = all(len(e.instances) == 1 for e in pool) and len(label_counts(pool)) > 1
@@ -26,9 +33,10 @@ def draw_folds(splits: Mapping[str, list[Example]], format: str, count: int) -> 
             check_classes(f"fold {number} of {count}", test)
     folds = []
     for number, test in enumerate(tests, 1):
-        taken = {example.id for example in test}
-        rest = [example for example in pool if example.id not in taken]
-        dev = carve(rest, {"dev": DEV_SHARE}, [group_of[example.id] for example in rest])["dev"]
+        if not keeps_dev:
+            taken = {example.id for example in test}
+            rest = [example for example in pool if example.id not in taken]
+            dev = carve(rest, {"dev": DEV_SHARE}, [group_of[e.id] for e in rest])["dev"]
         if has_classes:
             check_classes(f"the dev set of fold {number}", dev)
         folds.append({"dev": [e.id for e in dev], tested: [e.id for e in test]})

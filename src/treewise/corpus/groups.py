@@ -1,7 +1,7 @@
 """The groups of examples that are not independent, which are carved and resampled as wholes."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from treewise.corpus.storage import read_examples, read_splits
 # For the formats whose ids begin with the document: how many fields follow it.
 _AFTER_DOCUMENT = {"brat": 1, "ddi": 1, "ewt": 1, "gum": 1, "conll2012": 2}
 _FEWEST_DOCUMENTS = 10
+FEW_DOCUMENTS = "few_documents"  # an option of the format `examples`, whose ids show no document
 
 
 def document_of(example: Example, format: str) -> str:
@@ -19,16 +20,12 @@ def document_of(example: Example, format: str) -> str:
     return example.id.rsplit(":", _AFTER_DOCUMENT[format])[0] if format in _AFTER_DOCUMENT else ""
 
 
-def can_carve_documents(train: Sequence[Example], format: str, note: Callable[[str], None]) -> bool:
-    """A corpus of a few long documents has to be carved within them, and is told so."""
+def has_few_documents(train: Sequence[Example], format: str) -> bool:
+    """A corpus of a few long documents has to be carved within them."""
     sizes = Counter(document_of(example, format) for example in train)
-    if "" in sizes or (len(sizes) >= _FEWEST_DOCUMENTS and 2 * max(sizes.values()) <= len(train)):
-        return True
-    note(
-        f"train: its {len(sizes):,} document(s) are too few or too uneven to keep apart, so carved "
-        "splits share documents, which may flatter their scores."
-    )
-    return False
+    if "" in sizes:
+        return False
+    return len(sizes) < _FEWEST_DOCUMENTS or 2 * max(sizes.values()) > len(train)
 
 
 def with_documents(splits: Mapping[str, list[Example]], format: str) -> dict[str, list[Example]]:

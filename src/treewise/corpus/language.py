@@ -1,7 +1,7 @@
 """Which language texts are in."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from math import ceil
 from typing import Any
@@ -50,6 +50,14 @@ def check_language(examples: Sequence[Example], language: str, remedy: str = "")
             f"the texts should be in the language {language!r}, but are {shares}",
             remedy or "Correct the dataset's `language`, or take the other texts out.",
         )
+
+
+def check_splits(splits: Mapping[str, Sequence[Example]], language: str, remedy: str) -> None:
+    for name, examples in splits.items():
+        try:
+            check_language(examples, language, remedy)
+        except TreewiseError as error:
+            raise error.at(name) from None
 
 
 def _sample(examples: Sequence[Example]) -> list[str]:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from treewise.common.errors import TreewiseError
@@ -13,7 +13,8 @@ from treewise.corpus.decoding import encoding_notes
 from treewise.corpus.duplicates import grouping
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.request import Request
-from treewise.corpus.groups import can_carve_documents, document_of, with_documents
+from treewise.corpus.groups import FEW_DOCUMENTS, document_of, has_few_documents, with_documents
+from treewise.corpus.leaks import without_repeats
 from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
 from treewise.corpus.split_ids import SplitIds, split_by_ids
@@ -29,7 +30,9 @@ _MANY_PAIRS = 10_000  # in a smaller corpus, an ordinary document is more than t
 class Corpus:
     splits: dict[str, list[Example]]  # train, dev, then the test sets
     notes: list[str]  # whatever was dropped, realigned, skipped or carved
-    uncarved: list[Example]  # the train split as it was read
+    uncarved: list[Example]  # the train split before others were carved from it
+    has_few_documents: bool = False  # so that splits and folds are drawn within them
+    left_out: list[str] = field(default_factory=list)  # the notes on repeats, which must be seen
 
 
 def load(dataset: Dataset, root: Path) -> Corpus:
@@ -42,14 +45,22 @@ def load(dataset: Dataset, root: Path) -> Corpus:
     notes: list[str] = []
     splits = {name: _read_split(dataset, root, name, notes) for name in dataset.splits}
     shares = carved_shares(dataset)
+    left_out: list[str] = []
+    if not dataset.official_split:
+        splits = without_repeats(splits, dataset.format, left_out.append)
     train = splits["train"]
+    is_few = bool(dataset.options.get(FEW_DOCUMENTS)) or has_few_documents(train, dataset.format)
+    if shares and is_few:
+        notes.append("train: its documents are too few or too uneven, so it is carved within them")
     if dataset.split_ids:
         splits |= _carved_by_ids(train, shares, Path(dataset.split_ids))
-    notes += overlap_warnings(with_documents(splits, dataset.format))
+    if dataset.split_ids or dataset.official_split:
+        notes += overlap_warnings(with_documents(splits, dataset.format))
     if shares and not dataset.split_ids:
-        splits |= _carved_by_groups(train, shares, dataset.format, notes)
+        splits |= _carved_by_groups(train, shares, "" if is_few else dataset.format, notes)
     notes += [f"{name}: {len(splits[name]):,} examples sampled from train" for name in shares]
-    return Corpus({name: splits[name] for name in ("train", "dev", *splits)}, notes, train)
+    ordered = {name: splits[name] for name in ("train", "dev", *splits)}
+    return Corpus(ordered, left_out + notes, train, is_few, left_out)
 
 
 def carved_shares(dataset: Dataset) -> dict[str, float]:
@@ -71,7 +82,6 @@ def _carved_by_ids(
 def _carved_by_groups(
     train: list[Example], shares: dict[str, float], format: str, notes: list[str]
 ) -> dict[str, list[Example]]:
-    format = format if can_carve_documents(train, format, notes.append) else ""
     found = grouping(train, [example.group or document_of(example, format) for example in train])
     sizes = Counter(found.numbers).values()
     if len(sizes) < len(train):
@@ -118,7 +128,7 @@ def _read_split(dataset: Dataset, root: Path, split: str, notes: list[str]) -> l
     def note(message: str) -> None:
         notes.append(f"{split}: {message}")
 
-    files = _files(root, split, dataset.splits[split], note)
+    files = _files(dataset, root, split, note)
     if "encoding" not in dataset.options:
         for guess in encoding_notes(files):
             note(guess)
@@ -140,25 +150,29 @@ def _read_split(dataset: Dataset, root: Path, split: str, notes: list[str]) -> l
         )
     expected = dataset.counts.get(split, len(examples))
     if expected not in (len(examples), len(examples) + len(request.empty_rows)):
-        mismatch = f"{len(examples):,} examples were read where {expected:,} are expected"
-        # Editions of a licensed corpus differ; a pinned download cannot.
-        if all(source.folder is None for source in dataset.source):
-            raise TreewiseError(
-                f"in the split {split!r}, {mismatch}",
-                "Check the files, or correct `counts`.",
-                file=place,
-            )
-        note(mismatch)
+        raise TreewiseError(
+            f"in the split {split!r}, {len(examples):,} examples were read where {expected:,} are "
+            "expected",
+            "Check the files. For another edition of the corpus, add a dataset of your own with "
+            "its `counts`, and without `paper`.",
+            file=place,
+        )
     return examples
 
 
-def _files(root: Path, split: str, patterns: list[str], note: Callable[[str], None]) -> list[Path]:
+def _files(dataset: Dataset, root: Path, split: str, note: Callable[[str], None]) -> list[Path]:
     files = []
-    for pattern in patterns:
+    for pattern in dataset.splits[split]:
         wanted, _, substitute = pattern.partition(_OTHERWISE)
         found = matching_files(root, wanted)
         if not found and substitute and (found := matching_files(root, substitute)):
-            note(f"no file matches {wanted}, so {substitute} was read, which may be another set")
+            if split not in dataset.counts:
+                raise TreewiseError(
+                    f"no file matches {wanted}, and {substitute} may be another set",
+                    f"Add the files, or give the size of {split!r} in `counts` to check it by.",
+                    file=root,
+                )
+            note(f"no file matches {wanted}, so {substitute} was read, and its count checked")
         if not found:
             raise TreewiseError(
                 f"no file matches {pattern}, which the split {split!r} needs",

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
-from treewise.config.data import Dataset
+from treewise.config.data import Dataset, splits_for_testing
 from treewise.corpus.checks import label_counts
 from treewise.corpus.folds import FOLDS_FILE, Splits, draw_folds, write_folds
 from treewise.corpus.groups import pooled
+from treewise.corpus.leaks import is_from_templates
 from treewise.corpus.loading import load
 from treewise.corpus.split_ids import REMEDY, Ids, SplitIds
 from treewise.corpus.splitting import check_classes, cut_down
@@ -35,7 +36,10 @@ def write_corpus(
         if name != "train" and not TASKS[dataset.task].labels_spans:
             check_classes(f"the split {name!r}", examples)
     notes = list(corpus.notes)
-    fold_ids = _fold_ids(dataset, splits, bool(limit), folds, notes) if folds else []
+    fold_ids = _fixed_folds(dataset, splits, bool(limit), folds, notes) if folds else []
+    if folds and not fold_ids:
+        format = "" if corpus.has_few_documents else dataset.format
+        fold_ids = draw_folds(splits, format, folds, keeps_dev="dev" in dataset.splits)
 
     (folder / "corpus.json").unlink(missing_ok=True)  # it says that the other files are whole
     for name, examples in splits.items():
@@ -46,18 +50,21 @@ def write_corpus(
         (folder / FOLDS_FILE).unlink(missing_ok=True)
     counts = {name: len(examples) for name, examples in splits.items()}
     for note in notes:
-        log.info(note)
+        log.log(logging.WARNING if note in corpus.left_out else logging.INFO, note)
     log.info("read %s", ", ".join(f"{count:,} {name}" for name, count in counts.items()))
     train = splits["train"] if "train" in limit else corpus.uncarved
     training = {"size": len(train), "labels": dict(label_counts(train))}
-    write_summary(folder, counts, notes, sha256, training)
+    shares_documents = corpus.has_few_documents and bool(folds or splits_for_testing(dataset.carve))
+    from_templates = not dataset.synthetic and is_from_templates(train)
+    write_summary(folder, counts, notes, sha256, training, shares_documents, from_templates)
 
 
-def _fold_ids(
+def _fixed_folds(
     dataset: Dataset, splits: Splits, is_cut_down: bool, count: int, notes: list[str]
 ) -> list[Ids]:
+    """Those of the dataset's file of ids, if it has so many."""
     if dataset.split_ids is None:
-        return draw_folds(splits, dataset.format, count)
+        return []
     fixed = SplitIds.load(Path(dataset.split_ids)).folds
     pool, tested = pooled(splits)
     if len(fixed) == count:
@@ -71,4 +78,4 @@ def _fold_ids(
         notes.append(
             f"the folds are newly drawn: {dataset.split_ids} has {len(fixed)} of other sizes"
         )
-    return draw_folds(splits, dataset.format, count)
+    return []

@@ -11,14 +11,22 @@ from typing import Any
 from treewise.common.files import atomic_file, damaged, read_json, write_json
 from treewise.corpus.records import Example, Instance, Text, Tree
 
-FORMAT_VERSION = 3  # 2: examples may have a group; 3: the summary has `training`
+FORMAT_VERSION = 3  # 2: examples may have a group; 3: the summary has `training` and its flags
 
 
 def write_summary(
-    folder: Path, counts: dict[str, int], notes: list[str], sha256: str, training: dict[str, Any]
+    folder: Path,
+    counts: dict[str, int],
+    notes: list[str],
+    sha256: str,
+    training: dict[str, Any],
+    shares_documents: bool = False,  # the test examples, with those that are trained on
+    from_templates: bool = False,
 ) -> None:
     """Written after the splits, it says that the corpus is whole, and in which format."""
+    content: dict[str, Any]
     content = {"splits": counts, "notes": notes, "sha256": sha256, "training": training}
+    content |= {"shares_documents": shares_documents, "from_templates": from_templates}
     write_json(folder / "corpus.json", content, FORMAT_VERSION)
 
 

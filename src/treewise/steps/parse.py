@@ -46,12 +46,12 @@ def parse(
     recipe = Recipe(folder, parsing.settings(), [examples, parser])
     if not recipe.begin():
         return
-    from treewise.corpus.language import check_language
+    from treewise.corpus.language import check_splits
     from treewise.parsing.cached import cached_parses, read_parses
 
     splits = read_splits(examples)
     if parsing.checks_language:
-        check_language(splits["train"], parsing.language, "Give the dataset its `language`.")
+        check_splits(splits, parsing.language, "Give the dataset its `language`.")
     named = _distinct_texts(splits)
     texts = list(named)[shard - 1 :: parsing.shards]
     key = digest([parsing.method(), checksum_of(parser), step_version("parse")])[:12]

@@ -11,7 +11,7 @@ from treewise.steps.recipes import Recipe, checksum_of
 from treewise.steps.versions import step_version
 
 # What a dataset's examples depend on, besides its files.
-_READ_KEYS = {"task", "format", "splits", "options", "carve", "counts"}
+_READ_KEYS = {"task", "format", "splits", "options", "carve", "counts", "official_split"}
 
 
 @dataclass(frozen=True)

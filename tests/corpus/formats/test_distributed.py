@@ -6,6 +6,7 @@ import pytest
 from support.distributed import SIZE, project_datasets, write_supplied_datasets
 from support.reading import shown
 
+from treewise.common.errors import TreewiseError
 from treewise.config.data import Hosts, Source
 from treewise.corpus.loading import load
 from treewise.corpus.records import ROOT
@@ -28,8 +29,11 @@ def corpus(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     in_place_of_downloads = write_supplied_datasets(tmp_path)
 
-    def loaded(name):
+    def loaded(name, counts=None):
         dataset = DATASETS[name]
+        dataset = dataset.model_copy(
+            update={"counts": counts or dict.fromkeys(dataset.counts, SIZE)}
+        )
         if name in in_place_of_downloads:
             own = {"source": [Source(**in_place_of_downloads[name])], "split_ids": None}
             dataset = dataset.model_copy(update=own)
@@ -45,7 +49,7 @@ def test_every_example_is_read(corpus, name):
     assert sum(map(len, splits.values())) == SIZE * len(DATASETS[name].splits)
 
 
-def test_tacred_keeps_its_annotation_and_reports_the_other_count(corpus):
+def test_tacred_keeps_its_annotation_and_another_count_is_refused(corpus):
     tacred = corpus("tacred")
     example = tacred.splits["train"][0]
     assert shown(example) == [("per:title", "Mira", "the bridge")]
@@ -53,7 +57,8 @@ def test_tacred_keeps_its_annotation_and_reports_the_other_count(corpus):
     text = example.texts[0]
     assert (text.pos[1], text.ner[0], text.deprels[0]) == ("VBD", "PERSON", "nsubj")
     assert text.heads == tacred.splits["dev"][0].texts[0].heads == (1, ROOT, 3, 1, 6, 6, 3, 1)
-    assert "train: 16 examples were read where 68,124 are expected" in tacred.notes
+    with pytest.raises(TreewiseError, match="16 examples were read where 68,124 are expected"):
+        corpus("tacred", DATASETS["tacred"].counts)
 
 
 def test_imdb_has_sentences_and_real_brackets(corpus):
@@ -107,14 +112,18 @@ def test_conll2005_has_two_test_sets_with_and_without_senses(corpus):
     assert [len(splits[name][0].instances) for name in ("wsj", "brown")] == [5, 5]
 
 
-def test_conll2012_is_tested_on_the_shared_tasks_set_or_says_that_it_is_not(corpus, tmp_path):
+def test_conll2012_is_tested_on_the_shared_tasks_set_or_on_one_of_its_size(corpus, tmp_path):
     def tested():
         loaded = corpus("conll2012-srl")
         documents = {example.id.split(":")[0] for example in loaded.splits["test"]}
-        return documents, any("may be another set" in note for note in loaded.notes)
+        return documents, any("its count checked" in note for note in loaded.notes)
 
     data = tmp_path / "data/conll2012/conll-2012/v4/data"
     assert tested() == ({"nw/made/00/test_0001"}, True)
+    with pytest.raises(TreewiseError, match="where 9,479 are expected"):
+        corpus("conll2012-srl", DATASETS["conll2012-srl"].counts)
+    with pytest.raises(TreewiseError, match="may be another set"):
+        corpus("conll2012-srl", {"train": SIZE})
     [file] = shutil.copytree(data / "test", data / "conll-2012-test").rglob("*gold_conll")
     file.write_text(file.read_text().replace("test_0001", "shared_0001"))
     assert tested() == ({"nw/made/00/shared_0001"}, False)

@@ -8,7 +8,11 @@ from treewise.corpus.records import Example
 from treewise.corpus.storage import read_examples
 
 
+class ExamplesOptions(Options):
+    few_documents: bool = False  # they came from too few documents to have those as their groups
+
+
 def read(request: Request) -> Iterator[Example]:
-    request.accept(Options, *TASKS)
+    request.accept(ExamplesOptions, *TASKS)
     for path in request.files:
         yield from read_examples(path)
