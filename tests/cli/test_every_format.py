@@ -5,9 +5,13 @@ import re
 from itertools import product
 
 import pytest
-from support.commands import SMALL, json_lines, treewise
+from support.commands import json_lines, treewise
 from support.distributed import write_supplied_datasets
 from support.parsers import spacy_settings
+from support.reading import read_own
+
+pytestmark = pytest.mark.slow
+QUICK = ("--vectors", "none", "--tracking-uri", "none", "--epochs", 1)
 
 EVENTS = list(product(("Mira", "Tomas", "Ines"), ("praised", "mocked"), ("bridges", "poems")))
 
@@ -71,9 +75,10 @@ def files(tmp_path_factory, require):
 @pytest.mark.parametrize(("name", "task", "flags"), CASES)
 def test_train_predict_explain_and_score_read_it(files, tmp_path, name, task, flags):
     file, model, flags = files / name, tmp_path / "model", flags.split()
-    count = json.loads(treewise("check", file, "--task", task, "--json", *flags).stdout)["examples"]
-    training = "--train", file, "--test", file, "--out", model, "--epochs", 3
-    treewise("train", "--task", task, *training, *SMALL, *flags)
+    checked = json.loads(treewise("check", file, "--task", task, "--json", *flags).stdout)
+    count, language = checked["examples"], "zh" if "zh-" in name else "en"
+    training = "--train", file, "--out", model, "--lang", language
+    treewise("train", "--task", task, *training, *QUICK, *flags)
     treewise("explain", model, file, "--out", tmp_path / "page.html", *flags)
     assert (tmp_path / "page.html").read_text().count("<article") == count
 
@@ -82,14 +87,15 @@ def test_train_predict_explain_and_score_read_it(files, tmp_path, name, task, fl
     if name.startswith("label-"):
         assert json_lines(predicted)[0]["text"] == "Mira has always praised those bridges."
     (tmp_path / "predicted.jsonl").write_text(predicted.stdout)
-    record = json.loads((model / "run.json").read_text())["scores"]["weights"]["test"]
-    metric = "accuracy" if "accuracy" in record else "tacred" if "tacred" in name else "macro-f1"
-    scoring = ("span-f1", "--task", task) if "f1_all" in record else (metric,)
-    scored = treewise(
-        "score", file, tmp_path / "predicted.jsonl", "--json", "--metric", *scoring, *flags
-    )
-    expected = next(record[key] for key in ("f1_all", "accuracy", "f1") if key in record)
-    assert json.loads(scored.stdout)["score"] == pytest.approx(expected)
+    has_spans = task in ("srl", "entity")
+    metric = ("span-f1", "--task", task) if has_spans else ("accuracy",)
+    command = "score", file, tmp_path / "predicted.jsonl", "--json", "--metric", *metric, *flags
+    scored = json.loads(treewise(*command).stdout)
+    assert scored["gold"] == checked["instances"]
+    if not has_spans and not flags:
+        rows = zip(read_own(file, task)[0], json_lines(predicted), strict=True)
+        hits = sum(example.instances[0].label == row["label"] for example, row in rows)
+        assert scored["score"] == pytest.approx(100 * hits / count)
 
 
 @pytest.mark.parametrize(

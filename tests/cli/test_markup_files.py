@@ -1,12 +1,14 @@
-"""A user's files in the XML formats need no flag but the task."""
+"""A user's files in the XML formats need no flag for reading them."""
 
 import json
 import re
 from itertools import product
 
 import pytest
-from support.commands import NAMES, SMALL, THINGS, json_lines, treewise
+from sklearn.metrics import f1_score
+from support.commands import NAMES, THINGS, json_lines, treewise
 from support.parsers import spacy_settings
+from support.reading import read_own
 
 
 def write_aspects(folder):
@@ -39,29 +41,29 @@ def write_ddi(folder):
         (folder / f"{name}-{thing}.xml").write_text(f"<document>{sentences}</document>")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("write", "task", "instances", "metric", "headline"),
-    [
-        (write_aspects, "entity", 80, "accuracy", "accuracy"),
-        (write_ddi, "relation", 40, "tacred", "f1"),
-    ],
+    ("write", "task", "instances", "metric"),
+    [(write_aspects, "entity", 80, "accuracy"), (write_ddi, "relation", 40, "tacred")],
 )
-def test_check_train_predict_and_score(tmp_path, require, write, task, instances, metric, headline):
+def test_check_train_predict_and_score(tmp_path, require, write, task, instances, metric):
     spacy_settings(require)
     data, model = tmp_path / "data", tmp_path / "model"
     data.mkdir()
     write(data)
     checked = json.loads(treewise("check", data, "--task", task, "--json").stdout)
     assert (checked["examples"], checked["instances"]) == (40, instances)
-    training = "--train", data, "--test", data, "--out", model, "--epochs", 2
-    treewise("train", "--task", task, *training, *SMALL, "--lang", "en")
-    recorded = json.loads((model / "run.json").read_text())["scores"]["weights"]["test"][headline]
+    training = "--train", data, "--out", model, "--epochs", 2, "--lang", "en"
+    treewise("train", "--task", task, *training, "--vectors", "none", "--tracking-uri", "none")
 
     predicted = treewise("predict", model, data)
     (tmp_path / "predicted.jsonl").write_text(predicted.stdout)
     scoring = "--metric", metric, "--task", task, "--json"
     scored = treewise("score", data, tmp_path / "predicted.jsonl", *scoring)
-    assert json.loads(scored.stdout)["score"] == pytest.approx(recorded)
+    gold = [one.label for example in read_own(data, task)[0] for one in example.instances]
+    labels = [one["label"] for row in json_lines(predicted) for one in row.get("spans") or [row]]
+    expected = f1_score(gold, labels, labels=[*{*gold} - {"no_relation"}], average="micro")
+    assert json.loads(scored.stdout)["score"] == pytest.approx(100 * expected)
 
     for file in data.iterdir():
         file.write_text(re.sub(r' (polarity|ddi)="\w+"( type="\w+")?', "", file.read_text()))

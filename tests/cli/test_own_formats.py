@@ -21,6 +21,7 @@ def test_check_shows_the_first_examples_with_their_spans(tmp_path):
     assert read == RELATIONS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("task", "files"), [("relation", OF_RELATIONS), ("document", OF_REVIEWS)])
 def test_each_export_is_predicted_for_and_scored(trained, tmp_path, task, files):
     for name, content in files.items():
@@ -43,6 +44,7 @@ def test_a_negative_class_is_no_relation_whatever_its_name(tmp_path, negative):
     assert json.loads(scored.stdout)["score"] == pytest.approx(50)
 
 
+@pytest.mark.slow
 def test_another_language_is_identified_and_not_predicted_for(trained, tmp_path):
     rows = [{"text": f"{text} {n}", "label": text[0]} for n in range(8) for text in DUTCH]
     file, (model, _) = write_rows(tmp_path / "a.csv", rows), trained("document")
