@@ -117,6 +117,7 @@ def test_spans_are_compared_too(tmp_path):
 
 
 PREDICTED = ["Cause-Effect(e1,e2)", "Other", "Other", "Message-Topic(e1,e2)"]  # the second is wrong
+GOLD_TEXTS = "text\tlabel\n很好\ta\n不好\tb\n很差\tb\n"
 QUOTED = [f'"{label}"' for label in PREDICTED]
 
 
@@ -129,6 +130,7 @@ def rows(header, template, labels=QUOTED, step=-1):
     "content",
     [
         "\n".join(PREDICTED),
+        json.dumps(PREDICTED, indent=1),
         "\n".join(["prediction", *QUOTED]),
         rows("id,prediction", "{n},{label}"),
         rows("example,score,pred", "{n},0.5,{label}"),
@@ -140,6 +142,15 @@ def rows(header, template, labels=QUOTED, step=-1):
 )
 def test_predictions_as_other_programs_write_them(tmp_path, content):
     assert json.loads(scored(tmp_path, content, "accuracy").stdout)["score"] == 75
+
+
+@pytest.mark.parametrize("gold", ["a\nb\nb\n", "label\na\nb\nb\n", "1,a\n2,b\n3,b\n", GOLD_TEXTS])
+@pytest.mark.parametrize("predicted", ["a\nb\na\n", "3\ta\n2\tb\n1\ta\n"])
+def test_gold_files_without_named_ids(tmp_path, gold, predicted):
+    for name, content in {"gold.txt": gold, "p.txt": predicted}.items():
+        (tmp_path / name).write_text(content)
+    found = compared(tmp_path / "gold.txt", tmp_path / "p.txt", "--metric", "accuracy")
+    assert found["score"] == pytest.approx(200 / 3)
 
 
 def test_lists_and_frames_are_matched_too():

@@ -84,15 +84,14 @@ def warnings(examples: Sequence[Example], task: str) -> Iterator[str]:
     if duplicates:
         yield (
             f"Examples that repeat an earlier one: {duplicates:,}. They count more than once, "
-            "and carving by groups keeps them in one split."
+            "and stay in one split with their copies."
         )
     if conflicts:
         yield f"Texts that are labelled in more than one way: {conflicts:,}."
     if len(labels) == 1 and not TASKS[task].labels_spans:
         yield "There is only one label, so there is nothing to learn."
     if single := [label for label, count in labels.items() if count == 1]:
-        doubt = " Is this the label column?" if len(single) > labels.total() / 2 else ""
-        yield f"Labels that occur only once: {len(single):,}, such as {single[0][:40]!r}.{doubt}"
+        yield f"Labels that occur only once: {len(single):,}, such as {single[0][:40]!r}."
 
 
 @dataclass(frozen=True)

@@ -17,11 +17,11 @@ import pandas as pd
 
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
+from treewise.corpus.answer_keys import Key, read_gold, read_predictions
 from treewise.corpus.formats.lines import numbered_lines
 from treewise.corpus.formats.tabular import Layout, describe
 from treewise.corpus.formats.tabular.values import folded
 from treewise.corpus.groups import groups_of
-from treewise.corpus.keys import Key, read_gold, read_predictions
 from treewise.corpus.metrics import for_labels
 from treewise.corpus.recognising import TABLE
 from treewise.corpus.records import NO_LABEL, Example, Span
@@ -30,6 +30,7 @@ from treewise.serving import ANCHORS
 
 log = logging.getLogger(__name__)
 _RELATIONS = ("semeval", "tacred", "brat", "ddi")
+_BY_CONTENT = ("relation", "document", "pair")
 _NOT_OURS = "this line is not one that `treewise predict` writes for this task"
 _PREDICT_ALL = "Predict every example, or take the others out of the gold file."
 _COLUMNS = ["example", "gold", "predicted"]
@@ -58,9 +59,8 @@ def matched(
         if known.isdisjoint(proposals[0].labels.values()):  # a model may know classes by number
             source = source.with_class_numbers()
             readings = _readings(source, task)
-        key = max(readings, key=lambda key: len(key.labels.keys() & proposals[0].labels.keys()))
-        if not proposals[0].has_ids:
-            key = readings[0]
+        # In a tie, ids are likelier than texts of one word.
+        key = max(reversed(readings), key=partial(_fit, proposals[0]))
         key = _with_id_column(key, source, task, proposals[0])
         tables = []
         for file, proposed in zip(files, proposals, strict=True):
@@ -72,6 +72,11 @@ def matched(
             tables.append(pd.DataFrame(rows, columns=_COLUMNS))
         metric = for_labels(metric, set(key.labels.values()), source.negative)
         return Matched(tables, partial(_groups, key, source.format), metric)
+
+
+def _fit(proposed: Key, key: Key) -> tuple[int, int]:
+    labels = {*key.labels.values()} & {*proposed.labels.values()}
+    return len(labels), len(key.labels.keys() & proposed.labels.keys()) if proposed.has_ids else 0
 
 
 def _as_table(given: Any) -> Any:
@@ -90,14 +95,18 @@ def _proposed(given: Any, known: set[str]) -> Key:
 
 def _readings(source: Input, task: str | None) -> list[Key]:
     """Each way that the gold file can be read: a first column without a name is a text or an id."""
-    if task or source.format != TABLE or source.path.is_dir():
+    is_table = source.format == TABLE and source.path.is_file()
+    if task or not is_table or _layout(source, "document") or _layout(source, "pair"):
         return [_with_texts(source, task)]
-    if _layout(source, "document") or _layout(source, "pair") or not (key := read_gold(source)):
-        return [_with_texts(source, None)]
-    if key.layout and key.layout.header is False:
-        with suppress(TreewiseError):
-            return [_with_texts(source, None), key]
-    return [key]
+    readings, errors = [], []
+    for read in (partial(_with_texts, source, None), partial(read_gold, source)):
+        try:
+            readings.append(read())
+        except TreewiseError as error:
+            errors.append(error)
+    if keys := [key for key in readings if key]:
+        return keys
+    raise errors[-1]
 
 
 def _layout(source: Input, task: str) -> Layout | None:
@@ -112,14 +121,20 @@ def _layout(source: Input, task: str) -> Layout | None:
 
 def _with_texts(source: Input, task: str | None) -> Key:
     """Without a task, it is read with all the texts and spans that it has, as they make groups."""
-    if task is None:
-        layout = _layout(source, "document")
-        task = "pair" if _layout(source, "pair") else "document"
+    if task is not None:
+        return _key_of_examples(source, task)
+    if source.format in _RELATIONS:
+        return _key_of_examples(source, "relation")
+    if _layout(source, "pair"):
+        return _key_of_examples(source, "pair")
+    layout = _layout(source, "document")
+    for other in ("document", "relation") if layout and layout.tool else _BY_CONTENT:
         with suppress(TreewiseError):
-            if task == "document" and not (layout and layout.tool):
-                return _with_texts(source, "relation")
-        if source.format in _RELATIONS:
-            task = "relation"
+            return _key_of_examples(source, other)
+    return _key_of_examples(source, "document")  # for its error
+
+
+def _key_of_examples(source: Input, task: str) -> Key:
     notes: list[str] = []
     examples = source.labelled(task, notes.append)
     for note in notes:

@@ -112,7 +112,7 @@ def labelled(path, labels):
         ([-1, 0, 1, 2], "may be a class or mark a missing one"),
         ([-1, *[0, 1] * 20], "may be a class or mark a missing one"),
         (["spam", "-"], "no two classes are left"),
-        ([f"title {n}" for n in range(20)], "a label of its own"),
+        ([f"title {n}" for n in range(20)], "a label of their own"),
     ],
 )
 def test_what_is_no_class_is_refused(tmp_path, labels, complaint):

@@ -10,6 +10,7 @@ from treewise.config.data import Hosts
 from treewise.corpus.loading import load
 from treewise.corpus.sources import fetch
 
+pytestmark = pytest.mark.slow
 DATASETS = project_datasets()
 TACRED_SAMPLE = "qipeng/gcn-over-pruned-trees/db7c128e5c6fcccbe56c1358ba8f4fed30428678"
 

@@ -80,6 +80,7 @@ def test_a_corpus_format_is_repaired_too_unless_it_has_its_words(tmp_path):
         ),
         ("entity", {"text": "Tom &amp; Jo", "e1_start": 0, "e1_end": 6}, "inside an escape"),
         ("entity", {"text": "😀😀北京很冷啊", "e1_start": 4, "e1_end": 6}, "--offsets utf-16"),
+        ("entity", {"text": "Good tea", "e1": "milk", "e1_start": 2, "e1_end": 6}, "cut a word"),
         ("entity", {"text": "Good tea, bad tea", "e1": "tea"}, "more than once"),
         (
             "relation",

@@ -100,7 +100,7 @@ def test_bare_quotes_in_a_tsv_stay(tmp_path, texts):
         ),
         (
             "7,Fine,a\n8,Poor,a\n",
-            "--no-header",
+            "--text-column 2.*no header",
             {"header": False, "text_column": 2, "label_column": 3},
             "Fine",
         ),
@@ -167,3 +167,28 @@ def test_the_layout_and_a_skipped_title_are_reported(tmp_path):
     )
     assert read_table(path, note=notes.append)[0].id == "7"
     assert "header is on line 2" in notes[0]
+
+
+def test_an_example_above_the_header_is_not_taken_for_a_title(tmp_path):
+    path = written(tmp_path / "a.csv", table(ROWS[:1], None) + CLEAN)
+    with pytest.raises(TreewiseError, match="line 1: this row is an example"):
+        read_table(path)
+
+
+def test_columns_without_a_header_are_suggested_by_number(tmp_path):
+    rows = [(f"This is remark {'abcd'[n]}", "xy"[n % 2], "pq"[n // 2]) for n in range(4)]
+    path = written(tmp_path / "a.tsv", table(rows, None, delimiter="\t"))
+    with pytest.raises(TreewiseError, match=r"--text-column 1\. The file seems to have no header"):
+        read_table(path)
+    with pytest.raises(TreewiseError, match=r"--label-column NAME\. Of these, '2', '3' hold"):
+        read_table(path, text_column=1)
+    assert pairs(read_table(path, text_column=1, label_column=2)) == [row[:2] for row in rows]
+
+
+@pytest.mark.parametrize("separator", ",;|\t")
+def test_the_separator_of_a_table_without_a_header_is_found_despite_a_broken_row(
+    tmp_path, separator
+):
+    content = table(ROWS[:2], None, delimiter=separator) + "oops\n"
+    path = written(tmp_path / "a.txt", content + table(ROWS[2:], None, delimiter=separator))
+    assert pairs(read_table(path, skip_bad_rows=True)) == ROWS

@@ -162,7 +162,10 @@ def check_columns(
             keys = [key_of(name) for name in names]
             if context.task == "document" and any({*pair} <= {*keys} for pair in _PAIRS):
                 more = "For both of its texts, pass --task pair."
-            example = f"{flag(field)} {_suggested(field, found, names, rows, context)}"
+            first, *others = _fitting(field, found, names, rows, context) or ["NAME"]
+            example = f"{flag(field)} {shlex.quote(first)}"
+            if others:
+                example = f"{flag(field)} NAME. Of these, {_listed([first, *others])} hold classes"
             raise TreewiseError(
                 f"there is no column {_chosen(context, field) or default!r} among {_listed(names)}",
                 f"Name the right one, as in {example}. {more}".rstrip(),
@@ -214,15 +217,15 @@ def _quoting_columns(rows: Sequence[Cells], free: list[int], context: Context) -
     return {}
 
 
-def _suggested(
+def _fitting(
     field: str, found: dict[str, int], names: Cells, rows: Sequence[Cells], context: Context
-) -> str:
-    """The unused column that holds such values, or else NAME."""
+) -> list[str]:
+    """The unused columns that hold such values."""
     texts, classes = {}, []
     for position, name in enumerate(map(str, names)):
         cells = [str(r[position]) for r in rows if position < len(r) and not is_blank(r[position])]
         is_id = key_of(name).rpartition("_")[2] in ("", "id", "idx", "index")
-        if position in found.values() or not cells or is_id or len(name) > 30:
+        if position in found.values() or not cells or is_id or not _is_name(name):
             continue
         if 1 < len(set(cells)) <= len(cells) / 2 and max(map(len, cells)) <= 50:
             classes.append(name)
@@ -231,10 +234,12 @@ def _suggested(
     if field.startswith("text"):
         # Of two texts, the first is the one that stands first.
         wordy = [name for name in texts if texts[name] > max(texts.values()) / 4]
-        fitting = wordy[:1] if context.task == "pair" else sorted(wordy, key=texts.__getitem__)[-1:]
-    else:
-        fitting = classes if field == "label" else []
-    return shlex.quote(fitting[0]) if len(fitting) == 1 and fitting[0].isprintable() else "NAME"
+        return wordy[:1] if context.task == "pair" else sorted(wordy, key=texts.__getitem__)[-1:]
+    return classes if field == "label" else []
+
+
+def _is_name(cell: str) -> bool:
+    return len(cell) <= 30 and cell.isprintable()
 
 
 def _letters(cell: str) -> int:

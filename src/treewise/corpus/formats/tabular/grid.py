@@ -69,6 +69,7 @@ def table_of(records: Iterable[Record], layout: Layout, context: Context) -> Tab
         )
         rows = [cells for _, cells in sample[header + 1 :] if not isinstance(cells, TreewiseError)]
         columns.check_columns(fields, names, rows, context)
+        _check_above(sample[:header], rows, fields.get("label"))
     if header:
         context.note(f"the header is on line {sample[header][0]}; what is above it was not read")
     body = chain(sample if header is None else sample[header + 1 :], records)
@@ -76,6 +77,16 @@ def table_of(records: Iterable[Record], layout: Layout, context: Context) -> Tab
     used = {field: shown[position] for field, position in fields.items()}
     layout = replace(layout, header=header is not None, columns=shown, used=used)
     return TableFile(layout, _rows(body, fields, layout, context))
+
+
+def _check_above(above: Sequence[Record], rows: Sequence[Cells], label: int | None) -> None:
+    """What precedes the header is passed over as a title, so it must be no example."""
+    if label is not None:
+        labels = {str(row[label]) for row in rows if label < width_of(row)}
+        for line, cells in above:
+            if width_of(cells) > max(label, 1) and str(_cells((line, cells))[label]) in labels:
+                cause = "this row is an example, but stands above the header"
+                raise TreewiseError(cause, "Move the header to the top.", line=line)
 
 
 def _cells(record: Record) -> Cells:
@@ -104,7 +115,8 @@ def _without_known_names(
         label = fields.get("label")
         recurs = label is not None and any(row[label] == rows[0][label] for row in rows[1:])
         numbered = all(str(cell).isdigit() for cell in rows[0])  # as pandas names columns
-        if context.options.header is False or (recurs and not numbered and fields.keys() >= needed):
+        is_data = recurs and not numbered and fields.keys() >= needed
+        if context.options.header is False or is_data:
             columns.check_columns(fields, numbers, rows, context, "Give columns by number, from 1.")
             return None, numbers, fields
 
@@ -112,6 +124,11 @@ def _without_known_names(
     known = [len(columns.named_fields(row, context)) for row in rows[:_HEADER_WITHIN]]
     best = known.index(max(known)) if len(needed) > 1 else 0
     names = rows[best]
+    if not any(known) and context.options.header is None and _is_like_the_rest(rows):
+        more = "The file seems to have no header, so give columns by number, from 1."
+        columns.check_columns(
+            columns.numbered_columns(width, context), numbers, rows, context, more
+        )
     fields = columns.numbered_columns(width, context) | columns.named_columns(names, context)
     hint = _IF_HEADERLESS if width > 1 else "If the file has several columns, check --separator."
     columns.check_columns(fields, names, rows[best + 1 :], context, "" if known[best] else hint)
@@ -122,6 +139,12 @@ def _without_known_names(
             line=sample[full[best]][0],
         )
     return full[best], names, fields
+
+
+def _is_like_the_rest(rows: Sequence[Cells]) -> bool:
+    """Whether a word of the first row, such as a label, recurs in its column."""
+    columns_of_cells = zip(*rows, strict=True)
+    return any(first in rest and not str(first).isdigit() for first, *rest in columns_of_cells)
 
 
 def _rows(

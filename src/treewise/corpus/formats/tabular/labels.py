@@ -104,6 +104,6 @@ def check_classes(counts: Mapping[str, int]) -> None:
             cause = f"{label[:40]!r} is several labels, joined by {repr(joint)[1:-1]}"
             raise TreewiseError(cause, f"{_ONE_LABEL} {_EXACT}")
     rows, singles = sum(counts.values()), [label for label in counts if counts[label] == 1]
-    if rows >= _FEWEST_ROWS and len(singles) > 0.9 * rows:
-        cause = f"nearly every row has a label of its own, such as {singles[0][:40]!r}"
+    if rows >= _FEWEST_ROWS and len(singles) > rows / 2:
+        cause = f"most rows have a label of their own, such as {singles[0][:40]!r}"
         raise TreewiseError(cause, f"Check --label-column. {_EXACT}")

@@ -42,8 +42,12 @@ def spans_of(stored: str, values: Values, context: Context, id: str) -> tuple[st
         if found != spans:
             context.count("rows whose offsets were realigned to the quoted text", id)
         return stored, found
-    if any(not _occurrences(stored, quote) for quote in quotes.values()):  # perhaps a full name
-        context.count("rows whose text lacks a span's quoted words, read by their offsets", id)
+    for name in spans.keys() & quotes.keys():
+        if not _occurrences(stored, quotes[name]):  # perhaps they are a full name
+            if cuts_a_word(stored, spans[name]):
+                cause = f"the text does not have {quotes[name][:40]!r}, and its offsets cut a word"
+                raise TreewiseError(cause, f"Correct them. {_IF_MEANT}")
+            context.count("spans whose quoted words the text lacks, read by their offsets", id)
     return _by_offsets(stored, spans)
 
 

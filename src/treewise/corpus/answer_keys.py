@@ -1,5 +1,6 @@
 """Files that give each id a label: answer keys, and predictions by treewise or anything else."""
 
+import json
 import logging
 import re
 from collections import Counter
@@ -85,6 +86,9 @@ def _label_lines(source: Input, known: Collection[str]) -> Key | None:
         return None
     if lines and _HEADING.fullmatch(lines[0]) and lines[0] not in known:
         del lines[0]
+    with suppress(ValueError, TypeError, RecursionError):  # a JSON list of labels
+        if lines and lines[0].startswith("[") and not any("{" in line for line in lines):
+            lines = [str(label) for label in json.loads("".join(lines))]
     cells = [re.sub(r'^"([^"]*)"$|^__label__', r"\1", line) for line in lines]
     if not cells or not all(cell in known or _LIKE_A_LABEL.fullmatch(cell) for cell in cells):
         return None
