@@ -4,6 +4,7 @@ from statistics import mode
 import pytest
 from support.commands import json_lines, treewise, write_rows
 from support.exports import OF_RELATIONS, OF_REVIEWS, RELATIONS, lines
+from support.reading import read_own
 from support.tables import written
 
 DUTCH = [
@@ -23,15 +24,22 @@ def test_check_shows_the_first_examples_with_their_spans(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("task", "files"), [("relation", OF_RELATIONS), ("document", OF_REVIEWS)])
-def test_each_export_is_predicted_for_and_scored(trained, tmp_path, task, files):
+def test_each_export_is_predicted_for(trained, tmp_path, task, files):
     for name, content in files.items():
-        file, predicted = written(tmp_path / name, content), tmp_path / "predicted.jsonl"
+        file = written(tmp_path / name, content)
         sample = json.loads(treewise("check", file, "--task", task, "--json").stdout)["sample"]
         found = json_lines(treewise("predict", trained(task)[0], file))
         keys = ("id", "text", "subject", "object")
         assert [[*map(one.get, keys)] for one in found] == [[*map(one.get, keys)] for one in sample]
-        commonest = mode(one["label"] for one in sample)
-        written(predicted, lines({"id": one["id"], "label": commonest} for one in sample))
+
+
+@pytest.mark.parametrize(("task", "files"), [("relation", OF_RELATIONS), ("document", OF_REVIEWS)])
+def test_each_export_is_scored_without_naming_its_task(tmp_path, task, files):
+    for name, content in files.items():
+        file, predicted = written(tmp_path / name, content), tmp_path / "predicted.jsonl"
+        rows = [(one.id, one.instances[0].label) for one in read_own(file, task)[0]]
+        commonest = mode(label for _, label in rows)
+        written(predicted, lines({"id": id, "label": commonest} for id, _ in rows))
         scored = treewise("score", file, predicted, "--metric", "accuracy", "--json")
         assert json.loads(scored.stdout)["score"] == pytest.approx(200 / 3), name
 

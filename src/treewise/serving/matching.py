@@ -125,7 +125,7 @@ def _with_texts(source: Input, task: str | None) -> Key:
         return _key_of_examples(source, task)
     if source.format in _RELATIONS:
         return _key_of_examples(source, "relation")
-    if _layout(source, "pair"):
+    if (of_pairs := _layout(source, "pair")) and "text_b" in of_pairs.used:
         return _key_of_examples(source, "pair")
     layout = _layout(source, "document")
     for other in ("document", "relation") if layout and layout.tool else _BY_CONTENT:
