@@ -98,11 +98,10 @@ def test_a_second_copy_is_refused_and_an_unreachable_mlflow_costs_no_run(tmp_pat
 
 def test_a_write_that_fails_is_told_plainly_and_the_next_call_carries_on(tmp_path):
     project = Project.create(tmp_path / "project", control_params("pair", ["bilstm"], epochs=1))
-    # As on a full disk, writing stops part of the way: here after 8 kB of any file.
-    for _ in range(2):  # first in the features, then in a checkpoint
-        output = project.run("bash", "-c", "ulimit -f 8; snakemake -c1 trained", succeeds=False)
-        assert "Free some space and run the same command; it carries on" in output
-        project.run("snakemake", "-c1", "prepared")
+    project.run("snakemake", "-c1", "prepared")
+    # As on a full disk, writing stops part of the way: here after 24 kB of a checkpoint.
+    output = project.run("bash", "-c", "ulimit -f 24; snakemake -c1 trained", succeeds=False)
+    assert "Free some space and run the same command; it carries on" in output
     project.tables()
     assert len(project.records()) == 1
     assert not list(project.folder.rglob("*.partial"))

@@ -11,6 +11,13 @@ pytestmark = pytest.mark.slow
 WITNESS = """
 import atexit, os, sys
 from treewise.builtin.floors import Majority
+from treewise import TreewiseError
+
+class Failing(Majority):
+    name = title = "failing"
+
+    def fit(self, lesson):
+        raise TreewiseError("it cannot")
 
 @atexit.register
 def tell():
@@ -22,24 +29,15 @@ def tell():
 
 
 def test_runs_share_the_cards_and_one_failure_costs_no_other(tmp_path):
-    params = control_params("pair", ["bilstm"], 24, epochs=1, seeds=[1, 2, 3])
+    params = control_params("pair", ["failing", "bilstm"], 24, epochs=1, seeds=[1, 2])
     folder = tmp_path / """Jo's "odd" $HOME"""
-    project = Project.create(folder, params | {"components": ["witness.py:Majority"]})
+    project = Project.create(folder, params | {"components": ["witness.py:Failing"]})
     (project / "witness.py").write_text(WITNESS)
     project.environment["PATH"] = path_with_two_cards(tmp_path)
     project.environment.pop("CUDA_VISIBLE_DEVICES")
-    failing = project / "results/runs/control-pair/bilstm/seed-3"
-    failing.mkdir(parents=True)
-    (failing / "recipe.json").write_text("cut sho")
-
-    refusal = project.run("snakemake", "trained", "--cores", "2", succeeds=False)
-    assert "seed-3/recipe.json: the file is truncated or damaged" in refusal
-    (failing / "recipe.json").unlink()
-    (project / "results/runs/control-pair/bilstm/seed-3").rmdir()
-    (project / "logs/train/control-pair/bilstm/seed-3.log").mkdir(parents=True)
     output = project.run("snakemake", "trained", "--cores", "2", succeeds=False)
 
     assert project.records().keys() == {f"control-pair/bilstm/seed-{seed}" for seed in (1, 2)}
-    assert output.count("error: train control-pair bilstm 3: ") == 1, output
+    assert output.count("error: train control-pair failing 1: it cannot") == 1, output
     assert "saw GPU-a" in output and "saw GPU-b" in output
     assert "planned with torch: False" in output

@@ -156,6 +156,18 @@ def gpu_slots(encoding, trains_network):
     return machine.gpu_slots(encoding, trains_network) if HAS_GPU else 0
 
 
+# What the terminal shows.
+
+SCHEDULING = (
+    "Select jobs",
+    "Execute ",
+    "Touching output",
+    "DAG of jobs will",
+    "Updating checkpoint",
+)
+logger.addFilter(lambda record: not str(record.msg).startswith(SCHEDULING))
+
+
 def show_headline():
     headline = Path("results/tables/headline.txt")
     if (

@@ -15,7 +15,8 @@ from treewise.steps.layout import Layout
 @cache
 def freshness_file(output: str, is_current: bool) -> str:
     """A file that is older than the output if that is current, and newer if it is not."""
-    path = Layout().cache / "freshness" / f"{output}.txt"
+    # In a folder of its own, as Snakemake remembers the listing of each folder that it has seen.
+    path = Layout().cache / "freshness" / output / "stamp"
     if not is_current or not path.exists():
         write_text(path, str(time.time_ns()))  # Snakemake passes over a file with its old content
     if is_current:
