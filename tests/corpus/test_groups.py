@@ -47,7 +47,7 @@ def example(*texts, id="1", group="", label="a"):
     ],
 )
 def test_what_is_a_copy(one, other, together):
-    assert groups_of([example(*one), example(*other)]) == [0, 0 if together else 1]
+    assert grouping([example(*one), example(*other)]).numbers == [0, 0 if together else 1]
 
 
 def test_the_pairs_are_those_that_comparing_all_finds():
@@ -161,3 +161,17 @@ def test_rows_about_one_text_are_one_example_unless_their_groups_differ(groups_i
         "text,label,doc\n<e1>A</e1> b,x,\nA <e1>b</e1>,y,d1\n<e1>A</e1> b,x,d2\nA <e1>b</e1>,y,\n"
     )
     assert groups_in(rows, "entity", group_column="doc") == ["d1", "d2"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (lambda n: n // 2, lambda n: 1000 + n, 100),
+        (lambda n: n, lambda n: 1000 + n // 4, 50),
+        (lambda n: n // 5, lambda n: 1000 + n % 3, 40),  # three second texts chain them all
+        (lambda n: n % 2, lambda n: 1000 + n, 200),  # two prompts
+    ],
+)
+def test_pairs_that_share_a_text_are_one_group_unless_it_is_giant(first, second, expected):
+    pairs = [Example(str(n), (Text(f"t{first(n)}"), Text(f"t{second(n)}")), ()) for n in range(200)]
+    assert len(set(groups_of(pairs))) == expected

@@ -1,7 +1,7 @@
 """Which examples are copies of each other, and the groups that copies and named groups make.
 
 Texts are equal if they differ only in case, spacing, punctuation or a retweet prefix, and
-near-duplicates if `corpus.similarity` says so. A pair counts as a whole, in either order.
+near-duplicates if `corpus.similarity` says so. A pair is a copy only as a whole, in either order.
 """
 
 import re
@@ -19,6 +19,7 @@ from treewise.corpus.similarity import LONG_ENOUGH, similar_pairs
 # A chain that joins more groups than both of these is a template or a stock phrase, not copies.
 LONGEST_CHAIN, LONGEST_CHAIN_SHARE = 10, 0.02
 
+_LARGEST_SHARE = 0.1  # of all pairs, beyond which a group leaves too few others to test on
 _RETWEET = re.compile(r"^\s*(rt\s+@\w+\b:?\s*)+")
 
 
@@ -26,6 +27,21 @@ _RETWEET = re.compile(r"^\s*(rt\s+@\w+\b:?\s*)+")
 class Grouping:
     numbers: list[int]  # for each example, counted from 0 in order of appearance
     left_apart: int  # examples in the chains that were too long to join
+    by_first_text: bool = False  # pairs that share a text made one giant group, so only this counts
+
+
+def independent_groups(examples: Sequence[Example], *names: Sequence[str]) -> Grouping:
+    """As `grouping`, and pairs that share a text are joined too."""
+    found = grouping(examples, *names)
+    if not examples or len(examples[0].texts) != 2:
+        return found
+    texts = [words_of(text.raw) for example in examples for text in example.texts]
+    largest = max(LONGEST_CHAIN, _LARGEST_SHARE * len(examples), *np.bincount(found.numbers))
+    for by_first_text, links in enumerate([_alike(texts) // 2, _alike(texts[::2])]):
+        numbers = _joined(np.array(found.numbers), links)
+        if np.bincount(numbers).max() <= largest:
+            return Grouping(_in_order(numbers), found.left_apart, bool(by_first_text))
+    return found  # the first texts are a few prompts, which every split should have
 
 
 def grouping(examples: Sequence[Example], *names: Sequence[str]) -> Grouping:
@@ -46,10 +62,12 @@ def grouping(examples: Sequence[Example], *names: Sequence[str]) -> Grouping:
     for links in (_alike(letters), near):
         numbers, too_long = _joined_unless_chained(numbers, links)
         left_apart |= too_long
+    return Grouping(_in_order(numbers), int(left_apart.sum()))
+
+
+def _in_order(numbers: np.ndarray) -> list[int]:
     order: dict[int, int] = {}
-    return Grouping(
-        [order.setdefault(number, len(order)) for number in numbers.tolist()], int(left_apart.sum())
-    )
+    return [order.setdefault(number, len(order)) for number in numbers.tolist()]
 
 
 class _Spacing(dict[int, str]):

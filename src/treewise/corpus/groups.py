@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from treewise.corpus.duplicates import grouping
+from treewise.corpus.duplicates import independent_groups
 from treewise.corpus.records import Example
 from treewise.corpus.storage import read_examples, read_splits
 
@@ -41,7 +41,7 @@ def with_documents(splits: Mapping[str, list[Example]], format: str) -> dict[str
 def groups_of(examples: Sequence[Example], format: str = "") -> list[int]:
     """A number for each example: joined by group, document, equal text and near-duplicate."""
     documents = [document_of(example, format) for example in examples]
-    return grouping(examples, [example.group for example in examples], documents).numbers
+    return independent_groups(examples, [example.group for example in examples], documents).numbers
 
 
 def pooled(splits: Mapping[str, list[Example]]) -> tuple[list[Example], str]:

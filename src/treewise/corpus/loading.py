@@ -10,7 +10,7 @@ from treewise.common.errors import TreewiseError
 from treewise.config.data import Dataset
 from treewise.corpus.checks import label_counts, overlap_warnings
 from treewise.corpus.decoding import encoding_notes
-from treewise.corpus.duplicates import grouping
+from treewise.corpus.duplicates import independent_groups
 from treewise.corpus.formats import reader
 from treewise.corpus.formats.request import Request
 from treewise.corpus.groups import FEW_DOCUMENTS, document_of, has_few_documents, with_documents
@@ -82,13 +82,17 @@ def _carved_by_ids(
 def _carved_by_groups(
     train: list[Example], shares: dict[str, float], format: str, notes: list[str]
 ) -> dict[str, list[Example]]:
-    found = grouping(train, [example.group or document_of(example, format) for example in train])
+    found = independent_groups(
+        train, [example.group or document_of(example, format) for example in train]
+    )
     sizes = Counter(found.numbers).values()
     if len(sizes) < len(train):
         notes.append(
             f"train: carved in whole groups: {len(train):,} examples form {len(sizes):,}, "
             f"the largest of {max(sizes):,}"
         )
+    if found.by_first_text:
+        notes.append("train: pairs that share a text form one chain, so only the first text groups")
     if found.left_apart:
         notes.append(
             f"train: {found.left_apart:,} examples resemble too many others to be kept together, "
