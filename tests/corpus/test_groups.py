@@ -12,6 +12,7 @@ from support.project import REPOSITORY
 from treewise.common.errors import TreewiseError
 from treewise.corpus.checks import overlap_warnings
 from treewise.corpus.control import generate
+from treewise.corpus.duplicates import grouping
 from treewise.corpus.folds import draw_folds
 from treewise.corpus.groups import document_of, groups_of, held_out_groups
 from treewise.corpus.records import Example, Instance, Text
