@@ -2,11 +2,12 @@
 
 import json
 import re
-from itertools import product
+from functools import partial
+from itertools import permutations, product
 
 import pytest
-from sklearn.metrics import f1_score
-from support.commands import NAMES, THINGS, json_lines, treewise
+from sklearn.metrics import accuracy_score, f1_score
+from support.commands import NAMES, SMALL, THINGS, json_lines, treewise, write_rows
 from support.parsers import spacy_settings
 from support.reading import read_own
 
@@ -78,3 +79,43 @@ def test_accuracy_is_not_won_by_giving_a_span_every_label(tmp_path):
     files = tmp_path / "reviews.xml", tmp_path / "all.jsonl"
     refused = treewise("score", *files, "--task", "entity", "--metric", "accuracy", succeeds=False)
     assert "line 1: a span has several labels" in refused.output
+
+
+@pytest.mark.parametrize(("neutral", "metric"), [(40, "accuracy"), (6, "macro-f1")])
+def test_a_csv_of_aspects_is_classified_by_a_dependency_model(tmp_path, require, neutral, metric):
+    spacy_settings(require)
+    rows = [
+        {
+            "sentence": f"{name} loved the {good} but hated the {bad}.",
+            "aspect": one,
+            "polarity": label,
+        }
+        for name, (good, bad) in product(NAMES[:2], permutations(THINGS, 2))
+        for one, label in ((good, "positive"), (bad, "negative"))
+    ]
+    rows += [
+        {"sentence": f"We saw a car {n} times.", "aspect": "car", "polarity": "neutral"}
+        for n in range(neutral)
+    ]
+    file, test = write_rows(tmp_path / "a.csv", rows), tmp_path / "test.csv"
+    test.write_text(
+        file.read_text().replace("Anna", "Lena").replace("Omar", "Paul").replace("We", "I")
+    )
+    model, flags = tmp_path / "model", ["--train", file, "--test", test, "--epochs", 2, *SMALL]
+    treewise("train", "--task", "entity", "--out", model, *flags)
+    record = json.loads((model / "run.json").read_text())
+    assert (record["settings"]["model"], record["settings"]["one_label"]) == ("depgcn-ex", True)
+
+    predicted = treewise("predict", model, test)
+    spans = [span for row in json_lines(predicted) for span in row["spans"]]
+    assert [len(span["labels"]) for span in spans] == [1] * len(rows)
+    gold, found = [row["polarity"] for row in rows], [span["labels"][0] for span in spans]
+    oracle = accuracy_score if metric == "accuracy" else partial(f1_score, average="macro")
+    expected = pytest.approx(100 * oracle(gold, found))
+    assert record["scores"]["weights"]["test"][metric.removeprefix("macro-")] == expected
+    (tmp_path / "said.jsonl").write_text(predicted.stdout)
+    scoring = "--task", "entity", "--metric", metric, "--json"
+    assert (
+        json_lines(treewise("score", test, tmp_path / "said.jsonl", *scoring))[0]["score"]
+        == expected
+    )

@@ -166,8 +166,8 @@ def test_words_that_training_never_saw_get_their_floret_vectors(require, tmp_pat
     things = ("veneen", "pianon", "kirjeen", "puutarhan", "polkupyörän", "talon", "auton", "kirjan")
     verbs = ("osti", "myi")
     rows = [{"text": f"Veljeni {v} eilen {t}.", "label": v} for t in things for v in verbs]
-    held_out = pd.DataFrame([{"text": "Siskoni osti ämpärin.", "label": "osti"}, rows[1]])
-    options = {"dev": held_out, "test": held_out, "epochs": 1, "tracking_uri": "none"}
+    held_out = pd.DataFrame([{"text": "Siskoni osti ämpärin.", "label": "osti"}, rows.pop(1)])
+    options = {"dev": held_out, "epochs": 1, "tracking_uri": "none"}
     model = library.train(pd.DataFrame(rows), task="document", out=tmp_path / "a", **options)
     (answer,) = model.predict("Naapurimme myi höyrylaivansa.")
     assert answer["label"] in verbs

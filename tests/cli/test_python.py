@@ -5,6 +5,7 @@ from dataclasses import fields
 
 import pandas as pd
 import pytest
+import torch
 from support.commands import json_lines, rows_for, treewise, write_rows
 from support.parsers import spacy_settings
 
@@ -17,9 +18,11 @@ from treewise.common.tasks import TASKS
 def test_a_dataframe_and_the_command_give_the_same_run(tmp_path, require):
     spacy_settings(require)
     frame = pd.DataFrame(rows_for("document")).rename(columns={"text": "review"})
-    frame.to_csv(tmp_path / "DataFrame.csv", index=False)
+    frame.to_csv(tmp_path / "DataFrame.csv", index_label="id")
     options = {"text_column": "review", "vectors": "none", "epochs": 2, "tracking_uri": "none"}
+    generator = torch.get_rng_state()
     model = library.train(frame, task="document", out=tmp_path / "a", **options)
+    assert torch.equal(torch.get_rng_state(), generator), "it must leave torch's generator alone"
     flags = [f"--{key.replace('_', '-')}={value}" for key, value in options.items()]
     treewise(
         "train",

@@ -19,12 +19,24 @@ def command(tmp_path, require):
     return "train", "--task", "document", "--train", file, *SMALL
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("finetune", [False, True])
 def test_killed_it_resumes_to_the_bits_of_an_unbroken_run(command, tmp_path, finetune):
-    tuned = ("--transformer", saved(tiny_bert, tmp_path / "bert"), "--finetune") if finetune else ()
+    tuned = SMALL
+    if finetune:
+        bert = saved(tiny_bert, tmp_path / "bert")
+        tuned = "--transformer", bert, "--finetune", "--tracking-uri", "none"
 
     def start(out):
-        arguments = [*command, *tuned, "--epochs", "30", "--out", tmp_path / out]
+        arguments = [
+            *command[:5],
+            *tuned,
+            "--parser=spacy:en_core_web_sm",
+            "--epochs",
+            "30",
+            "--out",
+            tmp_path / out,
+        ]
         return subprocess.Popen(
             [sys.executable, "-m", "treewise", *arguments], stderr=subprocess.PIPE, text=True
         )
@@ -41,9 +53,10 @@ def test_killed_it_resumes_to_the_bits_of_an_unbroken_run(command, tmp_path, fin
     assert first.read_bytes() == second.read_bytes()
 
 
+@pytest.mark.slow
 def test_it_logs_to_mlflow_and_a_ce_model_has_no_margin(command, tmp_path):
     uri, out = f"sqlite:///{tmp_path / 'mlflow.db'}", tmp_path / "model"
-    treewise(*command, "--loss", "ce", "--epochs", 2, "--tracking-uri", uri, "--out", out)
+    treewise(*command[:5], "--vectors", "none", "--epochs", 2, "--tracking-uri", uri, "--out", out)
     client = MlflowClient(uri)
     (run,) = client.search_runs([client.get_experiment_by_name("rows").experiment_id])
     scores = json.loads((out / "run.json").read_text())["scores"]
@@ -52,6 +65,7 @@ def test_it_logs_to_mlflow_and_a_ce_model_has_no_margin(command, tmp_path):
     assert prediction["structure_margin"] is None
 
 
+@pytest.mark.slow
 def test_a_fine_tuned_model_predicts_explains_and_is_logged(tmp_path, require, small_transformer):
     spacy_settings(require)
     uri, out = f"sqlite:///{tmp_path / 'mlflow.db'}", tmp_path / "model"
@@ -69,18 +83,44 @@ def test_a_fine_tuned_model_predicts_explains_and_is_logged(tmp_path, require, s
     assert len(client.get_metric_history(run.info.run_id, "train_loss")) == 6
 
 
-@pytest.mark.parametrize(("marker", "is_weighted"), [(None, True), ("2", False), ("", False)])
-def test_skewed_classes_are_weighed_unless_an_earlier_release_began_the_folder(
-    command, tmp_path, marker, is_weighted
-):
-    rows = [row | {"label": "sold"} if n % 3 else row for n, row in enumerate(rows_for("document"))]
-    write_rows(tmp_path / "rows.csv", rows)
-    (out := tmp_path / "model").mkdir()
-    if marker is not None:
-        (out / ".treewise-train").write_text(marker)
-    treewise(*command, "--epochs", 1, "--out", out)
-    settings = json.loads((out / "run.json").read_text())["settings"]
-    assert (settings["class_weights"], settings["threshold"]) == (0.5 * is_weighted, is_weighted)
+def test_it_never_replaces_another_model(command, tmp_path):
+    command = *command, "--out", tmp_path / "model"
+    treewise(*command, "--epochs", 1)
+    weights = (tmp_path / "model/weights.safetensors").read_bytes()
+    assert "holds a model of other" in treewise(*command, "--epochs", 2, succeeds=False).output
+    treewise(*command, "--epochs", 1)
+    assert (tmp_path / "model/weights.safetensors").read_bytes() == weights
+
+
+@pytest.mark.parametrize(
+    ("task", "recipe"),
+    [
+        ("relation", {"prune": 1, "hidden_layer": True, "arc_labels": True, "overlap": False}),
+        ("pair", {"overlap": True, "arc_labels": True}),
+    ],
+)
+def test_a_task_gets_its_best_known_recipe(trained, task, recipe):
+    settings = json.loads((trained(task)[0] / "run.json").read_text())["settings"]
+    assert recipe.items() <= settings.items()
+
+
+def test_trees_without_arc_labels_serve(tmp_path):
+    rows = "1\tw{0}\t_\tX\t_\t_\t2\t_\t_\t_\n2\t{1}\t_\tX\t_\t_\t0\t_\t_\t_\n"
+    blocks = [f"# label = {n % 2}\n{rows.format(n, n % 2)}" for n in range(20)]
+    (file := tmp_path / "rows.conllu").write_text("\n".join(blocks))
+    flags = "--train", file, "--lang", "en", "--epochs", 1, "--out", tmp_path / "model", *SMALL
+    treewise("train", "--task", "document", *flags)
+    assert len(json_lines(treewise("predict", tmp_path / "model", file))) == 20
+
+
+def test_a_test_file_in_another_language_is_refused(command, tmp_path):
+    texts = {
+        "sold": "Mein Bruder hat das alte Fahrrad verkauft.",
+        "loved": "Sie liebte den Garten.",
+    }
+    test = write_rows(tmp_path / "t.csv", [{"text": t, "label": key} for key, t in texts.items()])
+    said = treewise(*command, "--test", test, "--out", tmp_path / "m", succeeds=False).output
+    assert "test: the texts should be in the language 'en'" in said
 
 
 @pytest.mark.parametrize(
@@ -89,7 +129,14 @@ def test_skewed_classes_are_weighed_unless_an_earlier_release_began_the_folder(
         (("--model", "bilstm", "--loss", "sch"), "has only the flat one"),
         (("--model", "depgcn"), "Did you mean"),
         (("--set", "epoks=2"), "Did you mean 'epochs'?"),
-        (("--set", "dropout=2"), "dropout cannot be 2"),
+        (("--set", "edge_dropout=2"), "edge_dropout cannot be 2"),
+        (("--set", "node_size=8"), "node_size would change nothing"),
+        (("--test", "a", "--test=b"), "--test is given more than once"),
+        (("--parser", "spacy", "--parser", "stanza"), "--parser is given more than once"),
+        (("--header", "--no-header"), "--header is given more than once"),
+        (("--set", "lr=0.1"), "--set lr is given twice"),
+        (("--epochs", 2, "--set", "epochs=3"), "epochs is given twice"),
+        (("--sheet", 1, "--option", "sheet=2"), "sheet is given twice"),
     ],
 )
 def test_bad_settings_are_refused_before_anything_is_written(command, tmp_path, flags, complaint):
@@ -102,6 +149,7 @@ def test_a_folder_of_other_files_is_left_alone(command, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["rows.csv"]
 
 
+@pytest.mark.slow
 def test_chinese_vectors_are_brought_to_a_size_that_the_bilstm_can_read(tmp_path, require):
     spacy_settings(require, "zh")
     rows = [{"text": f"他{verb}了{n}本书。", "label": verb} for verb in "买卖" for n in range(10)]

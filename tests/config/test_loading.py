@@ -72,7 +72,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ("given", "spcy", r"unknown parser: 'spcy'. Did you mean 'spacy'"),
         ("given", "given, limit: {trian: 5}", r"unknown split: 'trian'. Did you mean 'train'"),
         ("control}", "contrl}", r"unknown format: 'contrl'. Did you mean 'control'"),
-        ("control}", "control, metric: span-f1}", r"span-f1 is the metric of the span tasks"),
+        ("control}", "control, metric: span-f1}", r"span-f1 is only for the span tasks"),
         ("runs: [", "presets: []\n      runs: [", r"line 4: .*earlier release. `treewise upgrade"),
         ("2e-3", "[0.1, 0.2]", r"To try several values, write `search: {lr: \[0.1, 0.2\]}`"),
         ("runs: [", "runs: [[", r"line \d: this is not valid YAML"),

@@ -61,3 +61,18 @@ def test_what_is_refused(loaded, changes, message):
 def test_a_control_corpus_needs_no_files(tmp_path):
     corpus = load(Dataset(task="relation", format="control"), tmp_path / "absent")
     assert corpus.splits == generate("relation", {})
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "message"),
+    [
+        (range(20), "01", "20 labels, such as '0', occur only once"),
+        ("01" * 10, "01" * 15 + "2" * 10, "25% of the labels of test, such as '2'"),
+    ],
+)
+def test_labels_that_cannot_be_learned_are_refused(loaded, tmp_path, train, test, message):
+    for name, labels in {"train": train, "test": test}.items():
+        rows = (f"{n}\t{label}\t{name} {n}\n" for n, label in enumerate(labels))
+        (tmp_path / name).write_text("".join(rows))
+    with pytest.raises(TreewiseError, match=message):
+        loaded(splits={"train": "train", "test": "test"})

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 from itertools import product
 
 from typer.testing import CliRunner
@@ -13,13 +14,13 @@ THINGS = ("boat", "piano", "letter", "garden", "bicycle")
 SMALL = (
     *("--vectors", "none", "--tracking-uri", "none", "--set", "lr=0.01", "--set", "dropout=0.0"),
     *("--set", "embedding_size=16", "--set", "hidden_size=12"),
-    *("--set", "head_size=16"),
 )
 
 
 def treewise(*arguments, succeeds=True, stdin=None):
     """Runs in this process, which saves importing torch each time. A traceback fails the test."""
     result = CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
+    logging.getLogger("treewise").handlers.clear()  # their streams are closed
     assert (result.exit_code == 0) == succeeds, result.output
     return result
 

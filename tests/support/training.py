@@ -29,6 +29,10 @@ TINY = {
     "train_on_tiles": False,
     "class_weights": 0.0,
     "threshold": False,
+    "prune": None,
+    "hidden_layer": False,
+    "arc_labels": False,
+    "overlap": False,
 }
 
 

@@ -18,8 +18,9 @@ from treewise.training.stored import load_model
 
 
 def rows(count):
-    """`odd` texts are positive three times in ten, and `even` ones never."""
-    texts = [f"it was {'odd' if n % 4 == 0 else 'even'} today" for n in range(count)]
+    """`odd` texts are positive three times in ten, and `even` ones never. Files of different sizes
+    differ in a word, so that none repeats another."""
+    texts = [f"it was {'odd' if n % 4 == 0 else 'even'} today {count}" for n in range(count)]
     return pd.DataFrame({"text": texts, "label": [int(n % 40 in (0, 4, 8)) for n in range(count)]})
 
 
@@ -32,6 +33,8 @@ def trained(folder, model, **settings):
         task="document",
         metric="positive-f1",
         model=model,
+        lang="en",
+        parser="spacy:en_core_web_sm",
         vectors="none",
         tracking_uri=None,
         out=folder,
@@ -99,7 +102,7 @@ def test_each_epoch_draws_other_examples_of_the_commonest_class_and_keeps_the_re
 
 @pytest.mark.parametrize(("metric", "expected"), [(None, True), ("accuracy", False)])
 def test_a_users_skewed_file_gets_both_unless_it_is_scored_by_accuracy(tmp_path, metric, expected):
-    options = {"task": "document", "model": "linear", "vectors": "none", "tracking_uri": None}
+    options = {"task": "document", "model": "linear", "lang": "en", "tracking_uri": None}
     treewise.train(rows(80), dev=rows(40), metric=metric, out=tmp_path, **options)
     settings = RunRecord.load(tmp_path).settings
     assert (settings["class_weights"] > 0) == settings["threshold"] == expected

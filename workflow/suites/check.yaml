@@ -10,7 +10,8 @@ suites:
       settings:
         <<: &tiny {embedding_size: 32, hidden_size: 24, feature_size: 8, node_size: 48, tag_size: 16,
           head_size: 48, dropout: 0.1, word_dropout: 0.0, lr: 0.01, lr_decay: 1.0, batch_size: 32,
-          epochs: 10, keep_best: 5, train_on_tiles: false}
+          epochs: 10, keep_best: 5, train_on_tiles: false,
+          prune: null, hidden_layer: false, arc_labels: false, overlap: false}
         seeds: [1, 2, 3]
         controls: [random]
     control-document: &texts

@@ -15,9 +15,9 @@ suites:
             - &english {parser: spacy-en, vectors: spacy-en, freeze_embeddings: true, vector_scale: null}
             - &whole-tree {prune: null, arc_labels: false}
             - &plain-relations {hidden_layer: false, overlap: false}
-            # A constant rate, no early stop, and no allowance for skewed classes.
+            # A constant rate, no early stop, no allowance for skewed classes, and no arc labels.
             - &plain {lr_decay: 1.0, decay_patience: 1, patience: null, batch_size: 50, keep_best: 5,
-              class_weights: 0.0, threshold: false, bfloat16: true}
+              class_weights: 0.0, threshold: false, bfloat16: true, arc_labels: false}
           seeds: [1, 2, 3]
           hidden_size: 100
           dropout: 0.5

@@ -13,6 +13,7 @@ suites:
             freeze_embeddings: false
             vector_scale: null
             gcn_layers: 2
+            arc_labels: false
             edge_dropout: 0.2
             word_dropout: 0.04
             lr_decay: 1.0
@@ -22,7 +23,6 @@ suites:
             epochs: 100
             averaging: posteriors
           prune: null
-          arc_labels: false
           hidden_layer: false
           overlap: false
           hidden_size: 200

@@ -6,6 +6,7 @@ suites:
       runs: [linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
       settings:
         limit: {train: 2000, dev: 400, test: 1000}
+        <<: &as-in-the-papers {prune: null, hidden_layer: false, arc_labels: false}
         hidden_size: 48
         lr: 0.006
         linear_decay: true
@@ -36,5 +37,5 @@ suites:
     control-relation:
       runs: [linear, depgcn-ex]
       treatment: depgcn-ex
-      settings: {seeds: [1, 2, 3], embedding_size: 32, hidden_size: 24, feature_size: 8, dropout: 0.1,
-        word_dropout: 0.0, lr: 0.01, batch_size: 32, epochs: 10}
+      settings: {<<: *as-in-the-papers, seeds: [1, 2, 3], embedding_size: 32, hidden_size: 24,
+        feature_size: 8, dropout: 0.1, word_dropout: 0.0, lr: 0.01, batch_size: 32, epochs: 10}

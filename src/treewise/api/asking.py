@@ -37,7 +37,7 @@ def ask(
         raise TreewiseError("seeds and margin must be positive", "Give the margin in points.")
     given = Options.of(task, options)
     own = OwnData.read(data, given)
-    treatment = f"{own.name_of(model or choices.model(task))}+{own.name_of(loss)}"
+    treatment = f"{own.name_of(model or choices.model(own.metric))}+{own.name_of(loss)}"
     size = len(own.splits["train"])
     if folds is None and given.test is None:
         folds = choices.folds(size, seeds, margin)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 
-from treewise.common.tasks import TASKS
 from treewise.components.kinds import Model
 from treewise.config.run import GIVEN
 from treewise.corpus.checks import given_trees
@@ -14,8 +13,9 @@ TEST_SHARE = 0.2
 _EXAMPLES_FOR_A_POINT = 4000
 
 
-def model(task: str) -> str:
-    return "htnn" if TASKS[task].labels_spans else "depgcn-ex"
+def model(metric: str) -> str:
+    """Spans with one label each, such as aspects, are classified like any text."""
+    return "htnn" if metric == "span-f1" else "depgcn-ex"
 
 
 def folds(examples: int, seeds: int, margin: float) -> int | None:

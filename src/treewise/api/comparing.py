@@ -8,7 +8,6 @@ from treewise.api.describing import OwnData
 from treewise.api.findings import Findings
 from treewise.api.options import SEEDS_TO_COMPARE, Data, Named, Options
 from treewise.api.studies import run_study
-from treewise.common.tasks import TASKS
 from treewise.components.kinds import Model
 from treewise.components.registry import find
 
@@ -33,14 +32,14 @@ def compare(
         [own.name_of(one) for one in ([named] if isinstance(named, str | type) else named)]
         for named in (model, loss)
     )
-    experiment = _grid(task, models, losses or ["ce", "sch"])
+    experiment = _grid(own.metric, models, losses or ["ce", "sch"])
     experiment["settings"]["seeds"] = list(range(given.seed, given.seed + seeds))
     params = own.describe({own.name: experiment}, choices.TEST_SHARE)
     return run_study(own, params, "compare", cores)
 
 
-def _grid(task: str, models: list[str], losses: list[str]) -> dict[str, Any]:
-    if TASKS[task].labels_spans:
+def _grid(metric: str, models: list[str], losses: list[str]) -> dict[str, Any]:
+    if metric == "span-f1":
         plain, usual, controls = "pooling", ["gcn", "htnn"], []
     else:
         plain, usual, controls = "bilstm", ["depgcn-ex", "depgcn-in", "htnn"], ["random"]

@@ -14,7 +14,6 @@ from treewise.api import choices
 from treewise.api.options import NONE, Data, Named, Options
 from treewise.common.errors import TreewiseError
 from treewise.common.schema import check_known
-from treewise.common.tasks import TASKS
 from treewise.components.kinds import Model
 from treewise.components.registry import every, find, include
 from treewise.config.arms import wanted_runs
@@ -23,7 +22,7 @@ from treewise.config.layers import Axes, checked, known_settings
 from treewise.config.params import Params
 from treewise.config.run import GIVEN
 from treewise.corpus.checks import (
-    check_shared_labels,
+    check_learnable,
     label_counts,
     metric_for,
     warnings,
@@ -50,9 +49,8 @@ class OwnData:
     options: Options
     title: str
     splits: dict[str, list[Example]]
-    format: str  # of the training file
+    metric: str
     has_few_documents: bool
-    negative: str | None  # the class that means no relation, if the user named it
     components: list[str] = field(default_factory=list)  # as `params.yaml` names them
 
     @classmethod
@@ -69,7 +67,8 @@ class OwnData:
                 if not is_few:
                     splits[name] = _in_documents(splits[name], source.format, name)
         _check(splits, options.task, title_of(data))
-        own = cls(options, title_of(data), splits, format, is_few, source.negative)
+        metric = _metric(splits["train"], format, options, source.negative)
+        own = cls(options, title_of(data), splits, metric, is_few)
         for component in options.components:
             own.name_of(component)
         return own
@@ -101,6 +100,8 @@ class OwnData:
             "parser": parser.kind if parser else GIVEN,
             "vectors": vectors and "pretrained",
         }
+        if not parser and not all(text.deprels for example in examples for text in example.texts):
+            overrides.setdefault("arc_labels", False)
         if "transformer" in chosen:
             overrides["transformer"] = _absolute(chosen["transformer"])
         params = _valid(
@@ -129,15 +130,13 @@ class OwnData:
         if not options.lang:
             remedy = f"Take the other texts out, or pass --lang {language} to parse all as one."
             check_splits(self.splits, language, remedy)
-        # An aspect that is annotated twice does not make it another task.
-        chosen = options.metric or ("accuracy" if self.format == "aspects" else None)
         files = {name: [f"{name}.jsonl.gz"] for name in self.splits}
         return _valid(
             Dataset,
             title=self.title,
             task=options.task,
             language=language,
-            metric=metric_for(options.task, train, chosen, self.negative),
+            metric=self.metric,
             format="examples",
             source=[Source(folder=DATA, paths=[file for [file] in files.values()])],
             splits=files,
@@ -157,12 +156,20 @@ def _in_documents(examples: list[Example], format: str, split: str) -> list[Exam
     return [replace(e, group=e.group or prefix + document_of(e, format)) for e in examples]
 
 
+def _metric(train: list[Example], format: str, options: Options, negative: str | None) -> str:
+    if format == "aspects":  # an aspect that is annotated twice does not make it another task
+        train = [
+            replace(example, instances=(one,)) for example in train for one in example.instances
+        ]
+    return metric_for(options.task, train, options.metric, negative)
+
+
 def _check(splits: Mapping[str, Sequence[Example]], task: str, title: str) -> None:
+    try:
+        check_learnable(splits, task)
+    except TreewiseError as error:
+        raise error.at(title) from None
     labels = label_counts(splits["train"])
-    if len(labels) < 2 and not TASKS[task].labels_spans:
-        remedy = "Give at least two classes, or check --label-column."
-        raise TreewiseError(f"every example has the label {min(labels)!r}", remedy, file=title)
-    check_shared_labels(splits)
     for warning in warnings(splits["train"], task):
         log.warning("train: %s", warning)
     for name in sorted(splits.keys() - {"train"}):
@@ -205,7 +212,7 @@ def _valid(build: Callable[..., T], /, **values: Any) -> T:
         return build(**values)
     except ValidationError as invalid:
         problem = invalid.errors()[0]
-        key = [step for step in problem["loc"] if isinstance(step, str)][-1]
+        key = [step for step in problem["loc"] if str(step).isidentifier()][-1]
         cause = f"the setting {key} cannot be {problem['input']!r}"
         raise TreewiseError(cause, f"{problem['msg']}.") from None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from os import PathLike
 from typing import Any
 
+from treewise.common.errors import TreewiseError
 from treewise.common.schema import check_known
 from treewise.common.tasks import TASKS
 from treewise.components.kinds import Component
@@ -47,7 +48,12 @@ class Options:
         """The settings that the user gave, in `settings` or as options of their own."""
         named = {key: getattr(self, key) for key in ("epochs", "parser", "vectors", "transformer")}
         named |= {"words": self.transformer and "transformer", "finetune": self.finetune or None}
-        return {**self.settings, **{key: v for key, v in named.items() if v is not None}}
+        named = {key: value for key, value in named.items() if value is not None}
+        for key, value in named.items():
+            if self.settings.get(key, value) != value:
+                cause = f"{key} is given twice, as {value!r} and as {self.settings[key]!r}"
+                raise TreewiseError(cause, "Give it once.")
+        return {**self.settings, **named}
 
     @classmethod
     def of(cls, task: str, keywords: Mapping[str, Any]) -> "Options":

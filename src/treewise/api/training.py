@@ -37,7 +37,7 @@ def train(
     """
     given = Options.of(task, options)
     own = OwnData.read(data, given)
-    entry = f"{own.name_of(model or choices.model(task))}+{own.name_of(loss or 'ce')}"
+    entry = f"{own.name_of(model or choices.model(own.metric))}+{own.name_of(loss or 'ce')}"
     settings = {"seeds": [given.seed], "extra_words": _EXTRA_WORDS}
     params = own.describe({own.name: {"runs": [entry], "settings": settings}})
     if len(wanted := wanted_runs(params)) > 1 or wanted[0].averaging != "weights":

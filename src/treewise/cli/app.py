@@ -21,13 +21,15 @@ from treewise.cli.options import (
     Training,
     assignments,
 )
-from treewise.cli.wiring import wired
+from treewise.cli.wiring import Commands, wired
 from treewise.common.tasks import MetricName, TaskName
 from treewise.components.kinds import Loss, Model
 from treewise.components.registry import named
 from treewise.config.selection import DEFAULT_MARGIN
 
-app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = Typer(
+    cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 
 _MODELS, _LOSSES = (", ".join([*named(kind), "or a plug-in's"]) for kind in (Model, Loss))
 
@@ -53,7 +55,7 @@ def ask(
     training: Training,
     reading: Reading,
     model: Annotated[
-        str | None, Option(help="One that reads trees. Default: depgcn-ex, or htnn for spans.")
+        str | None, Option(help="One that reads trees. Default: depgcn-ex, or htnn for span-f1.")
     ] = None,
     loss: Annotated[str, Option(help=f"{_LOSSES}.")] = "ce",
     seeds: Annotated[int, Option(min=1, max=100, help="Runs of each arm.")] = SEEDS_TO_ASK,
@@ -101,14 +103,14 @@ def train(
     training: Training,
     reading: Reading,
     model: Annotated[
-        str | None, Option(help=f"{_MODELS}. Default: depgcn-ex, or htnn for spans.")
+        str | None, Option(help=f"{_MODELS}. Default: depgcn-ex, or htnn for span-f1.")
     ] = None,
     loss: Annotated[str | None, Option(help=f"{_LOSSES}. Default: ce.")] = None,
 ) -> None:
     """Train one model. The same command resumes it."""
     from treewise.cli.training import report
 
-    report(treewise.train(**training.keywords(reading), model=model, loss=loss), reading)
+    report(treewise.train(**training.keywords(reading), model=model, loss=loss))
 
 
 @app.command()

@@ -11,7 +11,16 @@ from treewise.common.errors import TreewiseError
 from treewise.common.tasks import MetricName, TaskName
 from treewise.corpus.formats.offsets import CountingName
 
-Task = Annotated[TaskName, Option(help="What a label is given to.")]
+_TASKS = (
+    "document: a label for a text, such as its topic.",
+    "pair: a label for two texts, such as entailment.",
+    "relation: a label for two marked entities.",
+    "entity: labels for a span, such as an aspect's sentiment.",
+    "role: labels for a predicate's given argument.",
+    "coref: whether two mentions mean the same.",
+    "srl: find and label a predicate's arguments.",
+)
+Task = Annotated[TaskName, Option(metavar="TASK", help="\n\n".join(_TASKS), rich_help_panel="Task")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 InputFile = Annotated[Path, Argument(metavar="FILE", help="A file, a folder, or - for stdin.")]
 ModelFolder = Annotated[Path, Argument(metavar="DIR", help="A model's or a run's folder.")]
@@ -71,6 +80,8 @@ class Reading:
         """Those that were given, as the reader takes them."""
         flags = {key: value for key, value in asdict(self).items() if value is not None}
         further = assignments(flags.pop("option", []), "--option")
+        if twice := flags.keys() & further.keys():
+            raise TreewiseError(f"{min(twice)} is given twice", "Give it once.")
         return flags | further
 
 
@@ -153,8 +164,10 @@ def assignments(given: list[str], flag: str) -> dict[str, Any]:
         key, equals, text = assignment.partition("=")
         if not equals:
             raise TreewiseError(f"{flag} {assignment} has no value", "Write KEY=VALUE.")
+        if (key := key.strip().replace("-", "_")) in values:
+            raise TreewiseError(f"{flag} {key} is given twice", "Give it once.")
         try:
-            values[key.strip().replace("-", "_")] = YAML(typ="safe").load(text)
+            values[key] = YAML(typ="safe").load(text)
         except YAMLError:
             raise TreewiseError(
                 f"the value in {flag} {assignment} is not valid YAML", "Put it in quotes."

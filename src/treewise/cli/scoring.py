@@ -11,7 +11,7 @@ from treewise.analysis.jackknife import Scored, contrast
 from treewise.analysis.significance import MIN_SEEDS
 from treewise.cli.options import Reading
 from treewise.common.errors import TreewiseError
-from treewise.common.tasks import TASKS
+from treewise.config.checks import check_metric
 from treewise.corpus import metrics
 from treewise.reporting.verdict import gain_object, shown
 from treewise.serving.matching import matched
@@ -98,11 +98,10 @@ def compare(
 
 
 def _check_metric(metric: str, task: str | None) -> None:
-    if task is not None and TASKS[task].head == "probe" and metric == "accuracy":
-        return
-    if (task is not None and TASKS[task].labels_spans) != (metric == "span-f1"):
+    if task is not None:
+        check_metric(metric, task)
+    elif metric == "span-f1":
         raise TreewiseError(
             "span-f1 is the metric of the span tasks, and only of them",
-            "Pass it together with --task entity, role, coref or srl. The first three may also be "
-            "scored by accuracy.",
+            "Pass it together with --task entity, role, coref or srl.",
         )

@@ -8,7 +8,23 @@ from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Any
 
+from typer.core import TyperGroup
+
 from treewise.common.messages import plain_errors, show_progress
+
+
+class Commands(TyperGroup):
+    """Of a flag that is given twice, Click would keep the last in silence."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            own = command.context_class(command, ctx, name, **command.context_settings)
+            *_, flags = command.make_parser(own).parse_args(list(rest))
+            for flag in flags:
+                if flags.count(flag) > 1 and not flag.multiple:
+                    own.fail(f"{flag.opts[0]} is given more than once. Give it once.")
+        return name, command, rest
 
 
 def wired(function: Callable[..., None]) -> Callable[..., None]:

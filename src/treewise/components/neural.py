@@ -12,7 +12,7 @@ Rate = Annotated[float, Field(ge=0, lt=1)]
 
 class Regularised(Schema):
     dropout: Rate = 0.4
-    """Dropout rate. It defaults to 0.1 for pairs, and to 0.2 for the span tasks."""
+    """Dropout rate. It defaults to 0.1 for pairs, and to 0.2 under the metric `span-f1`."""
 
 
 class Optimised(Schema):
@@ -31,13 +31,13 @@ class Neural(Component, Regularised, Optimised):
     feature_size: PositiveInt = 30
     """Width of the embeddings of a relation's POS and NER tags, and of `overlap`'s."""
     hidden_layer: bool = False
-    """Relations: give the head a hidden layer, as C-GCN does."""
+    """Relations: give the head a hidden layer, as C-GCN does. It is on by default."""
     head_size: PositiveInt = 128
-    """Hidden size of the MLP, probe and biaffine heads."""
+    """Hidden size of the MLP, probe and biaffine heads. It defaults to 256 for relations."""
     train_on_tiles: bool = True
     """Probes: also train on and score non-constituent spans, through the nodes that tile them."""
     one_label: bool = False
-    """Probes: give each span exactly one label, by a softmax. The metric `accuracy` sets it."""
+    """Probes: give each span exactly one label, by a softmax. Any metric but `span-f1` sets it."""
     lr: PositiveFloat = 0.004
     """Learning rate."""
     warmup: Rate = 0.0

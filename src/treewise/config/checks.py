@@ -16,16 +16,18 @@ from treewise.config.run import GIVEN, PARSED, Run
 
 def check_dataset(dataset: Dataset) -> None:
     check_known(dataset.format, ["control", *FORMATS], "format")
-    task = TASKS[dataset.task]
-    has_one_label = dataset.metric == "accuracy" and task.head == "probe"
-    if (dataset.metric == "span-f1") != task.labels_spans and not has_one_label:
-        raise TreewiseError(
-            f"the metric {dataset.metric} does not suit the task {dataset.task}",
-            "span-f1 is the metric of the span tasks (entity, role, coref, srl), and of no other. "
-            "If each of the given spans has one label, accuracy suits them too.",
-        )
+    check_metric(dataset.metric, dataset.task)
     if not dataset.synthetic and not (dataset.source and "train" in dataset.splits):
         raise TreewiseError("the dataset has no files", "Give it a source and splits.train.")
+
+
+def check_metric(metric: str, task: str) -> None:
+    if (metric == "span-f1") != TASKS[task].labels_spans and TASKS[task].head != "probe":
+        raise TreewiseError(
+            f"the metric {metric} does not suit the task {task}",
+            "span-f1 is only for the span tasks (entity, role, coref and srl), and srl has no "
+            "other. The first three take any metric if each span has one label.",
+        )
 
 
 def check_run(params: Params, dataset: str, run: Run, given: Mapping[str, Any]) -> None:

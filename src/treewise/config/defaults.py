@@ -10,7 +10,6 @@ from typing import Any
 
 from treewise.common.pretrained import default_transformer
 from treewise.common.schema import Schema
-from treewise.common.tasks import TASKS
 from treewise.components.kinds import WordEncoder
 from treewise.components.neural import Neural
 from treewise.components.registry import find
@@ -24,6 +23,11 @@ _FEWEST_TUNING_UPDATES = 300
 _UPDATES_OF_PATIENCE = 250
 _EXAMPLES_FOR_FULL_SIZE = 10_000  # on 1,440, the smaller BiLSTM did as well
 _USUAL = Neural()
+# Those of the published runs. They are not the fields' defaults, by which old models are read.
+_RECIPES: dict[str, dict[str, Any]] = {
+    "pair": {"overlap": True, "dropout": 0.1},
+    "relation": {"prune": 1, "hidden_layer": True, "head_size": 256},
+}
 
 
 class TrainingSet(Schema):
@@ -49,15 +53,14 @@ def defaults(
 
 
 def _for_dataset(dataset: Dataset) -> dict[str, Any]:
-    found: dict[str, Any] = {"transformer": default_transformer(dataset.language)}
+    found = {"transformer": default_transformer(dataset.language), "arc_labels": True}
+    found |= _RECIPES.get(dataset.task, {})
     if dataset.synthetic:  # its words are invented, and it comes with its trees
         found |= {"parser": GIVEN, "vectors": None}
-    if dataset.metric == "accuracy":  # it allows a span only one label
-        found["one_label"] = True
-    if dataset.task == "pair":
-        found["dropout"] = 0.1
-    elif TASKS[dataset.task].labels_spans:
+    if dataset.metric == "span-f1":
         found["dropout"] = 0.2
+    else:  # any other metric allows a span only one label
+        found["one_label"] = True
     return found
 
 

@@ -41,11 +41,12 @@ class Inputs(Component):
     replace their words by those types."""
     prune: NonNegativeInt | None = None
     """Relations over dependencies: keep only the words within this many arcs of the path between
-    the entities."""
+    the entities. It defaults to 1; null keeps the whole tree."""
     arc_labels: bool = False
-    """Over dependencies: each arc carries its label."""
+    """Over dependencies: each arc carries its label. It is on by default."""
     overlap: bool = False
-    """Tag each unit with whether it recurs in a pair's other text, or in a relation's entities."""
+    """Tag each unit with whether it recurs in a pair's other text, or in a relation's entities.
+    It is on by default for pairs."""
 
 
 class Skew(Component):

@@ -12,6 +12,9 @@ from treewise.corpus.duplicates import grouping
 from treewise.corpus.metrics import NULL_CLASSES, for_labels, negative_class
 from treewise.corpus.records import Example
 
+_MANY = 10  # examples; fewer may be chance
+_MOST_UNSEEN = 0.2  # of a split's labels; a long tail of rare classes gives some
+
 
 def label_counts(examples: Sequence[Example]) -> Counter[str]:
     return Counter(i.label for example in examples for i in example.instances if i.label)
@@ -37,16 +40,26 @@ def _default_metric(task: str, examples: Sequence[Example], negative: str | None
     is_directed = all(re.search(r"\((e1,e2|e2,e1)\)$", label) for label in labels.keys() - {other})
     if is_directed and negative in (None, other):
         return "semeval"
-    if TASKS[task].labels_spans:
-        return "accuracy"
     found = task == "relation" and negative_class(labels)
     if negative or found or NULL_CLASSES["tacred"] in labels:
         return "tacred"
     return "macro-f1" if max(labels.values()) > SKEW * min(labels.values()) else "accuracy"
 
 
+def check_learnable(splits: Mapping[str, Sequence[Example]], task: str) -> None:
+    """Refuse labels that are no classes, or that other splits name otherwise than train."""
+    labels, remedy = label_counts(splits["train"]), "Check that the right column is the label."
+    if len(labels) < 2 and not TASKS[task].labels_spans:
+        raise TreewiseError(f"every example has the label {min(labels)!r}", remedy)
+    single = [label for label, count in labels.items() if count == 1]
+    if len(single) >= max(_MANY, labels.total() / 2):
+        cause = f"{len(single):,} labels, such as {single[0][:40]!r}, occur only once"
+        raise TreewiseError(f"{cause}, and cannot be learned", remedy)
+    check_shared_labels(splits)
+
+
 def check_shared_labels(splits: Mapping[str, Sequence[Example]]) -> None:
-    """Refuse a split that no model of the training examples could get anything right on."""
+    """Refuse a split that no model of the training examples could get much right on."""
     known = label_counts(splits["train"])
     for name, examples in splits.items():
         if (own := label_counts(examples)).keys().isdisjoint(known):
@@ -54,6 +67,13 @@ def check_shared_labels(splits: Mapping[str, Sequence[Example]]) -> None:
                 f"no label of {name}, such as {min(own)[:40]!r}, occurs in train, "
                 f"which has such as {min(known)[:40]!r}",
                 "Name the classes alike in both files, or check --label-column.",
+            )
+        unseen = Counter({label: count for label, count in own.items() if label not in known})
+        if unseen.total() >= max(_MANY, _MOST_UNSEEN * own.total()):
+            raise TreewiseError(
+                f"{unseen.total() / own.total():.0%} of the labels of {name}, such as "
+                f"{unseen.most_common(1)[0][0][:40]!r}, do not occur in train",
+                "Name the classes alike in both files, or take those examples out.",
             )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from treewise.common.errors import TreewiseError
 from treewise.config.data import Dataset
-from treewise.corpus.checks import label_counts, overlap_warnings
+from treewise.corpus.checks import check_learnable, label_counts, overlap_warnings
 from treewise.corpus.decoding import encoding_notes
 from treewise.corpus.duplicates import independent_groups
 from treewise.corpus.formats import reader
@@ -47,6 +47,7 @@ def load(dataset: Dataset, root: Path) -> Corpus:
     shares = carved_shares(dataset)
     left_out: list[str] = []
     if not dataset.official_split:
+        check_learnable(splits, dataset.task)
         splits = without_repeats(splits, dataset.format, left_out.append)
     train = splits["train"]
     is_few = bool(dataset.options.get(FEW_DOCUMENTS)) or has_few_documents(train, dataset.format)

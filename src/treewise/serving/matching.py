@@ -232,7 +232,7 @@ def _spans(source: Input, files: Sequence[Path], task: str, metric: str) -> Matc
     tables = []
     for file in files:
         with on_disk(file) as (path, _):
-            records = list(_predicted_spans(path, task, one_label=metric == "accuracy"))
+            records = list(_predicted_spans(path, task, one_label=metric != "span-f1"))
         if lacking := {text for text, *_ in gold} - {text for text, _ in records}:
             cause = f"{len(lacking):,} text(s) have no prediction, such as {min(lacking)[:40]!r}"
             raise TreewiseError(cause, _PREDICT_ALL, file=file)
@@ -271,7 +271,7 @@ def _predicted_spans(
         try:
             spans = [(offsets(s), str(label)) for s in record["spans"] for label in s["labels"]]
             if one_label and any(len(span["labels"]) > 1 for span in record["spans"]):
-                cause = "a span has several labels, and accuracy would not count the wrong ones"
+                cause = "a span has several labels, and this metric allows it only one"
                 raise TreewiseError(cause, "Use --metric span-f1.", file=path, line=number)
             yield str(record["text"]), spans
         except (KeyError, TypeError, ValueError):

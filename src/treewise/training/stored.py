@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from treewise.common.errors import TreewiseError
 from treewise.common.files import damaged, file_sha256, read_json, write_json, write_text
@@ -146,7 +147,8 @@ def load_model(folder: Path) -> StoredModel:
     if not run.is_neural:
         fitted = lists | read_arrays(folder / _WEIGHTS_FILE)
         return FittedModel(run, preparation, vocabulary, fitted, threshold=threshold)
-    network = build_model(run, vocabulary, sizes)
+    with torch.random.fork_rng(devices=[]):  # its first weights are drawn, though never used
+        network = build_model(run, vocabulary, sizes)
     try:
         network.load_state_dict(read_tensors(folder / _WEIGHTS_FILE))
     except RuntimeError:

@@ -13,7 +13,7 @@ from treewise.reporting.cautions import cautions
 from treewise.reporting.labels import SCORE_TITLES, dataset_title, gap_note
 from treewise.reporting.render import wrapped
 from treewise.reporting.table import Row, Table, distinct
-from treewise.reporting.tables.notes import score_notes
+from treewise.reporting.tables.notes import pruning_notes, score_notes
 from treewise.reporting.tables.scores import real_first, sch_gain, score_cell
 from treewise.reporting.verdict import shown
 
@@ -45,7 +45,7 @@ def headline_text(study: Study) -> str:
                 f"{line}. Its gain is {shown(answer.against_flat)} over no trees, and "
                 f"{shown(answer.against_control)} over made-up trees."
             )
-    return text
+    return text + "".join(map(wrapped, pruning_notes(study.systems)))
 
 
 def headline_table(study: Study, systems: Sequence[System]) -> Table:

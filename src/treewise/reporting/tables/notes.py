@@ -31,7 +31,23 @@ def score_notes(selection: Selection, systems: Sequence[System]) -> list[str]:
             notes.append(f"{fact}.")
         else:
             notes.append(f"{fact}. Applies to {'; '.join(_places(selection, some, systems))}.")
-    return notes
+    return [*notes, *pruning_notes(systems)]
+
+
+def pruning_notes(systems: Sequence[System]) -> list[str]:
+    """Where rows that look alike differ in more than their encoders."""
+    networks = [system for system in systems if "hidden_layer" in system.record.settings]
+    pruned = [system for system in networks if system.record.settings.get("prune") is not None]
+    rows = {(system.dataset, system.variant) for system in pruned}
+    if not any(
+        "prune" not in s.record.settings and (s.dataset, s.variant) in rows for s in networks
+    ):
+        return []
+    return [
+        "The models over given dependencies see only the words near the path between the entities. "
+        "The others cannot be pruned, so part of a difference is due to that; the setting "
+        "`prune: null` compares them on whole sentences."
+    ]
 
 
 def data_notes(selection: Selection, datasets: Iterable[str]) -> list[str]:
