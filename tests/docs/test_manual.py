@@ -77,10 +77,12 @@ def test_pages_show_the_means_of_the_published_scores(page, shown, first_cell):
     rows = pd.read_csv(REPOSITORY / REFERENCE / "results.csv").query(
         f"{shown} and split == 'test' and metric == 'f1'"
     )
-    lines = (REPOSITORY / page).read_text().rpartition(" bare -->")[2].splitlines()
+    text = (REPOSITORY / page).read_text().rpartition(" bare -->")[2]
+    lines = re.sub(" +", " ", text).splitlines()
     assert len(rows)
-    for (model, variant, _), scores in rows.groupby(["model", "variant", "loss"])["value"]:
-        start = f"{first_cell}| {system_title(model, variant=variant)} |"
+    for (model, variant, loss), scores in rows.groupby(["model", "variant", "loss"])["value"]:
+        named = loss if first_cell else "ce"  # the README has a column for each loss
+        start = f"{first_cell}| {system_title(model, named, variant)} |"
         (line,) = (line for line in lines if line.startswith(start))
         assert f"| {scores.mean():.1f}" in line
 
