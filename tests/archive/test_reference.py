@@ -268,6 +268,7 @@ def test_an_analysis_is_restored_to_a_thousandth(project):
     settings = Dataset(
         task="relation",
         format="examples",
+        official_split=True,
         source=[Source(folder=str(project.root / "rows"))],
         splits={name: ["test.jsonl.gz"] for name in ("train", "dev", "test")},
     )
