@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from treewise.analysis.answers import outcome
 from treewise.analysis.jackknife import Scored, contrast, left_out
+from treewise.analysis.rule import Evidence, judge
 
 DOCUMENT, CORRELATION = 20, 0.3  # of examples in one document, on the latent scale
 ACCURACY, GAIN = 0.75, 0.05
@@ -114,7 +114,8 @@ def simulate(design: Design, trials: int, block: int = 50) -> dict[str, float]:
         for better, first, second in studies(design, right):
             gains = [contrast((1, better), (-1, other)) for other in (first, second)]
             null = contrast((1, first), (-1, second))
-            said = outcome(replace(null, value=100.0, error=0.0), null, 1.0), outcome(*gains, 1.0)
+            cases = (replace(null, value=100.0, error=0.0), null), gains
+            said = [judge(Evidence(flat, 1.0, local.interval[0] > 0))[0] for flat, local in cases]
             rows.append([*gains[0].interval, *null.interval, *(s == "helps" for s in said)])
             rows[-1].append(gains[0].detectable)
     low, high, null_low, null_high, false_helps, helps, detectable = np.array(rows).T

@@ -111,7 +111,7 @@ def test_a_control_keeps_each_words_label_and_is_pruned_by_its_own_tree(trees):
     example = relation(0, 9)
     batch, vocabulary = batch_of([example], trees=trees, prune=0, arc_labels=True)
     arcs = batch.structure.arcs
-    assert arcs.kept.tolist() == [*(range(9) if trees == "none" else range(1, 8))]
+    assert arcs.kept.tolist() == [*range(1, 8)]  # the entities, and the words between them
     labels = [vocabulary.symbols["relation"][label] for label in arcs.labels]
     assert labels == [example.texts[0].deprels[word] for word in arcs.dependents]
 

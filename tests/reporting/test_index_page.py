@@ -169,9 +169,10 @@ def test_an_overview_puts_real_data_first_and_nothing_needs_arms_or_parses(tmp_p
     assert re.findall("<h2>(.*?)</h2>", html) == [*titles, "All scores"]
     assert "Not run: licensed" in html
     study = Study(made.selection())
-    caution, conclusion, *_ = sentences(study, study.answers[0])
+    conclusion, flaw, *_ = sentences(study.answers[0])
     last = html.split("<h2>")[-2]
-    assert last.index(f'"caution">{caution}') < last.index(f'"conclusion">{conclusion}')
+    assert "still rising" in flaw
+    assert last.index(f'"conclusion">{conclusion}') < last.index(flaw)
     assert "By class" in last
     assert "<article" not in html
     assert "Nothing was run" in page_of(Experiment(tmp_path).selection(), tmp_path / "index.html")

@@ -216,7 +216,7 @@ def test_the_headline_fits_one_screen_and_starts_with_what_was_left_out(tmp_path
     assert max(map(len, lines)) <= 100
     assert lines[0] == "Not run: own: it is licensed. Obtain it."
     assert [line.split()[0] for line in lines if "Seeds" in line] == ["semeval", "ewt", "invented"]
-    assert "Syntax in DepGCN-Ex: undecided" in "".join(lines[-2:])
+    assert "Undecided" in "".join(lines[-2:])
 
 
 def test_a_selection_of_gaps_alone_works(tmp_path):

@@ -5,9 +5,8 @@ import pytest
 from support.experiments import Experiment
 
 from treewise.analysis.comparisons import Study
-from treewise.analysis.significance import Estimate
 from treewise.reporting.figures.answers import answers
-from treewise.reporting.verdict import sentences, shown, verdict_json
+from treewise.reporting.verdict import sentences, verdict_json
 
 
 def experiment_in(folder, task="document", size=600, **settings):
@@ -21,22 +20,22 @@ def verdicts(experiment):
 
 
 @pytest.mark.parametrize(
-    ("skills", "seeds", "answer", "said"),
+    ("skills", "seeds", "answer", "reason", "said"),
     [
-        ((0.9, 0.5, 0.5), 3, "helps", "Syntax helps."),
-        ((0.5, 0.9, 0.5), 3, "hurts", "Syntax hurts"),
-        ((1.0, 1.0, 1.0), 3, "no-meaningful-effect", "less than 1 point"),
-        ((1.0, 0.5, 1.0), 3, "no-meaningful-effect", "edges help, but"),
-        ((0.9, 0.5, 0.9), 3, "undecided", "may be none"),
-        ((0.9, 0.5, 0.5), 2, "undecided", "needs 3 seeds"),
-        ((0.9, 0.5, 0.5), 1, "undecided", "leaves out how much seeds differ"),
+        ((0.9, 0.5, 0.5), 3, "helps", None, "Syntax helps, by more than"),
+        ((0.5, 0.9, 0.5), 3, "hurts", None, "Syntax hurts"),
+        ((1.0, 1.0, 1.0), 3, "no-meaningful-effect", None, "less than the margin of 1 point"),
+        ((1.0, 0.5, 1.0), 3, "undecided", "control", "made-up trees may explain"),
+        ((0.7, 0.7, 0.5), 3, "undecided", "wide", "may cost up to"),
+        ((0.9, 0.5, 0.5), 2, "undecided", "too-few-seeds", "needs 3 seeds"),
+        ((1 / 3, 0.1, 0.1), 3, "undecided", "model-failed", "cannot be told from guessing"),
     ],
 )
-def test_the_answer_follows_the_runs(tmp_path, skills, seeds, answer, said):
-    experiment = experiment_in(tmp_path)
+def test_the_answer_follows_the_runs(tmp_path, skills, seeds, answer, reason, said):
+    experiment = experiment_in(tmp_path, "relation")
     experiment.arms("own", "depgcn-ex", *skills, seeds)
     (found,) = verdicts(experiment)
-    assert (found["answer"], found["seeds"], found["primary"]) == (answer, seeds, True)
+    assert (found["answer"], found["reason"], found["seeds"]) == (answer, reason, seeds)
     assert found["would_settle"] is None
     assert said in " ".join(found["sentences"])
     for name, skill in zip(("against_flat", "against_control"), skills[1:], strict=True):
@@ -72,6 +71,7 @@ def test_the_primary_answer_is_declared_or_first_and_never_the_best(tmp_path, de
 def test_adding_a_model_changes_no_declared_contrast(tmp_path):
     experiment = experiment_in(tmp_path, "srl")
     experiment.arms("own", "gcn", 0.8, 0.7, 0.75)
+    experiment.system("own", "pooling", "ce", 0.5, variant="plain")
 
     def declared():
         found = Study(experiment.selection()).comparisons
@@ -79,7 +79,7 @@ def test_adding_a_model_changes_no_declared_contrast(tmp_path):
 
     before = declared()
     for model in ("pooling", "htnn"):
-        experiment.system("own", model, "ce", 0.7)
+        experiment.system("own", model, "ce", 0.9)
     assert declared() == before
     assert [kind for kind, *_ in before[1]] == ["none-trees", "local-trees"]
 
@@ -100,56 +100,119 @@ def test_groups_are_left_out_as_wholes(tmp_path):
     experiment.arms("own", "depgcn-ex", 0.9, 0.5, 0.5)
     study = Study(experiment.selection())
     (answer,) = study.answers
-    assert "600 examples in 30 groups" in " ".join(sentences(study, answer))
+    assert "tested on 600 in 30 groups" in " ".join(sentences(answer))
 
 
 NOISE = np.random.default_rng(0).normal(0, 2, 20)
 
 
 @pytest.mark.parametrize(
-    ("curve", "patience", "rising"),
+    ("curve", "patience", "said"),
     [
-        (np.linspace(50, 80, 20) + NOISE, None, True),
-        ([50, 60, 70], None, True),
-        ([50], None, True),
-        (np.minimum(np.linspace(50, 150, 20), 70) + NOISE, None, False),
-        ([*np.linspace(50, 80, 18), 79, 79], 2, False),
-        ([50, 80, 100], None, False),
+        (np.linspace(50, 80, 20) + NOISE, None, "still rising"),
+        ([50, 60, 70], None, "still rising"),
+        ([100], None, "One epoch"),
+        ([49, 59, 55, 51, 48, 55, 54, 54, 49, 49], None, "falling"),
+        (np.minimum(np.linspace(50, 150, 20), 70) + NOISE, None, ""),
+        ([*np.linspace(50, 80, 18), 79, 79], 2, ""),
+        ([50, 80, 100], None, ""),
     ],
 )
-def test_a_rising_curve_is_told_from_a_noisy_plateau(tmp_path, curve, patience, rising):
+def test_a_model_that_has_not_converged_gets_no_verdict(tmp_path, curve, patience, said):
     experiment = experiment_in(tmp_path, size=30)
     options = {"curve": [*map(float, curve)], "settings": {"patience": patience}}
     experiment.arms("own", "depgcn-ex", 1.0, 0.0, 0.0, **options)
-    assert ("still rising" in verdicts(experiment)[0]["sentences"][0]) == rising
+    (found,) = verdicts(experiment)
+    assert found["reason"] == ("not-converged" if said else None)
+    assert ("had not converged" in found["sentences"][0]) == bool(said)
+    assert said in found["sentences"][1]
 
 
 @pytest.mark.parametrize(
-    ("ours", "floor", "warned"), [(0.7, 0.9, True), (0.9, 0.7, False), (1.0, 1.0, False)]
+    ("ours", "floor", "failed"), [(0.7, 0.9, True), (0.9, 0.7, False), (1.0, 1.0, False)]
 )
-def test_a_treatment_under_the_floor_is_said_first(tmp_path, ours, floor, warned):
+def test_a_treatment_under_the_floor_gets_no_verdict(tmp_path, ours, floor, failed):
     experiment = experiment_in(tmp_path)
     experiment.arms("own", "depgcn-ex", ours, 0.5, 0.5)
     experiment.system("own", "majority", "ce", 0.3, seeds=1)
     experiment.system("own", "linear", "ce", floor, seeds=1)
     (found,) = verdicts(experiment)
-    assert ("does not beat the floor" in found["sentences"][0]) == warned
+    assert found["reason"] == ("model-failed" if failed else None)
     assert found["against_floor"]["gain"] == pytest.approx(100 * (ours - floor), abs=5)
 
 
-def test_signs_that_disagree_are_said_first(tmp_path):
+@pytest.mark.parametrize(
+    ("options", "rival"),
+    [
+        ({"variant": "plain"}, "bilstm"),
+        ({"variant": "wider"}, "bilstm"),
+        ({"dev_skill": 0.4}, "depgcn-ex"),
+        ({"settings": {"words": "finetuned"}}, "depgcn-ex"),
+        ({"settings": {"train_size": 10}}, "depgcn-ex"),
+    ],
+)
+def test_the_rival_is_the_best_on_dev_over_the_same_words(tmp_path, options, rival):
     experiment = experiment_in(tmp_path)
-    experiment.system("own", "depgcn-ex", "ce", 0.9, dev_skill=0.3)
-    for variant in ("none-trees", "local-trees"):
-        experiment.system("own", "depgcn-ex", "ce", 0.5, variant=variant)
-    for run in experiment.runs[:3]:
-        record = json.loads((path := tmp_path / run.folder / "run.json").read_text())
-        record["scores"]["best"]["test"]["accuracy"] = 10.0
-        path.write_text(json.dumps(record))
-    first, second, third, *_ = verdicts(experiment)[0]["sentences"]
-    assert "dev and test disagree" in first
-    assert "averagings disagree" in second
-    assert third == "Syntax helps."
+    experiment.arms("own", "depgcn-ex", 0.7, 0.5, 0.5)
+    experiment.system("own", "bilstm", "ce", 0.9, **options)
+    (found,) = verdicts(experiment)
+    assert (found["flat_model"], found["answer"] == "hurts") == (rival, rival == "bilstm")
+    gain = found["scores"]["treatment"] - found["scores"]["flat"]
+    assert found["against_flat"]["gain"] == pytest.approx(gain)
+
+
+@pytest.mark.parametrize(
+    ("fact", "reason", "said"),
+    [("shares_documents", "leakage", "too few documents"), ("from_templates", None, "templates")],
+)
+def test_what_is_known_of_the_splits_reaches_the_answer(tmp_path, fact, reason, said):
+    experiment = experiment_in(tmp_path, summary={fact: True})
+    experiment.arms("own", "depgcn-ex", 0.9, 0.5, 0.5)
+    (found,) = verdicts(experiment)
+    assert found["reason"] == reason
+    assert said in " ".join(found["sentences"])
+
+
+@pytest.mark.parametrize(
+    ("trees", "parser", "said"),
+    [
+        ("projected from dependencies (spaCy de_x 3.8.0)", "spaCy de_x 3.8.0", "spaCy de_x 3.8.0"),
+        ("given with the corpus", "given", "gold trees"),
+    ],
+)
+def test_the_answer_and_the_page_name_the_language_and_the_parser(tmp_path, trees, parser, said):
+    experiment = experiment_in(tmp_path, size=60, language="de")
+    experiment.arms("own", "htnn", 0.9, 0.5, 0.5, trees=trees)
+    (found,) = json.loads((experiment.report() / "verdict.json").read_text())
+    assert (found["language"], found["parser"]) == ("de", parser)
+    for text in (" ".join(found["sentences"]), (tmp_path / "results/index.html").read_text()):
+        assert "German" in text
+        assert said in text
+
+
+def test_a_sentence_counts_as_ten_decisions_in_the_gain_and_as_all_in_the_scores(tmp_path):
+    texts = ["a long list of drugs"] * 200 + [f"{n * 7919:x}" for n in range(100)]
+    rows = {"train": [("x", "a")], "dev": [("y", "a")], "test": [(text, "a") for text in texts]}
+    experiment = experiment_in(tmp_path, size=300, rows=rows)
+    experiment.arms("own", "depgcn-ex", 0.9, 0.5, 0.5)
+    (answer,) = Study(experiment.selection()).answers
+    ours, twin, _ = (
+        np.mean([table["gold"] == table["predicted"] for table in arm], axis=0)
+        for arm in answer.tables
+    )
+    capped = np.average(ours - twin, weights=[10 / 200] * 200 + [1] * 100)
+    (found,) = verdicts(experiment)
+    assert found["against_flat"]["gain"] == pytest.approx(100 * capped)
+    assert found["scores"]["treatment"] == pytest.approx(100 * ours.mean())
+    assert "at most 10 decisions" in " ".join(found["sentences"])
+
+
+def test_aspects_are_not_called_entity_linking(tmp_path):
+    experiment = experiment_in(tmp_path, "entity", 60, metric="accuracy")
+    experiment.arms("own", "depgcn-ex", 0.9, 0.5, 0.5)
+    folder = experiment.report()
+    for path in [*folder.iterdir(), tmp_path / "results/index.html"]:
+        assert "NEL" not in path.read_text(), path.name
 
 
 def test_tags_and_candidates_are_reported_apart(tmp_path):
@@ -169,7 +232,7 @@ def test_tags_and_candidates_are_reported_apart(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["answers.md", "verdict.txt"])
-def test_a_secondary_answer_has_its_own_cautions(tmp_path, name):
+def test_a_secondary_answer_has_its_own_flaws(tmp_path, name):
     experiment = experiment_in(tmp_path)
     experiment.arms("own", "depgcn-ex", 0.99, 0.5, 0.5)
     experiment.arms("own", "htnn", 0.7, 0.3, 0.7)
@@ -177,8 +240,8 @@ def test_a_secondary_answer_has_its_own_cautions(tmp_path, name):
     folder = experiment.report()
     said = " ".join((folder / name).read_text().split())
     of_primary, of_secondary = said.split("own, also HTNN: ")
-    assert "does not beat the floor" in of_secondary
-    assert "does not beat the floor" not in of_primary
+    assert "does not beat the baseline" in of_secondary
+    assert "does not beat the baseline" not in of_primary
 
 
 def test_the_figure_of_answers_has_both_gains_of_each_dataset_that_has_them(tmp_path):
@@ -192,8 +255,3 @@ def test_the_figure_of_answers_has_both_gains_of_each_dataset_that_has_them(tmp_
     drawn = [line.get_xdata()[0] for line in axes.lines if line.get_marker() != "None"]
     assert drawn == [*plot.numbers["gain"]] == pytest.approx([40, 20], abs=5)
     assert "bare" in plot.notes[-1].lower()
-
-
-def test_an_interval_that_only_just_covers_zero_is_not_shown_above_it():
-    gain = Estimate(1.958, error=1.0, freedom=np.inf, seeds=5, examples=1000)
-    assert shown(gain) == "+1.96 (-0.00 to +3.92)"

@@ -32,7 +32,7 @@ class Experiment:
         keys = ("treatment", "margin", "claimed_variants")
         declared = {key: settings.pop(key) for key in keys if key in settings}
         self.treatments[name] = declared.get("treatment")
-        group_size = settings.pop("group_size", None)
+        group_size, facts = settings.pop("group_size", None), settings.pop("summary", {})
 
         def group(split, number):
             return f"{split}/{number // group_size}" if group_size else ""
@@ -54,7 +54,7 @@ class Experiment:
                 ),
             )
         counts = {split: len(pairs) for split, pairs in rows.items()}
-        write_json(folder / "corpus.json", {"splits": counts, "notes": [], "sha256": ""}, 1)
+        write_json(folder / "corpus.json", {"splits": counts, "notes": [], "sha256": ""} | facts, 1)
         self.tests[name] = tests
         self.datasets[name] = SelectedDataset(
             name=name,
@@ -113,7 +113,7 @@ class Experiment:
             hardware="",
             seconds=1.0,
             parameters=options.get("parameters", 1000),
-            trees="made up" if find(Model, model).structure != "none" else "",
+            trees=options.get("trees", "made up") if find(Model, model).structure != "none" else "",
             notes=options.get("notes", []),
             curve=[
                 {"epoch": float(epoch), "train_loss": 0.5, "dev_score": score, "lr": 0.002}
@@ -147,6 +147,8 @@ class Experiment:
         settings = options.get("settings", {})
         if variant.endswith("-trees,no-tags"):
             return {"part": "untagged", "control_of": "default"}
+        if variant == "plain":
+            return {"part": "plain", "control_of": "default"}
         if "-trees" in variant or "trees" in settings or "corruption" in settings:
             return {"part": "control", "control_of": options.get("control_of", "default")}
         is_declared = (model, variant) == (self.treatments[dataset], "default")

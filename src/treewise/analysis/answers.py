@@ -1,18 +1,20 @@
-"""Does syntax help? Two contrasts decide: a treatment less its flat twin, and less its control."""
+"""Does syntax help a network? Its arms, their contrasts, and the evidence that these give."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 from treewise.analysis.changes import Change, changes
-from treewise.analysis.significance import MIN_SEEDS, Estimate
+from treewise.analysis.flaws import flaws
+from treewise.analysis.rule import Evidence, Outcome, Reason, judge
+from treewise.analysis.samples import Sample
+from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System, Tables
-from treewise.config.selection import DEFAULT_VARIANT, FLAT_TWIN, LOCAL_CONTROL, SelectedDataset
+from treewise.config.selection import DEFAULT_VARIANT, FLAT_TWIN, LOCAL_CONTROL
 
-Outcome = Literal["helps", "hurts", "no-meaningful-effect", "undecided"]
-Gain = Callable[[System, System, str], Estimate]  # of a treatment over a control, on a split
+# A plain model is a rival only if it agrees with the treatment in these settings.
+_SHARED = ("words", "transformer", "vectors", "train_size")
 
 
 @dataclass(frozen=True)
@@ -20,26 +22,61 @@ class Answer:
     """Scores, gains and the margin are in points."""
 
     dataset: str  # its key in `Selection.datasets`
-    split: str  # the first test set, or dev if there is none
+    sample: Sample  # the first test set, or dev if there is none
     treatment: System
-    flat: System | None
+    twin: System | None  # the treatment without edges
+    plain: System | None  # the plain model over the same word encoder
     control: System | None
+    untagged: System | None  # the twin without its tags
     floors: list[System]
-    primary: bool
-    seeds: int
-    margin: float
+    primary: bool = False
     against_flat: Estimate | None = None
     against_control: Estimate | None = None
-    answer: Outcome = "undecided"
-    detectable: float | None = None  # the smallest gain that each contrast finds at 80% power
-    floor: System | None = None  # the best of the floors
     against_floor: Estimate | None = None
-    untagged: System | None = None  # the flat twin without its tags
-    tags: Estimate | None = None  # the flat twin less that
+    tags: Estimate | None = None  # the twin less the untagged one
+    flaws: dict[Reason, str] = field(default_factory=dict)
+
+    @property
+    def split(self) -> str:
+        return self.sample.split
+
+    @property
+    def margin(self) -> float:
+        return self.sample.data.margin
+
+    @property
+    def flat(self) -> System | None:
+        """The better on dev of the two models without trees."""
+        if self.twin and self.plain:
+            return max(self.twin, self.plain, key=lambda system: system.mean_score("dev"))
+        return self.twin
+
+    @property
+    def floor(self) -> System | None:
+        return max(self.floors, key=lambda system: system.mean_score(self.split), default=None)
 
     @property
     def arms(self) -> list[System]:
         return [arm for arm in (self.treatment, self.flat, self.control) if arm]
+
+    @property
+    def seeds(self) -> int:
+        return min(len(arm.records) for arm in self.arms)
+
+    @property
+    def evidence(self) -> Evidence:
+        beats_control = bool(self.against_control and self.against_control.interval[0] > 0)
+        return Evidence(self.against_flat, self.margin, beats_control, self.flaws)
+
+    @property
+    def answer(self) -> Outcome:
+        return judge(self.evidence)[0]
+
+    @property
+    def detectable(self) -> float | None:
+        """The smallest gain that each contrast finds at 80% power."""
+        sizes = [gain.detectable for gain in (self.against_flat, self.against_control) if gain]
+        return max(sizes) if sizes and math.isfinite(max(sizes)) else None
 
     @cached_property
     def tables(self) -> list[Tables]:
@@ -52,21 +89,10 @@ class Answer:
         return changes(*self.tables)
 
 
-def outcome(flat: Estimate, control: Estimate, margin: float) -> Outcome:
-    if min(flat.seeds, control.seeds) < MIN_SEEDS:
-        return "undecided"
-    lows, highs = zip(flat.interval, control.interval, strict=True)
-    if min(lows) > 0:
-        return "helps"
-    if highs[0] < 0:
-        return "hurts"
-    return "no-meaningful-effect" if min(highs) < margin else "undecided"
-
-
-def answers_of(data: SelectedDataset, systems: list[System], gain: Gain) -> list[Answer]:
+def answers_of(sample: Sample, systems: list[System]) -> list[Answer]:
     """One for each system that has both arms, and at least one. The first is the primary one."""
-    found = [_with_arms(data, systems, system) for system in systems if not system.is_control]
-    found = found or [_with_arms(data, systems, systems[0])]
+    treatments = [system for system in systems if not system.is_control] or systems[:1]
+    found = [_with_arms(sample, systems, treatment) for treatment in treatments]
 
     def precedence(answer: Answer) -> tuple[bool, ...]:  # then table order, and never a score
         system = answer.treatment
@@ -78,26 +104,36 @@ def answers_of(data: SelectedDataset, systems: list[System], gain: Gain) -> list
 
     first = max(found, key=precedence)
     others = [answer for answer in found if answer is not first and len(answer.arms) == 3]
-    return [_measured(one, gain) for one in (replace(first, primary=True), *others)]
+    return [_measured(one) for one in (replace(first, primary=True), *others)]
 
 
-def _with_arms(data: SelectedDataset, systems: list[System], treatment: System) -> Answer:
+def _with_arms(sample: Sample, systems: list[System], treatment: System) -> Answer:
     wanted = treatment.model, treatment.loss, treatment.variant
     repeats = [s for s in systems if (s.model, s.loss, s.control_of) == wanted]
     controls = {s.trees: s for s in repeats if s.part == "control" and not s.corruption}
-    flat, control = controls.get(FLAT_TWIN), controls.get(LOCAL_CONTROL)
     return Answer(
         dataset=treatment.dataset,
-        split=treatment.shown_splits[0],
+        sample=sample,
         treatment=treatment,
-        flat=flat,
-        control=control,
-        floors=[*_floors(systems, treatment)],
-        primary=False,
-        seeds=min(len(arm.records) for arm in (treatment, flat, control) if arm),
-        margin=data.margin,
+        twin=controls.get(FLAT_TWIN),
+        plain=_plain(systems, treatment),
+        control=controls.get(LOCAL_CONTROL),
         untagged=next((s for s in repeats if s.part == "untagged"), None),
+        floors=[*_floors(systems, treatment)],
     )
+
+
+def _plain(systems: list[System], treatment: System) -> System | None:
+    """Its experiment's own or, failing that, the study's best on dev."""
+
+    def shared(system: System) -> list[object]:
+        return [system.record.settings.get(key) for key in _SHARED]
+
+    plain = [s for s in systems if s.kind.structure == "none" and not s.is_floor]
+    like = [system for system in plain if shared(system) == shared(treatment)]
+    declared = [system for system in like if system.control_of == treatment.variant]
+    own = declared or [system for system in like if system.variant == treatment.variant]
+    return max(own or like, key=lambda system: system.mean_score("dev"), default=None)
 
 
 def _floors(systems: list[System], treatment: System) -> Iterator[System]:
@@ -109,22 +145,25 @@ def _floors(systems: list[System], treatment: System) -> Iterator[System]:
         yield next((system for system in own if system.variant == treatment.variant), own[0])
 
 
-def _measured(answer: Answer, gain: Gain) -> Answer:
-    treatment, split = answer.treatment, answer.split
+def _measured(answer: Answer) -> Answer:
+    treatment, gain = answer.treatment, partial(answer.sample.gain, capped=True)
     if not treatment.test_splits:
         return answer
-    if answer.floors and not treatment.is_floor:
-        floor = max(answer.floors, key=lambda system: system.mean_score(split))
-        answer = replace(answer, floor=floor, against_floor=gain(treatment, floor, split))
-    if not (answer.flat and answer.control):
+    if answer.floor and not treatment.is_floor:
+        answer = replace(answer, against_floor=gain(treatment, answer.floor))
+    if not (answer.twin and answer.flat and answer.control):
         return answer
-    flat, control = gain(treatment, answer.flat, split), gain(treatment, answer.control, split)
-    detectable = max(flat.detectable, control.detectable)
+    arms = {
+        treatment.title: treatment,
+        "the model without edges": answer.twin,
+        "the model with made-up trees": answer.control,
+    }
+    if answer.plain:
+        arms[answer.plain.title] = answer.plain
     return replace(
         answer,
-        against_flat=flat,
-        against_control=control,
-        answer=outcome(flat, control, answer.margin),
-        detectable=detectable if math.isfinite(detectable) else None,
-        tags=gain(answer.flat, answer.untagged, split) if answer.untagged else None,
+        against_flat=gain(treatment, answer.flat),
+        against_control=gain(treatment, answer.control),
+        tags=gain(answer.twin, answer.untagged) if answer.untagged else None,
+        flaws=flaws(answer.sample, arms, answer.arms, answer.floor),
     )

@@ -1,4 +1,4 @@
-"""On which examples does the tree help? The gain over the flat twin, on parts of the test set."""
+"""On which examples does the tree help? The gain over no trees, on parts of the test set."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from treewise.analysis.answers import Answer, answers_of
 from treewise.analysis.jackknife import Scored, contrast
+from treewise.analysis.samples import Sample
 from treewise.analysis.significance import Estimate, holm
 from treewise.analysis.systems import System, chosen_systems, find
 from treewise.components.kinds import Encoder
 from treewise.components.registry import named
 from treewise.config.selection import DEFAULT_VARIANT, Selection
-from treewise.corpus.groups import held_out_groups
 
 # In the order of comparisons.csv. docs/evidence.md describes each.
 KINDS = (
-    *("none-trees", "local-trees", "sch-ce", "sch-joint", "structure", "random-trees"),
+    *("none-trees", "plain", "local-trees", "sch-ce", "sch-joint", "structure", "random-trees"),
     *("chain-trees", "balanced-trees", "corrupted-trees", "other-trees", "tags", "floor", "htnn"),
 )
 Pair = tuple[str, System, System]  # its kind, the treatment, then the control
@@ -47,51 +46,35 @@ class Study:
         self.selection = selection
         self.systems = chosen_systems(selection)
         self.datasets = list(dict.fromkeys(system.dataset for system in self.systems))  # with runs
-        self._groups: dict[tuple[str, str], dict[str, int]] = {}
-        self._scored: dict[tuple[System, str, bool], Scored] = {}
+        self._samples: dict[tuple[str, str], Sample] = {}
 
     def systems_of(self, dataset: str) -> list[System]:
         return [system for system in self.systems if system.dataset == dataset]
 
+    def sample(self, dataset: str, split: str) -> Sample:
+        new = Sample(self.selection.datasets[dataset], split)
+        return self._samples.setdefault((dataset, split), new)
+
     def groups(self, dataset: str, split: str) -> dict[str, int]:
-        """By id, the group of each example that is tested."""
-        if (dataset, split) not in self._groups:
-            data = self.selection.datasets[dataset]
-            found = held_out_groups(Path(data.examples), data.settings.format, split, data.folds)
-            self._groups[dataset, split] = found
-        return self._groups[dataset, split]
+        return self.sample(dataset, split).groups
 
     def scored(self, system: System, split: str, constituents_only: bool = False) -> Scored:
-        """One side of a `contrast`: the headline score or, on constituents only, F1-const."""
-        key = system, split, constituents_only
-        if key not in self._scored:
-            tables = system.counted(split)
-            if constituents_only:
-                tables = [table[table["constituent"]] for table in tables]
-            self._scored[key] = replace(
-                Scored.of(system.metric, tables, self.groups(system.dataset, split)),
-                seeds=len(system.records),
-                is_random=not system.is_floor,
-                runs=system.key,
-            )
-        return self._scored[key]
+        return self.sample(system.dataset, split).scored(system, constituents_only)
 
     def score(self, system: System, split: str) -> Estimate:
         return contrast((1, self.scored(system, split)))
 
     def gain(self, treatment: System, control: System, split: str) -> Estimate:
-        """Treatment less control, in points."""
-        return contrast((1, self.scored(treatment, split)), (-1, self.scored(control, split)))
+        return self.sample(treatment.dataset, split).gain(treatment, control)
 
     @cached_property
     def answers(self) -> list[Answer]:
         """Each dataset that has runs has at least one, and one that is primary."""
         datasets = self.selection.datasets
-        found = [
-            answer
-            for key in self.datasets
-            for answer in answers_of(datasets[key], self.systems_of(key), self.gain)
-        ]
+        found: list[Answer] = []
+        for key in self.datasets:
+            systems = self.systems_of(key)
+            found += answers_of(self.sample(key, systems[0].shown_splits[0]), systems)
 
         def rank(answer: Answer) -> tuple[bool, bool]:
             return answer.treatment.part != "treatment", answer.treatment.variant != DEFAULT_VARIANT
@@ -121,18 +104,20 @@ class Study:
         return found
 
     def _compare(self, pairs: list[Pair], splits: list[str]) -> Iterator[Comparison]:
+        declared = {
+            (answer.split, answer.treatment, arm): gain
+            for answer in self.answers
+            if answer.against_flat and answer.against_control
+            for arm, gain in zip(
+                answer.arms[1:], (answer.against_flat, answer.against_control), strict=True
+            )
+        }
         # A pair that answers two questions is listed under both, and tested once.
         gains = {
             (split, treatment, control): self.gain(treatment, control, split)
             for split in splits
             for _, treatment, control in pairs
-        }
-        declared = {
-            (answer.split, answer.treatment, arm)
-            for answer in self.answers
-            if answer.against_flat
-            for arm in answer.arms[1:]
-        }
+        } | declared
         family = {test: gain.p_value() for test, gain in gains.items() if test not in declared}
         corrected = dict(zip(family, holm([*family.values()]), strict=True))
         for split in splits:
@@ -153,7 +138,8 @@ class Study:
 
         for answer in self.answers:
             if answer.treatment is system and not system.is_floor:
-                yield "tags", answer.flat, answer.untagged
+                yield "tags", answer.twin, answer.untagged
+                yield "plain", system, answer.twin and answer.plain
                 yield from (("floor", system, floor) for floor in answer.floors)
         if system.part == "control" and system.control_of:
             kind = "corrupted-trees" if system.corruption else f"{system.trees}-trees"

@@ -52,7 +52,11 @@ class Scored:
 
     @classmethod
     def of(
-        cls, metric: str, tables: Sequence[pd.DataFrame], group_of: Mapping[str, int]
+        cls,
+        metric: str,
+        tables: Sequence[pd.DataFrame],
+        group_of: Mapping[str, int],
+        weight_of: Mapping[str, float] | None = None,  # of the examples that count for less than 1
     ) -> "Scored":
         """From a decision table for each seed. Tables pooled over folds have a column `fold`."""
         # In span tasks a run may have no row for an example, so take the examples of all.
@@ -63,9 +67,12 @@ class Scored:
             pd.Index([group_of[id] for id in examples.tolist()]), sort=True
         )
 
+        weights = np.array([(weight_of or {}).get(id, 1.0) for id in examples.tolist()])
+
         def counted(table: pd.DataFrame) -> Floats:
-            places = codes[examples.get_indexer(table["example"])]
-            found = tally(metric, table["gold"].tolist(), table["predicted"].tolist(), places)
+            own = examples.get_indexer(table["example"])
+            labels = table["gold"].tolist(), table["predicted"].tolist()
+            found = tally(metric, *labels, codes[own], weights[own])
             counts = found.counts[: len(groups)]
             return np.pad(counts, ((0, len(groups) - len(counts)), (0, 0), (0, 0)))
 

@@ -1,5 +1,6 @@
 """A selection's runs, grouped over seeds, with each search decided on dev."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ import pandas as pd
 
 from treewise.components import registry
 from treewise.components.kinds import Encoder, Loss, Model
-from treewise.config.run import PARSED
+from treewise.config.run import GIVEN, GIVEN_TREES, PARSED
 from treewise.config.selection import DEFAULT_VARIANT, Part, SelectedRun, Selection
 from treewise.corpus import metrics
 from treewise.training.record import RunRecord, read_decisions
@@ -68,12 +69,20 @@ class System:
         return str(self.record.settings.get("trees", PARSED))
 
     @property
+    def parser(self) -> str | None:
+        """As its runs recorded it, so that no parser need be at hand."""
+        if not self.kind.reads_trees():
+            return None
+        origin = re.sub(r"^projected from dependencies \((.*)\)$", r"\1", self.record.trees)
+        return GIVEN if origin == GIVEN_TREES else origin
+
+    @property
     def corruption(self) -> float:
         return float(self.record.settings.get("corruption", 0))
 
     @property
     def is_control(self) -> bool:
-        return self.part in ("control", "untagged")
+        return self.part in ("control", "untagged", "plain")
 
     @property
     def is_floor(self) -> bool:

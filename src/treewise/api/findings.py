@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from treewise.reporting.safe_csv import unprotected
 from treewise.steps.layout import Layout
 
 
@@ -21,9 +22,8 @@ class Verdict(dict[str, Any]):
     @property
     def examples(self) -> pd.DataFrame:
         """Those that the tree fixed and broke, as in `examples.csv`; the clearest first."""
-        return pd.read_csv(
-            Layout(self.folder).tables / "examples.csv", dtype=str, keep_default_na=False
-        )
+        file = Layout(self.folder).tables / "examples.csv"
+        return pd.read_csv(file, dtype=str, keep_default_na=False).map(unprotected)
 
     def __str__(self) -> str:
         return "\n".join(self["sentences"])

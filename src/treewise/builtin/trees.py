@@ -54,6 +54,7 @@ class NoTrees(LocalTrees):
 
     name = "none"
     title = "no trees"
+    revision = 2
     has_edges = False
 
 

@@ -13,7 +13,8 @@ from treewise.cli.options import Reading
 from treewise.common.errors import TreewiseError
 from treewise.config.checks import check_metric
 from treewise.corpus import metrics
-from treewise.reporting.verdict import gain_object, shown
+from treewise.reporting.verdict import gain_object
+from treewise.reporting.wording import shown
 from treewise.serving.matching import matched
 
 _AGAINST = "--against"

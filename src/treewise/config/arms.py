@@ -9,6 +9,7 @@ from typing import Any
 
 from treewise.common.errors import TreewiseError
 from treewise.common.schema import check_known
+from treewise.common.tasks import TASKS
 from treewise.config.checks import check_dataset, check_run
 from treewise.config.data import Dataset
 from treewise.config.defaults import TrainingSet, defaults
@@ -72,6 +73,8 @@ def _labels(values: Mapping[str, Any], part: Part) -> list[str]:
         labels.append(f"{values['trees']}-trees")
     if part == "untagged":
         labels.append("no-tags")
+    if part == "plain":
+        labels.append("plain")
     return labels
 
 
@@ -133,18 +136,30 @@ def _of_experiment(params: Params, key: str, experiment: Experiment) -> Iterator
         given = values | varied | searched
         one = Wanted(key, dataset, definition, model, loss or "ce", given, axes.averaging, variant)
         check_run(params, dataset, one.run, given)
-        # A value that the model does not use sets no run of it apart.
-        used = one.run.settings
-        one = replace(
-            one,
-            varied={k: v for k, v in varied.items() if k in used and used[k] == v},
-            searched={k: searched[k] for k in used if len(axes.search.get(k, ())) > 1},
-        )
-        for arm in _arms(one, entry == treatment, axes.controls, experiment.control_of):
+        one = _set_apart(one, varied, axes.search)
+        arms = [*_arms(one, entry == treatment, axes.controls, experiment.control_of)]
+        if arms[0].part == "treatment" and _plain_model(one.run) not in entries:
+            plain = replace(one, model=_plain_model(one.run), loss="ce", control_of=one.variant)
+            arms.append(_set_apart(replace(plain, part="plain"), varied, axes.search))
+        for arm in arms:
             found.setdefault((arm.system, repr(arm.run.settings)), arm)
     for arm in found.values():
         for seed, fold in _seeds_and_folds(arm.run, axes.seeds):
             yield replace(arm, seed=seed, fold=fold)
+
+
+def _set_apart(one: Wanted, varied: Mapping[str, Any], search: Mapping[str, list[Any]]) -> Wanted:
+    """A value that the model does not use sets no run of it apart."""
+    used = one.run.settings
+    return replace(
+        one,
+        varied={k: v for k, v in varied.items() if k in used and used[k] == v},
+        searched={k: one.given[k] for k in used if len(search.get(k, ())) > 1},
+    )
+
+
+def _plain_model(run: Run) -> str:
+    return "pooling" if TASKS[run.task].labels_spans or run.words.reads != "symbols" else "bilstm"
 
 
 def _arms(

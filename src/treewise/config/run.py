@@ -13,6 +13,7 @@ from treewise.components.neural import Neural
 from treewise.components.registry import find
 
 GIVEN = "given"
+GIVEN_TREES = "given with the corpus"  # as a run's record says it
 PARSED = "parsed"
 FINE_TUNED = "finetuned"
 

@@ -8,8 +8,9 @@ from treewise.common.schema import Schema
 from treewise.config.data import Dataset
 
 Averaging = Literal["best", "weights", "posteriors"]
-# A run's part in its experiment. `untagged` is the treatment without trees, tags and arc labels.
-Part = Literal["model", "treatment", "control", "untagged"]
+# A run's part in its experiment. `untagged` is the treatment without trees, tags and arc labels;
+# `plain` is the plain model over the treatment's word encoder.
+Part = Literal["model", "treatment", "control", "untagged", "plain"]
 DEFAULT_VARIANT = "default"
 DEFAULT_MARGIN = 1.0  # points
 FLAT_TWIN, LOCAL_CONTROL = "none", "local"  # the tree sources of the two arms that decide
@@ -56,10 +57,6 @@ class SelectedDataset(Schema):
     margin: float = DEFAULT_MARGIN
     claimed_variants: list[str] = Field(default_factory=list)
     """Those on which the papers' claims are tested, besides the default."""
-
-    def is_treatment(self, model: str, loss: str, variant: str) -> bool:
-        is_named = f"{model}+{loss}" in (self.treatment, f"{self.treatment}+ce")
-        return is_named and variant == self.treatment_variant
 
     @property
     def long_name(self) -> str:

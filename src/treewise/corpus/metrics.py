@@ -63,7 +63,11 @@ def lowest(metric: str) -> float:
 
 
 def tally(
-    metric: str, gold: Sequence[str], predicted: Sequence[str], rows: Sequence[int] | None = None
+    metric: str,
+    gold: Sequence[str],
+    predicted: Sequence[str],
+    rows: Sequence[int] | None = None,
+    weights: Floats | float = 1.0,
 ) -> Tally:
     """Count decisions by the classes that `metric` scores; `rows` groups them (default: one)."""
     truth, guess = np.asarray(gold, dtype=object), np.asarray(predicted, dtype=object)
@@ -74,7 +78,9 @@ def tally(
     counts = np.zeros((groups.max(initial=0) + 1, len(labels), 3))
     for column, side in enumerate((np.where(truth == guess, truth, NO_LABEL), guess, truth)):
         classes = np.array([index.get(label, -1) for label in side], dtype=int)
-        np.add.at(counts[:, :, column], (groups[classes >= 0], classes[classes >= 0]), 1)
+        scored = classes >= 0
+        amounts = np.broadcast_to(weights, len(truth))[scored]
+        np.add.at(counts[:, :, column], (groups[scored], classes[scored]), amounts)
     return Tally(labels, counts)
 
 

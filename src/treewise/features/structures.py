@@ -66,12 +66,14 @@ def arcs_of(
 def unpruned(
     units: Units, entities: Iterable[Span], settings: FeatureSettings, locality: Locality
 ) -> set[int]:
-    """The units near the path in the run's own tree. Without a tree there is no path: all stay."""
-    heads = word_heads(units.text, settings, locality) if settings.source.has_edges else ()
-    if not heads or settings.prune is None:
-        return set(range(len(units)))
+    """The units near the path in the run's own tree or, without edges, between the entities."""
     ends = {units.words[unit] for entity in entities for unit in range(*entity)}
-    words = near_path(heads, ends, settings.prune)
+    if not settings.source.has_edges:
+        words = set(range(min(ends), max(ends) + 1))
+    elif heads := word_heads(units.text, settings, locality):
+        words = near_path(heads, ends, settings.prune or 0)
+    else:  # the parser rejected the text
+        return set(range(len(units)))
     return {unit for unit, word in enumerate(units.words) if word in words}
 
 

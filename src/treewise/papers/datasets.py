@@ -2,25 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 
+from treewise.analysis.samples import folds_of
 from treewise.common.tasks import TASKS
 from treewise.config.data import Dataset, splits_for_testing
 from treewise.config.selection import Selection
 from treewise.corpus import metrics
 from treewise.corpus.checks import overlaps
-from treewise.corpus.groups import with_documents
+from treewise.corpus.folds import Splits
 from treewise.corpus.records import Example, Text
-from treewise.corpus.storage import read_examples, read_summary
+from treewise.corpus.storage import read_summary
 from treewise.papers.quoted import OVERVIEW, SCH_PAPER
-from treewise.reporting.labels import SCORE_TITLES, data_kind, dataset_title, plain_title
+from treewise.reporting.labels import data_kind, dataset_title, plain_title, score_title
 from treewise.reporting.table import Number, Row, Table, distinct
 from treewise.reporting.tables.notes import data_notes
 
 _NOTES = (
     "Figures are of the examples used, after any carving and cutting down. In the span tasks an "
-    "example is a sentence with all its instances.",
+    "example is a sentence with all its instances. With folds, Train and Dev are the mean of a "
+    "fold, and the other figures are of all the folds' test examples together.",
     "Lengths are per text, over all splits: in characters for Chinese; else in words, by the "
     "corpus's tokens or, if it has none, by white space.",
     "Majority is the test score of always giving the commonest training label that the metric "
@@ -30,20 +32,13 @@ _NOTES = (
 )
 
 
-@dataclass
-class _Split:
-    labels: Counter[str] = field(default_factory=Counter)
-    lengths: Counter[int] = field(default_factory=Counter)
-    examples: list[Example] = field(default_factory=list)  # bare: parses would fill the memory
-
-
 def datasets_table(selection: Selection, names: Sequence[str]) -> Table:
     rows, notes = [], [*_NOTES, *data_notes(selection, names)]
     for name in names:
         dataset = selection.datasets[name]
         settings, folder = dataset.settings, Path(dataset.examples)
         corpus = read_summary(folder)
-        for split, row in _rows(settings, folder, corpus["splits"]):
+        for split, row in _rows(settings, folds_of(dataset)):
             rows.append({"Dataset": dataset_title(selection, name, split)} | row)
         if data_kind(dataset) == "paper" and name in OVERVIEW:
             rows.append(_quoted_row(name, dataset_title(selection, name)))
@@ -55,42 +50,37 @@ def datasets_table(selection: Selection, names: Sequence[str]) -> Table:
     return Table("datasets", title, rows, distinct(notes), ("md", "csv", "tex"))
 
 
-def _rows(settings: Dataset, folder: Path, counts: dict[str, int]) -> Iterator[tuple[str, Row]]:
+def _rows(settings: Dataset, folds: list[Splits]) -> Iterator[tuple[str, Row]]:
+    everything = [example for split in folds[0].values() for example in split]
     in_characters = settings.language.startswith("zh")
-    splits = {name: _read(folder / f"{name}.jsonl.gz", in_characters) for name in counts}
-    bare = with_documents({name: split.examples for name, split in splits.items()}, settings.format)
-    shared = {
-        o.split: len({*o.by_text, *o.by_group}) for o in overlaps(bare) if o.earlier == "train"
-    }
-    lengths = sum((split.lengths for split in splits.values()), Counter[int]())
-    total = sum(length * count for length, count in lengths.items())
-    train = splits.get("train", _Split())
-    for name in splits_for_testing(splits) or ["test"]:
-        test = splits.get(name)
+    lengths = [_length(text, in_characters) for example in everything for text in example.texts]
+    shared = Counter[str]()
+    for overlap in (o for splits in folds for o in overlaps(splits) if o.earlier == "train"):
+        shared[overlap.split] += len({*overlap.by_text, *overlap.by_group})
+    for name in splits_for_testing(folds[0]) or ["test"]:
         row: Row = {
-            "Task": settings.task,
+            "Task": _task_title(settings),
             "Language": settings.language,
-            "Classes": len(set().union(*(split.labels for split in splits.values()))),
-            "Train": counts.get("train"),
-            "Dev": counts.get("dev"),
-            "Test": counts.get(name),
-            "Mean length": Number(total / max(lengths.total(), 1)),
-            "Longest": max(lengths, default=0),
-            "Metric": SCORE_TITLES[metrics.headline(settings.metric)],
-            "Majority": _majority(settings, train, test) if test else None,
-            "Shared": shared.get(name),
+            "Classes": len(set(_labels(everything))),
+            "Train": round(fmean(len(splits["train"]) for splits in folds)),
+            "Dev": round(fmean(len(splits["dev"]) for splits in folds)),
+            "Test": len({e.id for splits in folds for e in splits.get(name, ())}) or None,
+            "Mean length": Number(fmean(lengths)),
+            "Longest": max(lengths),
+            "Metric": score_title(settings.metric),
+            "Majority": _majority(settings, folds, name) if name in folds[0] else None,
+            "Shared": shared[name] if name in folds[0] else None,
         }
         yield name, row
 
 
-def _read(path: Path, in_characters: bool) -> _Split:
-    split = _Split()
-    for example in read_examples(path):
-        split.labels.update(item.label for item in example.instances if item.label)
-        split.lengths.update(_length(text, in_characters) for text in example.texts)
-        texts = tuple(Text(text.raw) for text in example.texts)
-        split.examples.append(Example(example.id, texts, (), group=example.group))
-    return split
+def _task_title(settings: Dataset) -> str:
+    is_aspect = settings.task == "entity" and settings.metric != "span-f1"
+    return "span classification" if is_aspect else settings.task
+
+
+def _labels(examples: list[Example]) -> list[str]:
+    return [item.label for example in examples for item in example.instances if item.label]
 
 
 def _length(text: Text, in_characters: bool) -> int:
@@ -99,12 +89,16 @@ def _length(text: Text, in_characters: bool) -> int:
     return len(text.raw.split() if text.tokens is None else text.tokens)
 
 
-def _majority(settings: Dataset, train: _Split, test: _Split) -> Number | None:
-    commonest = metrics.commonest_scored(settings.metric, dict(sorted(train.labels.items())))
-    if commonest is None or TASKS[settings.task].finds_spans:
-        return None
-    gold = list(test.labels.elements())
-    scores = metrics.score_labels(settings.metric, gold, [commonest] * len(gold))
+def _majority(settings: Dataset, folds: list[Splits], test: str) -> Number | None:
+    gold, predicted = [], []
+    for splits in folds:
+        counts = Counter(sorted(_labels(splits["train"])))
+        commonest = metrics.commonest_scored(settings.metric, counts)
+        if commonest is None or TASKS[settings.task].finds_spans:
+            return None
+        gold += _labels(splits[test])
+        predicted += [commonest] * (len(gold) - len(predicted))
+    scores = metrics.score_labels(settings.metric, gold, predicted)
     return Number(scores[metrics.headline(settings.metric)])
 
 

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from treewise.config.selection import Gap, SelectedDataset, Selection
+from treewise.corpus import metrics
 
 DataKind = Literal["synthetic", "cut-down", "paper", "stand-in", "other"]
 
@@ -17,6 +18,10 @@ SCORE_TITLES = {
     "f1_all": "F1-all",
     "f1_tiled": "F1-tiled",
 }
+
+
+def score_title(metric: str) -> str:
+    return SCORE_TITLES[metrics.headline(metric)]
 
 
 def data_kind(dataset: SelectedDataset) -> DataKind:

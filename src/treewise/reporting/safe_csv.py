@@ -15,10 +15,21 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
+def _is_risky(text: str) -> bool:
+    """Apostrophes are looked past, so that taking one off always gives the text back."""
+    bare = text.lstrip("'")
+    is_formula = bare.lstrip().startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(bare)
+    return is_formula or bare.startswith(("\t", "\r", "\n"))
+
+
+def unprotected(cell: str) -> str:
+    """The text of which this cell was written."""
+    return cell.removeprefix("'") if _is_risky(cell) else cell
+
+
 def _cell(value: object) -> object:
-    if isinstance(value, str) and not _NUMBER.fullmatch(value):
-        risky = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(_FORMULA_STARTS)
-        return f"'{value}" if risky else value
+    if isinstance(value, str) and _is_risky(value):
+        return f"'{value}"
     missing = value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value))
     return "" if missing else value
 

@@ -1,36 +1,43 @@
 """Does syntax help? Each answer in a few plain sentences, and as JSON."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
-from treewise.analysis.significance import MIN_SEEDS, Estimate
+from treewise.analysis.rule import judge
+from treewise.analysis.samples import MOST_DECISIONS
+from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System
 from treewise.common.tasks import TASKS
-from treewise.config.run import GIVEN
 from treewise.corpus import metrics
-from treewise.reporting.cautions import cautions
-from treewise.reporting.labels import data_kind, data_note, dataset_title, gap_note
+from treewise.reporting.labels import data_kind, data_note, dataset_title, gap_note, score_title
 from treewise.reporting.render import wrapped
+from treewise.reporting.wording import TEMPLATES, conclusion, points, setting, shown
 
 _NOTICEABLE = 0.5  # points
 
 
-def sentences(study: Study, answer: Answer) -> list[str]:
-    """The answer in a few plain sentences, of which any cautions come first."""
+def sentences(answer: Answer) -> list[str]:
+    """The answer in a few plain sentences: its size and verdict, then what they rest on."""
     flat, control = answer.against_flat, answer.against_control
     if not (flat and control):
-        return [*cautions(answer), _lack(study, answer), *_floor(answer)]
+        return [_lack(answer), *_floor(answer)]
     return [
-        *cautions(answer),
-        _conclusion(answer, flat, control),
-        *_gains(answer, flat, control),
-        *_tags_and_spans(study, answer),
+        lead(answer),
+        *answer.flaws.values(),
+        _scores(answer, control),
+        *_tags_and_spans(answer),
         *_floor(answer),
-        _reach(study, answer, flat),
+        *_data(answer, flat),
     ]
+
+
+def lead(answer: Answer) -> str:
+    metric = answer.treatment.metric
+    return conclusion(answer.evidence, metric if metric == "accuracy" else score_title(metric))
 
 
 def answer_title(study: Study, answer: Answer) -> str:
@@ -41,7 +48,7 @@ def answer_title(study: Study, answer: Answer) -> str:
 def in_full(study: Study, answer: Answer) -> str:
     title = answer_title(study, answer)
     note = data_note(study.selection, answer.dataset) if answer.against_flat else ""
-    return _paragraph(f"{title}:", filter(None, [*sentences(study, answer), note]))
+    return _paragraph(f"{title}:", filter(None, [*sentences(answer), note]))
 
 
 def _paragraph(first: str, indented: Iterable[str] = ()) -> str:
@@ -49,18 +56,14 @@ def _paragraph(first: str, indented: Iterable[str] = ()) -> str:
 
 
 def study_verdict(study: Study) -> str:
-    """verdict.txt: the primary answers in full, and a line for each other one."""
+    """verdict.txt: the primary answers in full, and the others in brief."""
     selection, paragraphs = study.selection, []
     for answer in study.answers:
         if answer.primary:
             paragraphs.append(in_full(study, answer))
-        elif answer.against_flat and answer.against_control:
-            line = (
-                f"{answer_title(study, answer)}: {answer.answer}, with "
-                f"{shown(answer.against_flat)} over its flat twin and "
-                f"{shown(answer.against_control)} over its control."
-            )
-            paragraphs.append(_paragraph(line, cautions(answer)))
+        elif answer.against_flat:
+            title = f"{answer_title(study, answer)}:"
+            paragraphs.append(_paragraph(title, [lead(answer), *answer.flaws.values()]))
     gaps = (_paragraph(gap_note(gap)) for gap in selection.gaps)
     return "\n".join([*(paragraphs or [_paragraph("Nothing was run.")]), *gaps])
 
@@ -85,6 +88,9 @@ def answer_object(study: Study, answer: Answer) -> dict[str, Any]:
         "margin": answer.margin,
         "detectable": answer.detectable,
         "answer": answer.answer,
+        "reason": judge(answer.evidence)[1],
+        "language": data.settings.language,
+        "parser": treatment.parser,
         "against_flat": gain_object(answer.against_flat),
         "against_control": gain_object(answer.against_control),
         "against_floor": gain_object(answer.against_floor),
@@ -95,6 +101,7 @@ def answer_object(study: Study, answer: Answer) -> dict[str, Any]:
         "split": answer.split,
         "folds": data.folds,
         "metric": treatment.metric,
+        "flat_model": flat.model if flat else None,
         "scores": {
             "treatment": score(treatment),
             "flat": score(flat),
@@ -103,8 +110,8 @@ def answer_object(study: Study, answer: Answer) -> dict[str, Any]:
         },
         "floors": {floor.model: score(floor) for floor in answer.floors},
         "would_settle": None,  # a noisy estimate cannot foretell it
-        "cautions": cautions(answer),
-        "sentences": sentences(study, answer),
+        "cautions": [*answer.flaws.values()],
+        "sentences": sentences(answer),
     }
 
 
@@ -115,72 +122,39 @@ def gain_object(gain: Estimate | None) -> dict[str, float] | None:
     return {"gain": gain.value, "low": low, "high": high, "p": gain.p_value()}
 
 
-def shown(gain: Estimate, name: str = "") -> str:
-    """As in `+1.2 (+0.3 to +2.1)`. An end near zero gets the digits that show its side."""
-    low, high = gain.interval
-    digits = ".2f" if min(abs(low), abs(high)) < 0.05 else ".1f"
-    return f"{gain.value:+z{digits}} ({name}{low:+{digits}} to {high:+{digits}})"
-
-
-def _points(value: float) -> str:
-    return "1 point" if value == 1 else f"{value:g} points"
-
-
-def _lack(study: Study, answer: Answer) -> str:
+def _lack(answer: Answer) -> str:
     if not answer.treatment.test_splits:
         return "Undecided: there is no verdict without a test set or folds."
-    if study.selection.datasets[answer.dataset].treatment:
-        return "Undecided: the treatment, its flat twin and its control have not all been run."
+    if answer.sample.data.treatment:
+        return "Undecided: the arms with trees, no trees and made-up trees have not all been run."
     model = answer.treatment.model if answer.treatment.kind.reads_trees() else "MODEL"
     return (
-        "Undecided: no model was run with a flat twin and a control. "
+        "Undecided: no model was run without trees and with made-up trees too. "
         f"Set `treatment: {model}` for this dataset in params.yaml, or use `treewise ask`."
     )
 
 
-def _conclusion(answer: Answer, flat: Estimate, control: Estimate) -> str:
-    margin = _points(answer.margin)
-    if answer.answer == "helps":
-        if min(flat.interval[1], control.interval[1]) < answer.margin:
-            return f"Syntax helps, though by less than the margin of {margin}."
-        return "Syntax helps."
-    if answer.answer == "hurts":
-        return "Syntax hurts: the same model is better without its trees."
-    if answer.answer == "no-meaningful-effect":
-        if flat.interval[0] > 0:
-            return (
-                "Syntax has no meaningful effect: edges help, but trees that ignore the words come "
-                f"within {margin} of parsed ones."
-            )
-        return f"Syntax has no meaningful effect: any gain from it is less than {margin}."
-    if answer.seeds < MIN_SEEDS:
-        return f"Undecided: an answer needs {MIN_SEEDS} seeds, and this has {answer.seeds}."
-    return f"Undecided: the gain from syntax may be none, or may be more than {margin}."
-
-
-def _gains(answer: Answer, flat: Estimate, control: Estimate) -> Iterator[str]:
-    ours, twin, local = (arm.mean_score(answer.split) for arm in answer.arms)
-    metric = metrics.TITLES[answer.treatment.metric]
-    yield (
-        f"{answer.treatment.title} scores {ours:.1f} by {metric}. Its gain is "
-        f"{shown(flat, '95% interval ')} over its flat twin, which has no edges and scores "
-        f"{twin:.1f}, and {shown(control)} over the control, whose trees ignore the words and "
-        f"which scores {local:.1f}."
+def _scores(answer: Answer, control: Estimate) -> str:
+    ours, flat, local = (arm.mean_score(answer.split) for arm in answer.arms)
+    rival = "the same model without edges" if answer.flat is answer.twin else answer.arms[1].title
+    return (
+        f"{answer.treatment.title} scores {ours:.1f} by {metrics.TITLES[answer.treatment.metric]}. "
+        f"With made-up trees it scores {local:.1f}, and real ones add {shown(control)} to that. "
+        f"The rival without trees, chosen on dev, is {rival}, which scores {flat:.1f}."
     )
 
 
-def _tags_and_spans(study: Study, answer: Answer) -> Iterator[str]:
+def _tags_and_spans(answer: Answer) -> Iterator[str]:
     treatment, split = answer.treatment, answer.split
     if answer.tags:
-        yield f"The flat twin keeps the trees' tags, which add a further {shown(answer.tags)}."
+        yield f"The model without edges keeps the trees' tags, which add {shown(answer.tags)}."
     if not TASKS[treatment.task].labels_spans or treatment.kind.structure != "constituents":
         return
-    source = "given" if treatment.record.settings.get("parser") == GIVEN else "parsed"
     yield (
-        f"All three take their candidate spans from the {source} tree. That is syntax too, and is "
-        "not in these gains."
+        "With or without edges, the model takes its candidate spans from the tree. That is syntax "
+        "too, and is not in these gains."
     )
-    if treatment.metric == "accuracy":
+    if treatment.metric != "span-f1":
         if tiled := treatment.scores(split, "accuracy_tiled"):
             yield (
                 "Spans that are not constituents count as misses; with them built from the nodes "
@@ -197,22 +171,32 @@ def _tags_and_spans(study: Study, answer: Answer) -> Iterator[str]:
 
 def _floor(answer: Answer) -> Iterator[str]:
     if answer.floor and answer.against_floor:
+        score = answer.floor.mean_score(answer.split)
         yield (
-            f"The floor, {answer.floor.title}, scores {answer.floor.mean_score(answer.split):.1f}; "
-            f"against it {answer.treatment.title} is at {shown(answer.against_floor)}."
+            f"The baseline {answer.floor.title} scores {score:.1f}; against it "
+            f"{answer.treatment.title} is at {shown(answer.against_floor)}."
         )
 
 
-def _reach(study: Study, answer: Answer, gain: Estimate) -> str:
-    folds = study.selection.datasets[answer.dataset].folds
+def _data(answer: Answer, gain: Estimate) -> Iterator[str]:
+    sample, treatment = answer.sample, answer.treatment
+    yield setting(sample.data.settings.language, treatment.parser or "")
+    trained = min(treatment.record.settings.get("train_size") or math.inf, sample.trained_on)
     seeds = "1 seed" if answer.seeds == 1 else f"{answer.seeds} seeds"
-    size = f"With {seeds} and {gain.examples:,} examples"
+    size = f"With {seeds}, trained on {trained:,} examples and tested on {gain.examples:,}"
     if gain.groups < gain.examples:
         size += " in 1 group" if gain.groups == 1 else f" in {gain.groups:,} groups"
-    if folds:
-        size += f", tested in {folds} folds"
+    if sample.data.folds:
+        size += f" over {sample.data.folds} folds"
     if answer.detectable is None:
-        return f"{size}, no gain could be detected."
-    reach = _points(float(f"{answer.detectable:.2g}"))
-    sentence = f"{size}, the smallest gain that could be detected at 80% power is {reach}."
-    return f"{sentence} That leaves out how much seeds differ." if answer.seeds == 1 else sentence
+        yield f"{size}, no gain could be detected."
+    else:
+        reach = points(float(f"{answer.detectable:.2g}"))
+        yield f"{size}, the test would detect a gain of {reach} four times in five."
+    if sample.weights:
+        yield (
+            f"In the gains, one sentence counts as at most {MOST_DECISIONS} decisions. The scores "
+            "count every decision, so their differences are not quite the gains."
+        )
+    if sample.summary.get("from_templates"):
+        yield TEMPLATES

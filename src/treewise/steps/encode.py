@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from treewise.common.errors import TreewiseError
 from treewise.config.arms import as_file_name
-from treewise.config.data import Parser
 from treewise.config.features import FeatureSettings
-from treewise.config.run import PARSED
+from treewise.config.run import GIVEN_TREES, PARSED
 from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
 from treewise.corpus.storage import read_splits, read_summary
@@ -139,7 +138,7 @@ def _look_up(encoding: Encoding, receipt: Path) -> Callable[[Collection[str]], W
 def _origin_of_trees(encoding: Encoding, train: list[Example]) -> dict[str, str]:
     """In words, for dependencies and for constituents."""
     settings = encoding.features
-    parses = _origin_of_parses(encoding.parsing.parser if encoding.parsing else None, train)
+    parses = _origin_of_parses(encoding.parsing, train)
     if settings.trees == PARSED:
         redrawn = f", {100 * settings.corruption:g}% redrawn" if settings.corruption else ""
         return {structure: origin + redrawn for structure, origin in parses.items()}
@@ -154,18 +153,14 @@ def _origin_of_trees(encoding: Encoding, train: list[Example]) -> dict[str, str]
     }
 
 
-def _origin_of_parses(parser: Parser | None, train: list[Example]) -> dict[str, str]:
+def _origin_of_parses(parsing: Parsing | None, train: list[Example]) -> dict[str, str]:
+    from treewise.parsing import describe
+
+    title = describe(parsing.parser, parsing.language) if parsing else GIVEN_TREES
     texts, origins = [text for example in train for text in example.texts], {}
     if all(text.heads is not None for text in texts):
-        origins["dependencies"] = _title(parser)
-        origins["constituents"] = f"projected from dependencies ({_title(parser)})"
+        origins["dependencies"] = title
+        origins["constituents"] = f"projected from dependencies ({title})"
     if all(text.tree is not None for text in texts):
-        origins["constituents"] = _title(parser if parser and parser.constituents else None)
+        origins["constituents"] = title if parsing and parsing.parser.constituents else GIVEN_TREES
     return origins
-
-
-def _title(parser: Parser | None) -> str:
-    if parser is None:
-        return "given with the corpus"
-    name = {"spacy": "spaCy", "corenlp": "CoreNLP", "stanza": "Stanza"}[parser.kind]
-    return f"{name} {Path(parser.model).name}".strip()

@@ -66,7 +66,7 @@ def _present(selection: Selection, scratch: Path, folder: Path) -> None:
     write_figures(study, wanted, scratch / "figures")
     for path in (path for kept in _KEPT for path in scratch.glob(f"*/{kept}")):
         shutil.copy(path, folder)
-    if first := next((a for a in study.answers if a.primary and a.against_flat), None):
+    if first := next((a for a in study.answers if a.primary and a.answer != "undecided"), None):
         write_text(folder / "first-answer.txt", in_full(study, first))
     results = results_frame(study, scratch)
     # This file goes into git, and each run.json has the scores under the other averagings.

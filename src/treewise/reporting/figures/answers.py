@@ -6,16 +6,26 @@ import pandas as pd
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
+from treewise.analysis.rule import judge
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
 from treewise.reporting.labels import dataset_title
 
 _CONTRASTS: dict[str, tuple[str, float, dict[str, Any]]] = {
-    "against_flat": ("over no tree", -0.16, {"color": canvas.BLUE, "marker": "o"}),
+    "against_flat": ("over no trees", -0.16, {"color": canvas.BLUE, "marker": "o"}),
     "against_control": ("over made-up trees", 0.16, {"color": canvas.VERMILION, "marker": "s"}),
 }
 _MARGIN_COLOUR = "#E3E3E3"
+_NOTE = (
+    "The gain over no trees decides, unless the test has the flaw that is named. Intervals are at "
+    "95%, over data and seeds."
+)
+
+
+def _verdict(answer: Answer) -> str:
+    return ": ".join(filter(None, judge(answer.evidence))).replace("-", " ")
 
 
 def answers(study: Study) -> Plot:
@@ -37,13 +47,13 @@ def answers(study: Study) -> Plot:
     axes.grid(visible=False, axis="y")
     axes.set_xlabel("Gain from parsed trees (points of the dataset's metric)")
     outcomes = axes.secondary_yaxis("right")
-    outcomes.set_yticks(range(len(shown)), [a.answer.replace("-", " ") for _, a in shown])
+    outcomes.set_yticks(range(len(shown)), [_verdict(answer) for _, answer in shown])
     outcomes.tick_params(length=0)
     outcomes.spines["right"].set_visible(False)
     keys = [Line2D([], [], label=label, **look) for label, _, look in _CONTRASTS.values()]
     margin = Patch(color=_MARGIN_COLOUR, label="too small to matter")
     axes.legend(handles=[*keys, margin], loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
-    notes = ["Syntax helps if both intervals lie above zero. They are at 95%, over data and seeds."]
+    notes = [_NOTE]
     if lacking := [title for title, answer in titled if not answer.against_flat]:
         notes.append(f"No answer, for want of the two controls: {'; '.join(lacking)}.")
     columns = ["dataset", "answer", "margin", "contrast", "gain", "low", "high"]

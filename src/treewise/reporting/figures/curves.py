@@ -8,10 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from treewise.analysis.systems import System
-from treewise.corpus import metrics
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
-from treewise.reporting.labels import SCORE_TITLES
+from treewise.reporting.labels import score_title
 
 _IN_A_ROW = len(canvas.COLOURS)  # more systems cannot be told apart
 _NOTE = (
@@ -42,7 +41,7 @@ def _draw(systems: Sequence[System], dev: Axes, loss: Axes) -> None:
                 (keys[system.title],) = axes.plot(
                     curve["epoch"], curve[column], color=colour, marker=marker, markevery=best, lw=1
                 )
-    dev.set_ylabel(f"Dev {SCORE_TITLES[metrics.headline(systems[0].metric)]} (%)")
+    dev.set_ylabel(f"Dev {score_title(systems[0].metric)} (%)")
     loss.set_ylabel("Training loss")
     loss.set_ylim(bottom=0)
     for axes in (dev, loss):

@@ -10,10 +10,9 @@ from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import NotAvailable, System
 from treewise.analysis.variations import by_tree_quality
 from treewise.common.tasks import TASKS
-from treewise.corpus import metrics
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
-from treewise.reporting.labels import SCORE_TITLES
+from treewise.reporting.labels import score_title
 from treewise.reporting.table import distinct
 
 
@@ -38,7 +37,7 @@ def tree_quality(study: Study, systems: Sequence[System]) -> Plot:
         axes.plot(*zip(*line, strict=True), label=canvas.label_text(title), **look)
     shown = [point for points in curves for point in points]
     axes.set_xlabel(f"Share of the {' or '.join(distinct(p.parts for p in shown))} kept (%)")
-    axes.set_ylabel(f"{SCORE_TITLES[metrics.headline(systems[0].metric)]} (%)")
+    axes.set_ylabel(f"{score_title(systems[0].metric)} (%)")
     axes.grid(axis="y")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     notes = [

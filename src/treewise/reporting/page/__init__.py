@@ -10,14 +10,14 @@ from treewise.analysis.comparisons import Study
 from treewise.analysis.treatment import parsed_examples
 from treewise.analysis.variations import by_train_size
 from treewise.common.files import atomic_file
-from treewise.reporting.cautions import cautions
 from treewise.reporting.diagrams import templates
 from treewise.reporting.labels import data_note, dataset_title, gap_note
 from treewise.reporting.page import panels
 from treewise.reporting.page.examples import PAGE_WORDS, Gallery, gallery
 from treewise.reporting.page.panels import Panel
 from treewise.reporting.tables.scores import real_first, scores_table
-from treewise.reporting.verdict import sentences, shown
+from treewise.reporting.verdict import sentences
+from treewise.reporting.wording import shown
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Section:
     answer: Answer
     data_note: str
     language: str
-    sentences: list[str]  # without the cautions
+    sentences: list[str]
     others: list[Answer]  # of further treatments
     deciding: list[Panel]
     variations: list[Panel] = field(default_factory=list)
@@ -41,7 +41,6 @@ def write_page(study: Study, path: Path) -> None:
     words = PAGE_WORDS // max(sum(bool(answer.against_flat) for answer in primary), 1)
     pages = templates(__name__)
     pages.globals.update(
-        cautions=cautions,
         shown=shown,
         title=lambda answer: dataset_title(study.selection, answer.dataset, answer.split),
     )
@@ -65,7 +64,7 @@ def _section(study: Study, answer: Answer, words: int) -> Section:
         answer=answer,
         data_note=data_note(study.selection, answer.dataset),
         language=data.settings.language,
-        sentences=sentences(study, answer)[len(cautions(answer)) :],
+        sentences=sentences(answer),
         others=[other for other in same_data if other.against_flat and other not in charted],
         deciding=[*panels.deciding(study, answer)],
     )

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from treewise.analysis.significance import Estimate
 from treewise.reporting.figures import canvas
-from treewise.reporting.verdict import shown
+from treewise.reporting.wording import shown
 
 _WIDTH, _ROW, _AXIS = 5.4, 0.4, 0.3  # inches
 _LONGEST_NAME = 30
@@ -33,10 +33,10 @@ class Mark:
         return cls(name, note, score, figure, canvas.BLUE if is_main else canvas.GREY)
 
     @classmethod
-    def of_gain(cls, name: str, note: str, gain: Estimate) -> "Mark":
+    def of_gain(cls, name: str, note: str, gain: Estimate, margin: float = 0) -> "Mark":
         low, high = gain.interval
         colour = canvas.BLUE if low > 0 else canvas.VERMILION if high < 0 else canvas.GREY
-        return cls(name, note, gain, shown(gain), colour)
+        return cls(name, note, gain, shown(gain, margin), colour)
 
 
 def chart(marks: Sequence[Mark], solid: float | None = None, dashed: float | None = None) -> str:

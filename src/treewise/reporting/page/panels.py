@@ -17,7 +17,7 @@ from treewise.corpus import metrics
 from treewise.corpus.records import Example
 from treewise.reporting.page.chart import Mark, chart
 
-_FLOORS = {"majority": "A floor: the commonest label", "linear": "A floor: counts of words"}
+_FLOORS = {"majority": "Baseline: commonest label", "linear": "Baseline: counts of words"}
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,13 @@ def deciding(study: Study, answer: Answer) -> Iterator[Panel]:
     if not (answer.against_flat and answer.against_control):
         return
     marks = [
-        Mark.of_gain("Over the flat twin", "What the edges add", answer.against_flat),
-        Mark.of_gain("Over the control", "What the right edges add", answer.against_control),
+        Mark.of_gain("Over no trees", "What the trees add", answer.against_flat, answer.margin),
+        Mark.of_gain("Over made-up trees", "What the right trees add", answer.against_control),
     ]
     yield Panel(
         "The two gains that decide",
-        "Syntax helps if both bars lie to the right of zero, and hurts if the first lies to the "
-        "left. Otherwise, if either ends before the margin, it has no meaningful effect.",
+        "In a sound test, a first bar to the left of zero means harm, and one that ends before the "
+        "margin means no meaningful effect. Otherwise, help needs both to the right of zero.",
         chart(marks, solid=0, dashed=answer.margin),
         f"The solid line is zero. The dashed line is the margin, at {answer.margin:+g}: the "
         "smallest gain that would matter.",
@@ -49,7 +49,7 @@ def deciding(study: Study, answer: Answer) -> Iterator[Panel]:
 def _scores(study: Study, answer: Answer) -> Panel:
     def mark(system: System, name: str = "", note: str = "") -> Mark:
         if system.is_floor:
-            note = _FLOORS.get(system.model, "A floor")
+            note = _FLOORS.get(system.model, "Baseline")
         if not note and system.variant != DEFAULT_VARIANT:
             note = system.variant
         name = name or system_title(system.model, system.loss)
@@ -68,9 +68,10 @@ def _scores(study: Study, answer: Answer) -> Panel:
         return Panel("Scores", f"{text}.", chart([*map(mark, study.systems_of(answer.dataset))]))
     arms = [
         (answer.treatment, "With parsed trees", answer.treatment.title),
-        (answer.control, "Control", "Made-up trees"),
-        (answer.flat, "Flat twin", "No edges"),
-        (answer.untagged, "Flat twin, no tags", "No edges and no tags"),
+        (answer.control, "Made-up trees", "They ignore the words"),
+        (answer.twin, "No trees", "The same, without edges"),
+        (answer.plain, "No trees, plain model", answer.plain.title if answer.plain else ""),
+        (answer.untagged, "No trees, no tags", "Without edges and tags"),
     ]
     marks = [mark(system, name, note) for system, name, note in arms if system]
     return Panel(
@@ -85,7 +86,7 @@ def variations(study: Study, answer: Answer) -> Iterator[Panel]:
     if swap := swap_effect(study, answer):
         yield Panel(
             "Does the trained model use its trees?",
-            "It is tested again with the control's trees in place of the parses. A loss shows that "
+            "It is tested again with made-up trees in place of the parses. A loss shows that "
             "it relies on them, though a model trained without them may do as well.",
             chart([Mark.of_gain("Trees swapped", "Change in score", swap)], solid=0),
         )
@@ -117,16 +118,16 @@ def _corruption(study: Study, answer: Answer) -> Iterator[Panel]:
             "How good must the trees be?",
             "The score of the same model, trained and tested on worse trees.",
             chart(marks, dashed=flat),
-            f"The dashed line is the flat twin, at {flat:.1f}.",
+            f"The dashed line is the score with no trees, {flat:.1f}.",
         )
 
 
 def _training_sizes(study: Study, answer: Answer) -> Iterator[Panel]:
     marks = [
-        Mark.of_gain(f"{size:,} examples" if size else "All examples", f"Over the {rival}", gain)
+        Mark.of_gain(f"{size:,} examples" if size else "All examples", f"Over {rival}", gain)
         for size, one in by_train_size(study, answer).items()
-        for rival, gain in {"flat twin": one.against_flat, "control": one.against_control}.items()
-        if gain
+        for rival, arm in {"no edges": one.twin, "made-up trees": one.control}.items()
+        if arm and (gain := one.sample.gain(one.treatment, arm, capped=True))
     ]
     if marks:
         text = "The two gains, by the size of the training set."

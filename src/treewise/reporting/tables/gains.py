@@ -2,22 +2,23 @@
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Comparison, Study
-from treewise.analysis.significance import ALPHA, MIN_SEEDS
-from treewise.corpus import metrics
-from treewise.reporting.cautions import cautions
-from treewise.reporting.labels import SCORE_TITLES, dataset_title
+from treewise.analysis.rule import judge
+from treewise.analysis.samples import MOST_DECISIONS
+from treewise.analysis.significance import ALPHA, MIN_SEEDS, Estimate
+from treewise.reporting.labels import dataset_title, score_title
 from treewise.reporting.table import Number, Row, Table
 from treewise.reporting.tables.notes import data_notes
 from treewise.reporting.verdict import answer_title
+from treewise.reporting.wording import decimals
 
 _ANSWER_NOTES = (
-    "The flat twin is the treatment without edges. The control has trees that ignore the words, "
-    "but are as local as real ones. Gains are in points, with 95% intervals.",
-    "helps: both intervals lie above zero. hurts: that against the flat twin lies below zero. "
-    "no-meaningful-effect: neither, and one lies below the margin. undecided: none of these, or "
-    f"fewer than {MIN_SEEDS} seeds.",
-    "Detectable is the smallest gain that each contrast would find at 80% power. The floor is the "
-    "best baseline without a neural network. It and what the tags add change no answer.",
+    "The rival without trees is the better on dev of the same model without edges and the plain "
+    "model over the same word encoder. Made-up trees ignore the words, but are as local as real "
+    "ones. Gains are in points, with 95% intervals, and a sentence counts in them as at most "
+    f"{MOST_DECISIONS} decisions.",
+    "A flawed test is undecided. Otherwise the interval over no trees decides: below zero, hurts; "
+    "below the margin, no-meaningful-effect; above zero, and over made-up trees too, helps.",
+    "Detectable is the smallest gain that each contrast would find at 80% power.",
 )
 _COMPARISON_NOTES = (
     "These comparisons are exploratory, and change no answer. The gain is the first system's score "
@@ -30,24 +31,30 @@ _COMPARISON_NOTES = (
 def answers_table(study: Study) -> Table:
     answers = [answer for answer in study.answers if answer.against_flat]
     notes = [*_ANSWER_NOTES, *data_notes(study.selection, (answer.dataset for answer in answers))]
-    for answer in filter(cautions, answers):
-        notes.append(f"{answer_title(study, answer)}: {' '.join(cautions(answer))}")
+    for answer in answers:
+        if answer.flaws:
+            notes.append(f"{answer_title(study, answer)}: {' '.join(answer.flaws.values())}")
     return Table("answers", "Does syntax help?", [_answer_row(study, a) for a in answers], notes)
 
 
 def _answer_row(study: Study, answer: Answer) -> Row:
+    def cell(gain: Estimate | None, margin: float = 0) -> Number | None:
+        return Number.of(gain, f"+.{decimals(gain, margin)}f") if gain else None
+
     return {
         "Dataset": dataset_title(study.selection, answer.dataset, answer.split),
         "Treatment": answer.treatment.title,
         "Primary": "yes" if answer.primary else "no",
         "Answer": answer.answer,
-        "Metric": SCORE_TITLES[metrics.headline(answer.treatment.metric)],
+        "Reason": judge(answer.evidence)[1],
+        "Metric": score_title(answer.treatment.metric),
         "Seeds": answer.seeds,
         "Score": Number(answer.treatment.mean_score(answer.split)),
-        "Against flat twin": Number.of(answer.against_flat),
-        "Against control": Number.of(answer.against_control),
-        "Tags add": Number.of(answer.tags),
-        "Floor": Number(answer.floor.mean_score(answer.split)) if answer.floor else None,
+        "Rival": "no edges" if answer.flat is answer.twin else answer.arms[1].title,
+        "Over no trees": cell(answer.against_flat, answer.margin),
+        "Over made-up trees": cell(answer.against_control),
+        "Tags add": cell(answer.tags),
+        "Baseline": Number(answer.floor.mean_score(answer.split)) if answer.floor else None,
         "Margin": Number(answer.margin, "g"),
         "Detectable": None if answer.detectable is None else Number(answer.detectable),
     }

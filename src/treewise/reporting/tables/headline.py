@@ -8,14 +8,12 @@ from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System, find, system_title
 from treewise.components import Loss
 from treewise.components.registry import named
-from treewise.corpus import metrics
-from treewise.reporting.cautions import cautions
-from treewise.reporting.labels import SCORE_TITLES, dataset_title, gap_note
+from treewise.reporting.labels import dataset_title, gap_note, score_title
 from treewise.reporting.render import wrapped
 from treewise.reporting.table import Row, Table, distinct
 from treewise.reporting.tables.notes import pruning_notes, score_notes
 from treewise.reporting.tables.scores import real_first, sch_gain, score_cell
-from treewise.reporting.verdict import shown
+from treewise.reporting.verdict import lead
 
 
 def headline_text(study: Study) -> str:
@@ -27,9 +25,9 @@ def headline_text(study: Study) -> str:
     text += wrapped(f"Suite {selection.suite}: scores in percent, mean ± SD over seeds.")
     for dataset in real_first(study):
         answers = [a for a in study.answers if a.dataset == dataset and a.against_flat]
-        arms = {arm for answer in answers for arm in (answer.flat, answer.control, answer.untagged)}
+        arms = {arm for answer in answers for arm in (answer.twin, answer.control, answer.untagged)}
         systems = [system for system in study.systems_of(dataset) if system not in arms]
-        metric = SCORE_TITLES[metrics.headline(systems[0].metric)]
+        metric = score_title(systems[0].metric)
         for split in systems[0].shown_splits:
             title = f"{dataset_title(selection, dataset, split)}: {metric}"
             cells = Table("", "", [*_rows(study, systems, split)]).texts
@@ -37,14 +35,7 @@ def headline_text(study: Study) -> str:
             rows = cells.to_numpy().tolist()
             text += f"\n{tabulate(rows, headers, 'plain', disable_numparse=True)}\n"
         for answer in answers:
-            assert answer.against_flat and answer.against_control
-            line = f"Syntax in {answer.treatment.title}: {answer.answer}"
-            if cautions(answer):
-                line += ", with cautions"
-            text += wrapped(
-                f"{line}. Its gain is {shown(answer.against_flat)} over no trees, and "
-                f"{shown(answer.against_control)} over made-up trees."
-            )
+            text += wrapped(f"{answer.treatment.title}: {lead(answer)}")
     return text + "".join(map(wrapped, pruning_notes(study.systems)))
 
 

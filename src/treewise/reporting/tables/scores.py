@@ -5,9 +5,8 @@ from statistics import fmean, stdev
 from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System, find
 from treewise.analysis.variations import agreement, attachment, base_of
-from treewise.corpus import metrics
 from treewise.corpus.control import flat_ceiling
-from treewise.reporting.labels import SCORE_TITLES, dataset_title, gap_note
+from treewise.reporting.labels import dataset_title, gap_note, score_title
 from treewise.reporting.table import Number, Row, Table
 from treewise.reporting.tables.notes import score_notes
 
@@ -60,7 +59,7 @@ def _row(study: Study, system: System, split: str) -> Row:
         "Dataset": dataset_title(study.selection, system.dataset, split),
         "Model": system.title,
         "Seeds": len(system.records),
-        "Metric": SCORE_TITLES[metrics.headline(system.metric)],
+        "Metric": score_title(system.metric),
         "Score": score_cell(system, split),
         "Change": Number.of(study.gain(system, base, split)) if base else None,
         "Against": base.variant if base else None,
