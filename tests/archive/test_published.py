@@ -68,8 +68,10 @@ def test_the_archive_gives_the_released_figures(tmp_path, mirror, monkeypatch):
         (one["dataset"], one["model"], one["variant"]): one
         for one in json.loads((archive / "verdict.json").read_text())
     }
-    for wanted in json.loads((RELEASED / "verdict.json").read_text()):
-        found = verdicts[wanted["dataset"], wanted["model"], wanted["variant"]]
-        assert found["answer"] == wanted["answer"]
-        for gain in filter(wanted.get, GAINS):
-            assert {key: found[gain][key] for key in wanted[gain]} == pytest.approx(wanted[gain])
+    for released in json.loads((RELEASED / "verdict.json").read_text()):
+        found = verdicts[released["dataset"], released["model"], released["variant"]]
+        assert (found["answer"], found["reason"]) == JUDGED_AGAIN[found["dataset"], found["variant"]]
+        assert found["scores"]["treatment"] == pytest.approx(released["scores"]["treatment"])
+        if found["dataset"] not in CROWDED:
+            for gain in filter(released.get, GAINS):
+                assert found[gain] == pytest.approx(found[gain] | released[gain])

@@ -46,6 +46,26 @@ def test_a_control_differs_from_its_treatment_in_its_trees_alone(how):
     assert control.run.described() == treatment.run.described() | {"trees": "random"}
 
 
+@pytest.mark.parametrize(
+    ("task", "runs", "settings", "plain"),
+    [
+        ("document", ["depgcn-ex+sch"], {"search": {"delta": [0.1, 1.0]}}, ["bilstm"]),
+        ("document", ["htnn"], {"finetune": True}, ["pooling"]),
+        ("entity", ["htnn"], {}, ["pooling"]),
+        ("document", ["depgcn-ex", "bilstm"], {}, []),
+    ],
+)
+def test_a_treatment_brings_the_plain_model_unless_it_is_run_anyway(task, runs, settings, plain):
+    params = control_params(task, runs, **settings)
+    params["suites"]["quick"][f"control-{task}"]["treatment"] = runs[0]
+    treatment, *others = wanted_runs(Params(**params))
+    arms = [one for one in others if one.part == "plain"]
+    assert [one.run.name for one in arms] == plain
+    for one in arms:
+        assert one.control_of == treatment.variant
+        assert one.run.training == treatment.run.training
+
+
 def test_overrides_replace_an_experiments_settings_and_those_the_defaults():
     params = control_params("document", ["bilstm"], lr=0.1, dropout=0.3) | {
         "overrides": {"lr": 0.2}
@@ -59,8 +79,8 @@ def test_a_variant_may_hold_the_treatment_but_only_one(tmp_path):
     params = control_params("document", ["depgcn-ex"], 32, {"folded": own}, epochs=1)
     selection = run_in(tmp_path, params)
     [primary] = (answer for answer in Study(selection).answers if answer.primary)
-    assert [arm.variant for arm in primary.arms] == [
-        "folded",
+    assert [arm.variant for arm in (primary.plain, primary.twin, primary.control)] == [
+        "folded,plain",
         "folded,none-trees",
         "folded,local-trees",
     ]

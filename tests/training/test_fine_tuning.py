@@ -46,6 +46,8 @@ def test_the_twin_and_the_control_are_fine_tuned_alike(tmp_path, tuned):
     params["suites"]["quick"]["control-relation"]["treatment"] = "depgcn-ex"
     selection = run_in(tmp_path, params, analyse=True)
     settings = [RunRecord.load(folder).settings for folder in folders(selection)]
+    plain = settings.pop()
+    assert (plain["model"], plain["finetune"]) == ("pooling", True)
     assert [own.pop("trees") for own in settings] == ["parsed", "none", "local"]
     assert settings[0] == settings[1] == settings[2] and settings[0]["finetune"]
 
