@@ -20,7 +20,7 @@ from treewise.corpus.storage import read_summary
 from treewise.steps.machine import count_processors
 
 FILLERS = [f"w{number}" for number in range(60)]
-SMALL = {"embedding_size": 16, "hidden_size": 16, "head_size": 16, "dropout": 0.0, "lr": 0.02}
+SMALL = {"embedding_size": 16, "hidden_size": 16, "head_size": 16, "dropout": 0.0, "lr": 0.01}
 
 
 def corpus(path, decides, size=600):
@@ -113,6 +113,7 @@ def test_where_the_tree_decides_it_helps_and_a_killed_study_resumes_alike(tmp_pa
     assert arms == {
         ("majority", "default"),
         ("linear", "default"),
+        ("bilstm", "plain"),
         *(("depgcn-ex", name) for name in ("default", "none-trees", "local-trees")),
         ("depgcn-ex", "none-trees,no-tags"),
     }

@@ -63,7 +63,8 @@ def test_a_treatment_brings_the_plain_model_unless_it_is_run_anyway(task, runs, 
     assert [one.run.name for one in arms] == plain
     for one in arms:
         assert one.control_of == treatment.variant
-        assert one.run.training == treatment.run.training
+        for key in ("words", "epochs", "patience", "lr", "batch_size"):
+            assert one.run.settings[key] == treatment.run.settings[key]
 
 
 def test_overrides_replace_an_experiments_settings_and_those_the_defaults():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import pandas as pd
 from babel.lists import format_list
 
 from treewise.analysis.jackknife import Scored, contrast
@@ -21,7 +22,7 @@ def flaws(
     few = [name for name, arm in arms.items() if arm in deciding and len(arm.records) < MIN_SEEDS]
     found: dict[Reason, str] = {
         "leakage": LEAKAGE if sample.summary.get("shares_documents") else "",
-        "not-converged": " ".join(_unconverged(arms)),
+        "not-converged": " ".join(_unconverged(deciding[0], arms)),
         "model-failed": _failure(sample, deciding[0], floor),
         "too-few-seeds": f"A verdict needs {MIN_SEEDS} seeds of {_listed(few)}." if few else "",
     }
@@ -32,14 +33,16 @@ def _listed(names: Sequence[str]) -> str:
     return format_list(names, locale="en_GB")
 
 
-def _unconverged(arms: Mapping[str, System]) -> Iterator[str]:
+def _unconverged(treatment: System, arms: Mapping[str, System]) -> Iterator[str]:
     arms = {name: arm for name, arm in arms.items() if arm.record.curve}
     if any(len(arm.record.curve) == 1 for arm in arms.values()):
         yield "One epoch cannot show that a model has stopped learning."
         return
-    for test, course in ((is_rising, "still rising"), (is_falling, "falling")):
-        if names := [name for name, arm in arms.items() if test(arm)]:
-            yield f"When training stopped, the dev score of {_listed(names)} was {course}."
+    if rising := [name for name, arm in arms.items() if is_rising(arm)]:
+        yield f"When training stopped, the dev score of {_listed(rising)} was still rising."
+    # A rival may rightly be at chance, where the best of a few noisy epochs looks like a peak.
+    if treatment.record.curve and is_falling(treatment):
+        yield f"When training stopped, the dev score of {treatment.title} was falling."
 
 
 def _failure(sample: Sample, treatment: System, floor: System | None) -> str:
@@ -52,9 +55,9 @@ def _failure(sample: Sample, treatment: System, floor: System | None) -> str:
                 f"({theirs:.1f})."
             )
     # By macro-F1, guessing at random beats the commonest label, and may beat a linear model too.
-    tables = treatment.counted(sample.split)
-    if treatment.metric != "span-f1" and tables[0]["gold"].nunique() > 1:
-        correlation = contrast((1, Scored.of("matthews", tables, sample.groups, sample.weights)))
+    rows = pd.concat(treatment.counted(sample.split))[["example", "gold", "predicted"]]
+    if treatment.metric != "span-f1" and rows["gold"].nunique() > 1:
+        correlation = contrast((1, Scored.of("matthews", [rows], sample.groups, sample.weights)))
         if correlation.interval[0] <= 0:
             return f"The predictions of {treatment.title} cannot be told from guessing."
     return ""

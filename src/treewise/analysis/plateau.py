@@ -17,30 +17,26 @@ _CEILING = 99.5
 
 
 def is_rising(system: System) -> bool:
-    """A run that stopped by patience, or reached the ceiling, has no rise."""
-    records = system.records.values()
-    return _exceeds(_RISE, [(0, 0) if _has_peaked(run) else _change(run) for run in records])
+    return _clear_change(system) > _RISE
 
 
 def is_falling(system: System) -> bool:
-    changes = map(_change, system.records.values())
-    return _exceeds(_FALL, [(-change, variance) for change, variance in changes])
+    return _clear_change(system) < -_FALL
 
 
-def _exceeds(least: float, changes: list[tuple[float, float]]) -> bool:
+def _clear_change(system: System) -> float:
+    """Zero if noise may explain it."""
+    changes = [_change(record) for record in system.records.values()]
     change, variance = np.mean(changes, axis=0)
-    return bool(change > max(least, 2 * math.sqrt(variance / len(changes))))
-
-
-def _has_peaked(record: RunRecord) -> bool:
-    scores = np.array([point["dev_score"] for point in record.curve])
-    since_best = len(scores) - 1 - scores.argmax()
-    return since_best >= (record.settings.get("patience") or math.inf) or scores.max() >= _CEILING
+    return float(change) if abs(change) > 2 * math.sqrt(variance / len(changes)) else 0.0
 
 
 def _change(record: RunRecord) -> tuple[float, float]:
-    """With its variance. It takes two epochs."""
+    """With its variance. A run that stopped by patience, or reached the ceiling, has none."""
     scores = np.array([point["dev_score"] for point in record.curve])
+    since_best = len(scores) - 1 - scores.argmax()
+    if since_best >= (record.settings.get("patience") or math.inf) or scores.max() >= _CEILING:
+        return 0.0, 0.0
     width = max(len(scores) // 4, 1)
     means = np.convolve(scores, np.ones(width) / width, "valid")
     # Second differences are blind to a steady rise, and have six times an epoch's variance.
