@@ -80,7 +80,7 @@ def test_where_the_tree_decides_it_helps_and_a_killed_study_resumes_alike(tmp_pa
     process = started("1")
     process.send_signal(signal.SIGINT)
     said = " ".join(process.communicate(timeout=120)[0].split())
-    assert "3 folds" in said and "18 runs" in said and "should take about" in said
+    assert "3 folds" in said and "21 runs" in said and "should take about" in said
     assert "the same command carries on" in said and "Traceback" not in said
     kept = study.records()
 
@@ -90,7 +90,7 @@ def test_where_the_tree_decides_it_helps_and_a_killed_study_resumes_alike(tmp_pa
     process.kill()
     process.communicate(timeout=120)  # the pipe closes only when every worker has ended
     assert not [one for one in psutil.wait_procs(workers, 5)[1] if one.status() != "zombie"]
-    assert len(study.records()) < 18
+    assert len(study.records()) < 21
 
     result = treewise(*command, "--cores", 1, "--json")
     assert "are finished, and are kept" in " ".join(result.stderr.split())
