@@ -1,6 +1,7 @@
 """Every shell and Python block of release 2's tutorial still runs. They are never edited."""
 
 import json
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -28,6 +29,6 @@ def test_each_block_runs_and_leaves_what_the_tutorial_promised(tmp_path, require
     [verdict] = json.loads((tmp_path / "study/results/tables/verdict.json").read_text())
     assert verdict["seeds"] == 3
     assert (tmp_path / "study/results/index.html").exists()
-    assert float(trained.partition("\naccuracy: ")[2].split()[0]) > 90
+    assert float(re.search(r"^accuracy: ([\d.]+)", trained, re.MULTILINE)[1]) > 90
     assert (tmp_path / "page.html").exists()
     assert in_python.startswith("praise")

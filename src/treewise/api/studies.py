@@ -7,16 +7,13 @@ from pathlib import Path
 from treewise.api.describing import OwnData
 from treewise.api.findings import Findings
 from treewise.api.folders import claimed, write_params
-from treewise.api.options import Options
 from treewise.api.progress import train_with_progress
 from treewise.common.errors import UnavailableError
-from treewise.config.data import Parser
-from treewise.config.loading import PARAMS, load_params, read_yaml
+from treewise.config.loading import load_params
 from treewise.config.params import Params, Tracking
 from treewise.config.selection import Selection
 from treewise.corpus import metrics
-from treewise.migration import upgrade
-from treewise.parsing.spacy_models import former_pipeline
+from treewise.migration import continued, upgrade
 from treewise.serving.parser_names import name_of_parser
 from treewise.steps.download import Files
 from treewise.steps.runner import prepare, run_suite
@@ -30,7 +27,7 @@ log = logging.getLogger(__name__)
 def run_study(own: OwnData, params: Params, command: str, cores: int | None) -> Findings:
     with claimed(own.options, command) as folder:
         upgrade(folder)
-        params = _with_former_pipeline(params, folder, own.options)
+        params = continued(params, folder, own.options.chosen)
         suite = Suite(_tracked_in(folder, params), folder)
         # An answer to other data or settings must not outlast a command that is stopped.
         suite.layout.page.unlink(missing_ok=True)
@@ -50,22 +47,6 @@ def report_again(folder: Path) -> bool:
         return False
     present(suite, run_suite(suite))
     return True
-
-
-def _with_former_pipeline(params: Params, folder: Path, options: Options) -> Params:
-    """Unless a parser is named, an upgraded study goes on with the one that its runs had."""
-    [dataset] = params.datasets.values()
-    if (
-        "parser" in options.chosen
-        or "spacy" not in params.parsers
-        or not (folder / PARAMS).exists()
-    ):
-        return params
-    former = Parser(kind="spacy", model=former_pipeline(dataset.language))
-    parsers = read_yaml(folder / PARAMS).get("parsers", {}).values()
-    if former.model not in (parser.get("model") for parser in parsers):
-        return params
-    return params.model_copy(update={"parsers": params.parsers | {"spacy": former}})
 
 
 def prepared(own: OwnData, suite: Suite) -> list[Training]:

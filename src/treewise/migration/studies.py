@@ -1,0 +1,42 @@
+"""What lets a command go on with an upgraded study, and not train its runs again."""
+
+import logging
+from collections.abc import Collection
+from pathlib import Path
+
+from treewise.config.arms import wanted_runs
+from treewise.config.data import Parser
+from treewise.config.loading import PARAMS, read_yaml
+from treewise.config.params import Params
+from treewise.migration.experiments import FORMER_DEFAULTS
+from treewise.parsing.spacy_models import former_pipeline, has_pipeline
+
+# Where the commands of release 2 had other defaults than today's.
+_CHANGED = ("vector_scale", "prune", "arc_labels", "hidden_layer", "overlap")
+log = logging.getLogger(__name__)
+
+
+def continued(params: Params, folder: Path, flags: Collection[str]) -> Params:
+    """A command's `params`, with the former defaults that the upgrade wrote into the study's."""
+    [(name, dataset)] = params.datasets.items()
+    if not (folder / PARAMS).exists():
+        return params
+    experiments = read_yaml(folder / PARAMS).get("suites", {}).get(params.suite, {})
+    settings = experiments.get(name, {}).get("settings", {})
+    runs = [one.run.settings for one in wanted_runs(params)]
+    kept = {}
+    for key, former in ((key, FORMER_DEFAULTS[key]) for key in _CHANGED if key not in flags):
+        if (key, former) in settings.items() and any(r.get(key, former) != former for r in runs):
+            kept[key] = former
+    params = params.model_copy(deep=True)
+    if "parser" not in flags and "spacy" in params.parsers and has_pipeline(dataset.language):
+        pipeline = former_pipeline(dataset.language)
+        if settings.get("parser") == pipeline:
+            kept["parser"] = pipeline  # the command's override names `spacy`; this is for next time
+            params.parsers["spacy"] = Parser(kind="spacy", model=pipeline)
+    for experiment in params.suites[params.suite].values():
+        experiment.settings.update(kept)
+    if kept:
+        listed = ", ".join(f"{key}={value}" for key, value in kept.items())
+        log.info("The study keeps the former defaults of its runs: %s.", listed)
+    return params
