@@ -29,7 +29,7 @@ def tell():
 
 
 def test_runs_share_the_cards_and_one_failure_costs_no_other(tmp_path):
-    params = control_params("pair", ["failing", "bilstm"], 24, epochs=1, seeds=[1, 2])
+    params = control_params("pair", ["failing", "bilstm"], 24, epochs=1, seeds=[1, 2, 3])
     folder = tmp_path / """Jo's "odd" $HOME"""
     project = Project.create(folder, params | {"components": ["witness.py:Failing"]})
     (project / "witness.py").write_text(WITNESS)
@@ -37,7 +37,7 @@ def test_runs_share_the_cards_and_one_failure_costs_no_other(tmp_path):
     project.environment.pop("CUDA_VISIBLE_DEVICES")
     output = project.run("snakemake", "trained", "--cores", "2", succeeds=False)
 
-    assert project.records().keys() == {f"control-pair/bilstm/seed-{seed}" for seed in (1, 2)}
+    assert project.records().keys() == {f"control-pair/bilstm/seed-{seed}" for seed in (1, 2, 3)}
     assert output.count("error: train control-pair failing 1: it cannot") == 1, output
     assert "saw GPU-a" in output and "saw GPU-b" in output
     assert "planned with torch: False" in output
