@@ -41,7 +41,7 @@ def sentences(text):
 def test_splits_have_their_sizes_and_share_no_sentence(task):
     seen = set()
     for split, examples in corpus(task).items():
-        size = control.DEFAULTS[split]
+        size = {"train": 600, "dev": 200, "test": 400}[split]
         assert len({example.id for example in examples}) == size
         assert Counter(e.part for e in examples) == {"lexical": size / 2, "attachment": size / 2}
         own = {tuple(s) for e in examples for text in e.texts for s in sentences(text)}

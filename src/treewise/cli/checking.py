@@ -2,24 +2,21 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from itertools import pairwise
 from pathlib import Path
 from statistics import median_low
 from typing import Any
 
-from rich.console import Console
-from rich.table import Table as Grid
+from rich.console import Console, JustifyMethod
+from rich.table import Column, Table
 
 from treewise.cli.options import Reading
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
 from treewise.corpus.checks import given_trees, label_counts, repeats, warnings
-from treewise.corpus.formats.tabular import describe
 from treewise.corpus.language import identify
 from treewise.corpus.metrics import negative_class
-from treewise.corpus.recognising import TABLE
 from treewise.corpus.records import Example, Instance
 from treewise.corpus.userfiles import opened
 from treewise.serving import keys
@@ -33,8 +30,7 @@ def check(file: Path, task: str, reading: Reading, as_json: bool) -> None:
     notes: list[str] = []
     with opened(file, reading.options) as source:
         examples = source.labelled(task, notes.append)
-        is_table = source.format == TABLE
-        layout = asdict(describe(source.path, task, source.options)) if is_table else None
+        layout = source.layout(task)
     labels, negative = label_counts(examples), None
     if task == "relation" or source.negative:
         negative = negative_class(labels, source.negative)
@@ -49,7 +45,7 @@ def check(file: Path, task: str, reading: Reading, as_json: bool) -> None:
         "file": source.shown,
         "task": task,
         "format": source.format,
-        "layout": layout,
+        "layout": layout and asdict(layout),
         "language": language,
         "examples": len(examples),
         "instances": sum(len(example.instances) for example in examples),
@@ -79,16 +75,13 @@ def _as_read(example: Example, task: str) -> dict[str, Any]:
 def _marked(example: Example) -> tuple[str, str]:
     """The label of its first decision, and its text around that decision's spans."""
     first = example.instances[0] if example.instances else Instance("", example.predicates[:1])
-    raw, marks = example.texts[0].raw, list[tuple[int, int, str]]()
+    marks = []  # at one place, a span closes before the next opens
     for number, (start, end) in enumerate(first.spans, 1):
         marks += (start, 1, f"<e{number}>"), (end, 0, f"</e{number}>")
-    places = [place for place, *_ in sorted(marks)]
-    pieces = [raw[a:b] for a, b in pairwise([0, *places, len(raw)])]
-    closed = zip(map(_shortened, pieces), [*(mark for *_, mark in sorted(marks)), ""], strict=True)
-    texts = [
-        "".join(piece + mark for piece, mark in closed),
-        *(_shortened(t.raw) for t in example.texts[1:]),
-    ]
+    raw, marked, done = example.texts[0].raw, "", 0
+    for place, _, mark in [*sorted(marks), (len(raw), 0, "")]:
+        marked, done = marked + _shortened(raw[done:place]) + mark, place
+    texts = [marked, *(_shortened(text.raw) for text in example.texts[1:])]
     return _printable(first.label or ""), " | ".join(_printable(" ".join(t.split())) for t in texts)
 
 
@@ -111,41 +104,38 @@ def _show(report: dict[str, Any], examples: Sequence[Example]) -> None:
         **({"No relation": _printable(report["negative"])} if report["negative"] else {}),
         "Labels": f"{len(labels):,}",
     }
-    summary = Grid.grid(padding=(0, 2))
-    summary.add_column(style="bold")
-    summary.add_column(overflow="fold")
+    summary = Table.grid(Column(style="bold"), Column(overflow="fold"), padding=(0, 2))
     for fact in facts.items():
         summary.add_row(*fact)
-    counts = Grid(box=None, show_header=False, padding=(0, 0, 0, 2))
-    for side in ("left", "right", "right"):
-        counts.add_column(justify=side, overflow="fold")
-    for label, count in labels.most_common(_LABELS_SHOWN):
-        counts.add_row(_printable(label), f"{count:,}", f"{count / labels.total():.1%}")
+    shown = labels.most_common(_LABELS_SHOWN)
+    counts = [(_printable(label), f"{n:,}", f"{n / labels.total():.1%}") for label, n in shown]
     if len(labels) > _LABELS_SHOWN:
-        counts.add_row(f"and {len(labels) - _LABELS_SHOWN:,} more; --json lists all")
+        counts.append((f"and {len(labels) - _LABELS_SHOWN:,} more; --json lists all", "", ""))
     console = Console(markup=False, emoji=False, highlight=False)
-    first = Grid(box=None, show_header=False, padding=(0, 0, 0, 2))
-    for _ in "label", "text":
-        first.add_column(overflow="fold")
-    for example in examples[:_EXAMPLES_SHOWN]:
-        first.add_row(*_marked(example))
-    console.print(summary, counts)
+    console.print(summary, _indented(counts, "left", "right", "right"))
     console.print("The first examples, as they were read", style="bold")
-    console.print(first)
+    console.print(_indented(map(_marked, examples[:_EXAMPLES_SHOWN]), "left", "left"))
     for note in report["notes"]:
         print(f"Note: {note}")
+
+
+def _indented(rows: Iterable[Sequence[str]], *sides: JustifyMethod) -> Table:
+    columns = (Column(justify=side, overflow="fold") for side in sides)
+    table = Table(*columns, box=None, show_header=False, padding=(0, 0, 0, 2))
+    for row in rows:
+        table.add_row(*row)
+    return table
 
 
 def _layout_facts(layout: dict[str, Any]) -> dict[str, str]:
     details = [layout["tool"], layout["kind"], layout["encoding"]]
     details += [f"{key} {layout[key]!r}" for key in ("separator", "sheet") if layout[key]]
     details += [f"no {key}" for key in ("header", "quoting") if layout[key] is False]
+    ignored = [name for name in layout["columns"] if name not in layout["used"].values()]
     facts = {
         "Format": ", ".join(filter(None, details)),
         "Columns": ", ".join(f"{field} = {name!r}" for field, name in layout["used"].items()),
-        "Ignored": ", ".join(
-            repr(c) for c in layout["columns"] if c not in layout["used"].values()
-        ),
+        "Ignored": ", ".join(map(repr, ignored)),
     }
     return {name: fact for name, fact in facts.items() if fact}
 

@@ -4,7 +4,6 @@ import json
 import logging
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,8 +11,6 @@ from pathlib import Path
 from treewise.cli.options import Reading, Serving
 from treewise.common.errors import TreewiseError
 from treewise.common.files import atomic_file
-from treewise.corpus.formats.tabular import describe
-from treewise.corpus.recognising import TABLE
 from treewise.corpus.userfiles import Input, opened
 from treewise.reporting.safe_csv import csv_line
 from treewise.serving import ANCHORS, ENTITIES
@@ -86,13 +83,10 @@ def explain(
 
 def _with_trained_columns(source: Input, predictor: Predictor) -> Input:
     """A table that has the columns on which the model was trained needs no flags for them."""
-    if source.format == TABLE and (trained := predictor.model.preparation.columns):
-        with suppress(TreewiseError):
-            options = trained | source.options | {"labelled": False}
-            layout = describe(source.path, predictor.task, options)
-            if layout.header is not False:
-                columns = predictor.columns_among(layout.columns)
-                return replace(source, options=columns | source.options)
+    if trained := predictor.model.preparation.columns:
+        as_trained = replace(source, options=trained | source.options | {"labelled": False})
+        if (layout := as_trained.layout(predictor.task)) and layout.header is not False:
+            return replace(source, options=predictor.columns_among(layout.columns) | source.options)
     return source
 
 

@@ -4,14 +4,14 @@ import json
 import logging
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.lines import located, numbered_lines
-from treewise.corpus.formats.request import Request
+from treewise.corpus.formats.request import checked
 from treewise.corpus.formats.tabular.labels import label_of, no_labels
 from treewise.corpus.formats.tabular.opening import open_table
 from treewise.corpus.formats.tabular.table import (
@@ -21,6 +21,7 @@ from treewise.corpus.formats.tabular.table import (
     Layout,
     LeftOut,
     Row,
+    TableFile,
     TableOptions,
 )
 from treewise.corpus.formats.tabular.values import is_blank, name_of
@@ -98,17 +99,16 @@ def _label_lines(source: Input, known: Collection[str]) -> Key | None:
 
 def _table(source: Input, side: str) -> Key | None:
     for options in (source.options, _BARE | source.options):
-        request = Request(source.path, [], "", side, options, log.warning)
-        context = Context(side, request.accept(TableOptions, side), log.warning)
+        context = Context(side, checked(TableOptions, options))
         if _fits(source, context):
-            with open_table(source.path, context) as table:
-                return _by_id(table.rows, table.layout, source, context)
+            with open_table(source.path, replace(context, note=log.warning)) as table:
+                return _by_id(table, source, context)
     return None
 
 
 def _fits(source: Input, context: Context) -> bool:
     try:
-        with open_table(source.path, replace(context, note=lambda _: None)) as table:
+        with open_table(source.path, context) as table:
             layout, first = table.layout, next(table.rows, Row({})).values
     except TreewiseError:
         return False
@@ -118,22 +118,20 @@ def _fits(source: Input, context: Context) -> bool:
     return len(id.split()) == 1 and id != "text" and len(layout.columns) == len(layout.used)
 
 
-def _by_id(rows: Iterable[Row], layout: Layout, source: Input, context: Context) -> Key:
-    key = Key({}, "id" in layout.used, layout)
-    for number, row in enumerate(rows, 1):
+def _by_id(table: TableFile, source: Input, context: Context) -> Key:
+    key = Key({}, "id" in table.layout.used, table.layout)
+    for number, row in enumerate(table.rows, 1):
         with located(source.path, row.line):
-            if isinstance(row.values, TreewiseError):
-                raise row.values
-            if isinstance(row.values, LeftOut):
+            if isinstance(values := row.sound(), LeftOut):
                 continue
-            id = _name(row.values.get("id") if key.has_ids else number, "id")
+            id = _name(values.get("id") if key.has_ids else number, "id")
             if id in key.labels:
                 raise TreewiseError(f"the id {id!r} occurs twice", "Give each example its own.")
             key.rows.append(id)
-            if isinstance(label := label_of(row.values.get("label"), context), LeftOut):
+            if isinstance(label := label_of(values.get("label"), context), LeftOut):
                 continue
             key.labels[id] = _name(label, "label")
-            if not is_blank(group := row.values.get("group")):
+            if not is_blank(group := values.get("group")):
                 key.groups[id] = name_of(group, "group")
     return key
 

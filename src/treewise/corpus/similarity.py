@@ -84,14 +84,10 @@ def _candidates(bigrams: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 def _in_common(keys: np.ndarray, sizes: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """How many bigrams each pair shares."""
-    starts, counts = np.cumsum(sizes) - sizes, []
-    for first, second in np.array_split(
-        pairs, sizes[pairs[0]].sum() // _BIGRAMS_AT_ONCE + 1, axis=1
-    ):
-        lengths = sizes[first]
-        pair = np.repeat(np.arange(len(first)), lengths)
-        own = keys[np.arange(len(pair)) + (starts[first] - np.cumsum(lengths) + lengths)[pair]]
-        sought = second[pair].astype(np.uint64) << _HALF | own.astype(np.uint32)
-        present = keys[np.searchsorted(keys, sought).clip(max=len(keys) - 1)] == sought
-        counts.append(np.bincount(pair[present], minlength=len(first)))
-    return np.concatenate(counts)
+    from scipy.sparse import csr_array
+
+    rows = np.concatenate([[0], np.cumsum(sizes)])
+    _, columns = np.unique(keys.astype(np.uint32), return_inverse=True)
+    has = csr_array((np.ones(len(keys), bool), columns, rows))
+    parts = np.array_split(pairs, sizes[pairs[0]].sum() // _BIGRAMS_AT_ONCE + 1, axis=1)
+    return np.concatenate([(has[first] * has[second]).sum(axis=1) for first, second in parts])

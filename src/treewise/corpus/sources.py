@@ -34,7 +34,8 @@ def fetch(
                 "a folder cannot be combined with other sources",
                 "Put all the files in the folder, and give it as the only source.",
             )
-        return _supplied(sources[0])
+        root, supplied = _supplied_files(sources[0])
+        return Fetched(root, _verified(sources[0], root, supplied, str(root)))
     if override := os.environ.get("TREEWISE_MIRROR"):
         mirrors = [Path(folder) for folder in override.split(os.pathsep) if folder]
     mirrors = [mirror.expanduser() for mirror in mirrors]
@@ -43,8 +44,7 @@ def fetch(
         for source in sources:
             obtain = _from_archive if source.repository and source.archive else _single_files
             obtained, origins = obtain(source, partial, mirrors, hosts)
-            checksum = files_sha256(partial, obtained)
-            _verify(source, checksum, ", ".join(origins))
+            checksum = _verified(source, partial, obtained, ", ".join(origins))
             files += obtained
         if len(sources) != 1:
             checksum = files_sha256(partial, files)
@@ -66,13 +66,6 @@ def matching_files(root: Path, pattern: str) -> list[Path]:
     # Unlike Path.glob, this follows linked folders and passes over hidden files such as `._x`.
     names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
     return [root / name for name in sorted(names) if (root / name).is_file()]
-
-
-def _supplied(source: Source) -> Fetched:
-    root, files = _supplied_files(source)
-    checksum = files_sha256(root, files)
-    _verify(source, checksum, str(root))
-    return Fetched(root, checksum)
 
 
 def _supplied_files(source: Source) -> tuple[Path, list[Path]]:
@@ -98,13 +91,16 @@ def _all_files(root: Path) -> list[Path]:
     return list(filter(Path.is_file, files))
 
 
-def _verify(source: Source, checksum: str, origin: str) -> None:
+def _verified(source: Source, root: Path, files: list[Path], origin: str) -> str:
+    """Their checksum, provided that it is the source's."""
+    checksum = files_sha256(root, files)
     if source.sha256 and checksum != source.sha256.lower():
         raise TreewiseError(
             f"the files have the checksum {checksum}, not {source.sha256}",
             "They are damaged or another version: replace them, or correct `sha256`.",
             file=origin,
         )
+    return checksum
 
 
 def _single_files(

@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from treewise.corpus.formats import reader
 from treewise.corpus.formats.lines import located
 from treewise.corpus.formats.markup import states_encoding
 from treewise.corpus.formats.request import Count, Request
-from treewise.corpus.formats.tabular import describe
+from treewise.corpus.formats.tabular import Layout, describe
 from treewise.corpus.formats.tabular.advice import keyword_advice
 from treewise.corpus.formats.tabular.columns import key_of
 from treewise.corpus.formats.tabular.plain import LABEL_FIRST
@@ -54,16 +54,20 @@ class Input:
             for guess in encoding_notes(unstated):
                 note(guess)
         request = Request(root, files, "", task, self.options, own_note, labelled)
-        with located(self.path), request.tally() as count:
+        with located(self.path):
             for example in reader(self.format)(request):
                 # Tables are checked and repaired as they are read, by line.
-                yield example if self.format == TABLE else _checked(example, count)
+                yield example if self.format == TABLE else _checked(example, request.count)
 
-    def with_class_numbers(self) -> "Input":
-        """A Parquet file's classes as it stores them, and not by their names."""
-        if self.format != TABLE:
-            return self
-        return replace(self, options={"class_names": False} | self.options)
+    def with_options(self, **options: Any) -> "Input":
+        return replace(self, options=self.options | options)
+
+    def layout(self, task: str) -> Layout | None:
+        """None unless it is a table that can be read for the task."""
+        with suppress(TreewiseError):
+            if self.format == TABLE:
+                return describe(self.path, task, self.options)
+        return None
 
     def to_predict(self, task: str, labels: Collection[str]) -> Iterator[Example]:
         """With or without labels. `labels` are the model's."""
@@ -71,14 +75,11 @@ class Input:
 
     def _with_labelled_layout(self, task: str, labels: Collection[str]) -> "Input":
         """A table without a header shows its columns only by its labels, as `check` finds them."""
-        if self.format != TABLE:
+        layout = self.layout(task)
+        if not layout or (layout.header is not False and layout.kind != LABEL_FIRST):
             return self
         try:
-            layout = describe(self.path, task, self.options)
-            if layout.header is not False and layout.kind != LABEL_FIRST:
-                return self
-            as_written = replace(self, options=self.options | {"exact_labels": True})
-            first = next(as_written.examples(task, note=lambda _: None))
+            first = next(self.with_options(exact_labels=True).examples(task, note=lambda _: None))
         except TreewiseError:
             return self
         # Lines of prose have commas too, and may end alike.
@@ -87,10 +88,10 @@ class Input:
         if may_be_prose and not any(instance.label in labels for instance in first.instances):
             return self
         if layout.kind == LABEL_FIRST:
-            return replace(self, options=self.options | {"label_first": True})
+            return self.with_options(label_first=True)
         found = {"header": False, "separator": layout.separator, "quoting": layout.quoting}
         found |= {f"{field}_column": number for field, number in layout.used.items()}
-        return replace(self, options=self.options | found)
+        return self.with_options(**found)
 
     def labelled(self, task: str, note: Callable[[str], None] = log.warning) -> list[Example]:
         examples = list(self.examples(task, note=note))

@@ -1,4 +1,7 @@
-"""spaCy, CoreNLP and Stanza behind one interface. Each is imported only when it is used."""
+"""spaCy, CoreNLP and Stanza behind one interface. Each is imported only when it is used.
+
+The module of each has `install`, `describe` and the class `Parser`.
+"""
 
 from importlib import import_module
 from types import ModuleType
@@ -28,7 +31,7 @@ def open_parser(
     settings: data.Parser, language: str, threads: int = 1, verbatim: bool = False
 ) -> Backend:
     """The parser, installed if need be. `verbatim` is as in `Backend`."""
-    parser: Backend = _module_of(settings).open_parser(settings, language, threads)
+    parser: Backend = _module_of(settings).Parser(settings, language, threads)
     parser.verbatim = verbatim
     return parser
 

@@ -5,12 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import unescape
 from treewise.corpus.records import ROOT, Text, check_heads
+from treewise.corpus.trees import sentences_of
 from treewise.parsing.plain import UNKNOWN_RELATION, flat_tree, tokenize
 
 _PROBE = Text("Two words", tokens=((0, 3), (4, 9)), sentence_starts=(0,))
@@ -126,10 +126,6 @@ def parser_words(text: Text) -> list[str]:
     return [tidy(unescape(word)) for word in text.words]
 
 
-def sentence_spans(text: Text) -> Iterator[tuple[int, int]]:
-    return pairwise((*(text.sentence_starts or ()), len(text.tokens or ())))
-
-
 def _reason(error: Exception) -> str:
     return " ".join(str(error).split())[:300] or type(error).__name__
 
@@ -143,7 +139,7 @@ def _checked(text: Text) -> Text:
         check_heads(heads)
     except TreewiseError as error:
         raise ValueError(error.cause) from None
-    for first, end in sentence_spans(text):
+    for first, end in sentences_of(text):
         if not all(head == ROOT or first <= head < end for head in heads[first:end]):
             raise ValueError("the parser joined two sentences")
         root, *others = (word for word in range(first, end) if heads[word] == ROOT)

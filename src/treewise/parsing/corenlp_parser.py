@@ -14,10 +14,11 @@ from typing import Any
 from treewise.common.errors import TreewiseError
 from treewise.config import data
 from treewise.corpus.brackets import parse_brackets
-from treewise.parsing.base import Backend
+from treewise.corpus.records import Text
+from treewise.corpus.sentences import sentence_of
 from treewise.parsing.corenlp_jars import VERSION, check_models, class_path, find_java
 from treewise.parsing.corenlp_process import CoreNLPProcess
-from treewise.parsing.sentences import Analysis, SentenceParser, Token
+from treewise.parsing.sentences import SentenceParser, Token
 
 _MODELS = "edu/stanford/nlp/models"
 # Shift-reduce constituency parsers: the default one runs out of memory on long sentences.
@@ -64,10 +65,6 @@ def describe(settings: data.Parser, language: str) -> str:
     return f"CoreNLP {Path(settings.model).name or language} {version}"
 
 
-def open_parser(settings: data.Parser, language: str, threads: int) -> Backend:
-    return CoreNLPParser(settings, language, threads)
-
-
 def _properties(settings: data.Parser, language: str) -> dict[str, str]:
     if language not in _LANGUAGES:
         raise TreewiseError(
@@ -85,7 +82,7 @@ def _properties(settings: data.Parser, language: str) -> dict[str, str]:
     return properties | {"annotators": ",".join(annotators)}
 
 
-class CoreNLPParser(SentenceParser):
+class Parser(SentenceParser):
     _batch_characters = 0  # batches gain nothing, and finding a bad text in one restarts Java
 
     def __init__(self, settings: data.Parser, language: str, threads: int) -> None:
@@ -111,10 +108,10 @@ class CoreNLPParser(SentenceParser):
                 tokens.append(Token((start, end), (token["word"],), token["index"] == 1))
         return tokens
 
-    def _analyse(self, sentences: Sequence[Sequence[str]]) -> list[Analysis]:
+    def _analyse(self, sentences: Sequence[Sequence[str]]) -> list[Text]:
         return [self._read(*self._analyser.annotate(" ".join(words))) for words in sentences]
 
-    def _read(self, sentence: dict[str, Any]) -> Analysis:
+    def _read(self, sentence: dict[str, Any]) -> Text:
         tokens = sentence["tokens"]
         arcs = sorted(sentence["basicDependencies"], key=lambda arc: arc["dependent"])
         tree = None
@@ -122,10 +119,11 @@ class CoreNLPParser(SentenceParser):
             if sentence.get("parse", "(X").startswith("(X"):
                 raise ValueError("CoreNLP found no constituency tree")
             _, tree = parse_brackets(sentence["parse"])
-        return Analysis(
-            pos=[token["pos"] for token in tokens],
-            heads=[arc["governor"] - 1 for arc in arcs],
-            deprels=[arc["dep"] for arc in arcs],
-            ner=[token["ner"] for token in tokens] if "ner" in tokens[0] else None,
+        return sentence_of(
+            [token["word"] for token in tokens],
+            pos=tuple(token["pos"] for token in tokens),
+            heads=tuple(arc["governor"] - 1 for arc in arcs),
+            deprels=tuple(arc["dep"] for arc in arcs),
+            ner=tuple(token["ner"] for token in tokens) if "ner" in tokens[0] else None,
             tree=tree,
         )

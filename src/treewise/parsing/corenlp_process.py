@@ -63,9 +63,8 @@ class CoreNLPProcess:
             if rows or row.rstrip() == b"{":  # Java prints its own warnings here too
                 rows.append(row)
             if row.rstrip() == b"}":
-                return json.loads(b"".join(rows).decode(errors="replace"), strict=False)[
-                    "sentences"
-                ]
+                document = json.loads(b"".join(rows).decode(errors="replace"), strict=False)
+                return document["sentences"]
         raise RuntimeError(f"CoreNLP stopped with status {self._process.wait()}: {self._cause()}")
 
     def _cause(self) -> str:

@@ -1,7 +1,8 @@
 """Words without a parser: the fallback for a text that a parser rejects."""
 
-import unicodedata
 from dataclasses import replace
+
+import regex
 
 from treewise.corpus.records import ROOT, Span, Text, Tree
 from treewise.corpus.trees import UNKNOWN, nest
@@ -35,17 +36,7 @@ def flat_tree(tags: tuple[str, ...]) -> Tree:
 def _plain_tokens(raw: str, language: str) -> tuple[Span, ...]:
     """Runs of letters and digits, and single other characters, each with its combining marks."""
     by_character = language.partition("-")[0] in _WRITTEN_WITHOUT_SPACES
-    tokens: list[Span] = []
-    in_word = False
-    for position, character in enumerate(raw):
-        if character.isspace():
-            continue
-        touches = bool(tokens) and tokens[-1][1] == position
-        is_mark = unicodedata.category(character).startswith("M")
-        is_letter = character.isalnum() and (character.isascii() or not by_character)
-        if touches and (is_mark or (is_letter and in_word)):
-            tokens[-1] = tokens[-1][0], position + 1
-        else:
-            tokens.append((position, position + 1))
-            in_word = is_letter
-    return tuple(tokens)
+    letter = "[A-Za-z0-9]" if by_character else r"[\p{L}\p{N}]"
+    # Python counts four control characters as spaces, which `regex` does not.
+    tokens = regex.finditer(rf"(?:{letter}\p{{M}}*)+|[^\s\x1c-\x1f]\p{{M}}*", raw)
+    return tuple(token.span() for token in tokens)

@@ -5,11 +5,12 @@ from abc import abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, groupby, islice, pairwise
+from itertools import groupby, islice
 
 from treewise.corpus.records import ROOT, Span, Text, Tree
-from treewise.corpus.trees import join_trees, nest
-from treewise.parsing.base import Backend, parser_words, sentence_spans, tidy
+from treewise.corpus.sentences import joined, sentence_of
+from treewise.corpus.trees import nest, sentences_of
+from treewise.parsing.base import Backend, parser_words, tidy
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,25 +20,14 @@ class Token:
     opens_sentence: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Analysis:
-    """One sentence's annotation, as in `Text`."""
-
-    pos: Sequence[str]
-    heads: Sequence[int]
-    deprels: Sequence[str]
-    ner: Sequence[str] | None
-    tree: Tree | None
-
-
 class SentenceParser(Backend):
     @abstractmethod
     def _segment(self, raws: Sequence[str]) -> list[list[Token]]:
         """The tokens of each text, with offsets in characters."""
 
     @abstractmethod
-    def _analyse(self, sentences: Sequence[Sequence[str]]) -> list[Analysis]:
-        """The analysis of each sentence. No word is empty or holds whitespace."""
+    def _analyse(self, sentences: Sequence[Sequence[str]]) -> list[Text]:
+        """Each sentence with its annotation. No word is empty or holds whitespace."""
 
     def _annotate(self, texts: Sequence[Text]) -> list[Text]:
         raws = [tidy(text.raw) for text in texts if not (text.tokens and text.sentence_starts)]
@@ -47,17 +37,19 @@ class SentenceParser(Backend):
             for text in texts
         ]
         sentences = [
-            tokens[first:end] for text, tokens in split for first, end in sentence_spans(text)
+            tokens[first:end] for text, tokens in split for first, end in sentences_of(text)
         ]
         words = [
             [re.sub(r"\s|^$", "_", word) for token in sentence for word in token.words]
             for sentence in sentences
         ]
         analyses = map(_per_token, sentences, self._analyse(words))
-        return [
-            _join(text, list(islice(analyses, len(text.sentence_starts or ()))))
-            for text, _ in split
-        ]
+        parses = []
+        for text, _ in split:
+            parse = joined(list(islice(analyses, len(sentences_of(text)))))
+            ner, tree = parse.ner or text.ner, parse.tree or text.tree
+            parses.append(replace(parse, raw=text.raw, tokens=text.tokens, ner=ner, tree=tree))
+        return parses
 
 
 def _split(text: Text, found: Sequence[Token]) -> tuple[Text, list[Token]]:
@@ -88,14 +80,16 @@ def _covering(raw: str, found: Sequence[Token]) -> Iterator[Token]:
         position = max(start, end)
 
 
-def _per_token(tokens: Sequence[Token], analysis: Analysis) -> Analysis:
+def _per_token(tokens: Sequence[Token], analysis: Text) -> Text:
     """Let a token of several words stand where the highest of them does."""
     owners = [index for index, token in enumerate(tokens) for _ in token.words]
-    if len(analysis.heads) != len(owners):
+    heads = analysis.heads or ()
+    if len(heads) != len(owners):
         raise ValueError("the parser lost or added words")
+    if analysis.tree and analysis.tree.spans[0] != (0, len(owners)):
+        raise ValueError("the constituency parser lost or added words")
     if len(owners) == len(tokens):
         return analysis
-    heads = analysis.heads
 
     def depth(word: int) -> int:
         steps = 0
@@ -104,11 +98,14 @@ def _per_token(tokens: Sequence[Token], analysis: Analysis) -> Analysis:
         return steps
 
     kept = [min(words, key=depth) for _, words in groupby(range(len(owners)), owners.__getitem__)]
-    return Analysis(
-        pos=[analysis.pos[word] for word in kept],
-        heads=[ROOT if heads[word] == ROOT else owners[heads[word]] for word in kept],
-        deprels=[analysis.deprels[word] for word in kept],
-        ner=analysis.ner and [analysis.ner[word] for word in kept],
+    layers = analysis.pos, analysis.deprels, analysis.ner
+    pos, deprels, ner = (layer and tuple(layer[word] for word in kept) for layer in layers)
+    return sentence_of(
+        ["".join(token.words) for token in tokens],
+        pos=pos,
+        heads=tuple(ROOT if heads[word] == ROOT else owners[heads[word]] for word in kept),
+        deprels=deprels,
+        ner=ner,
         tree=analysis.tree and _keep_words(analysis.tree, kept),
     )
 
@@ -116,21 +113,3 @@ def _per_token(tokens: Sequence[Token], analysis: Analysis) -> Analysis:
 def _keep_words(tree: Tree, kept: Sequence[int]) -> Tree:
     spans = [(bisect_left(kept, start), bisect_left(kept, end)) for start, end in tree.spans]
     return nest(node for node in zip(spans, tree.labels, strict=True) if node[0][0] < node[0][1])
-
-
-def _join(text: Text, sentences: Sequence[Analysis]) -> Text:
-    offsets = accumulate((len(sentence.heads) for sentence in sentences), initial=0)
-    heads: list[int] = []
-    for (first, end), sentence in zip(pairwise(offsets), sentences, strict=True):
-        heads += (ROOT if head == ROOT else first + head for head in sentence.heads)
-        if sentence.tree and sentence.tree.spans[0] != (0, end - first):
-            raise ValueError("the constituency parser lost or added words")
-    trees = [sentence.tree for sentence in sentences if sentence.tree]
-    return replace(
-        text,
-        pos=tuple(chain.from_iterable(sentence.pos for sentence in sentences)),
-        ner=tuple(chain.from_iterable(sentence.ner or () for sentence in sentences)) or text.ner,
-        heads=tuple(heads),
-        deprels=tuple(chain.from_iterable(sentence.deprels for sentence in sentences)),
-        tree=join_trees(trees) if trees else text.tree,
-    )

@@ -40,13 +40,11 @@ def describe(settings: data.Parser, language: str) -> str:
     return f"spaCy {meta['lang']}_{meta['name']} {meta['version']}"
 
 
-def open_parser(settings: data.Parser, language: str, threads: int) -> Backend:
-    """spaCy's pipelines run on one core, whatever `threads` is."""
-    return SpacyParser(install(settings, language), language)
+class Parser(Backend):
+    def __init__(self, settings: data.Parser, language: str, threads: int) -> None:
+        """spaCy's pipelines run on one core, whatever `threads` is."""
+        folder = install(settings, language)
 
-
-class SpacyParser(Backend):
-    def __init__(self, folder: Path, language: str) -> None:
         import spacy
 
         super().__init__(language, constituents=False)

@@ -15,7 +15,7 @@ from treewise.parsing.installing import install_once
 _BY_HAND = "fill a folder with stanza.download(LANGUAGE, FOLDER) and give it as the parser's model"
 
 
-def models_folder(settings: data.Parser, language: str) -> Path:
+def install(settings: data.Parser, language: str) -> Path:
     if settings.model:
         processors(Path(settings.model), settings, language)
         return Path(settings.model)
@@ -79,10 +79,8 @@ def _fetch(folder: Path, settings: data.Parser, language: str) -> None:
         file = f"{processor}/{name}.pt"
         url = address.format(resources_version=release, lang=language, filename=file)
         _download(url, folder / language / file)
-        if common.get_md5(folder / language / file) not in (
-            listed["md5"],
-            listed.get("alternate_md5"),
-        ):
+        checksums = listed["md5"], listed.get("alternate_md5")
+        if common.get_md5(folder / language / file) not in checksums:
             raise TreewiseError(f"the download of {url} is damaged", "Run the command again.")
 
 

@@ -10,16 +10,13 @@ from typing import Any
 from treewise.common.errors import TreewiseError
 from treewise.config import data
 from treewise.corpus.brackets import parse_brackets
+from treewise.corpus.records import Text
+from treewise.corpus.sentences import sentence_of
 from treewise.corpus.trees import UNKNOWN
-from treewise.parsing.base import Backend
-from treewise.parsing.sentences import Analysis, SentenceParser, Token
-from treewise.parsing.stanza_models import models_folder, processors
+from treewise.parsing.sentences import SentenceParser, Token
+from treewise.parsing.stanza_models import install, processors
 
 _SPLITTING = {"tokenize", "mwt"}
-
-
-def install(settings: data.Parser, language: str) -> Path:
-    return models_folder(settings, language)
 
 
 def describe(settings: data.Parser, language: str) -> str:
@@ -27,11 +24,7 @@ def describe(settings: data.Parser, language: str) -> str:
     return f"Stanza {Path(settings.model).name or f'{language}_{package}'} {version('stanza')}"
 
 
-def open_parser(settings: data.Parser, language: str, threads: int) -> Backend:
-    return StanzaParser(settings, language, threads)
-
-
-class StanzaParser(SentenceParser):
+class Parser(SentenceParser):
     def __init__(self, settings: data.Parser, language: str, threads: int) -> None:
         folder = install(settings, language)
 
@@ -68,7 +61,7 @@ class StanzaParser(SentenceParser):
             for document in self._pipeline.bulk_process(raws, processors=_SPLITTING)
         ]
 
-    def _analyse(self, sentences: Sequence[Sequence[str]]) -> list[Analysis]:
+    def _analyse(self, sentences: Sequence[Sequence[str]]) -> list[Text]:
         from stanza import Document
 
         document = Document(
@@ -77,14 +70,15 @@ class StanzaParser(SentenceParser):
         self._pipeline(document, processors=set(self._pipeline.processors) - _SPLITTING)
         return list(map(self._read, document.sentences))
 
-    def _read(self, sentence: Any) -> Analysis:
+    def _read(self, sentence: Any) -> Text:
         words = sentence.words
         entities = [re.sub(r"^[BIES]-", "", token.ner) for token in sentence.tokens if token.ner]
-        return Analysis(
-            pos=[self._tag(word.xpos, word.upos) or UNKNOWN for word in words],
-            heads=[word.head - 1 for word in words],
-            deprels=[word.deprel for word in words],
-            ner=entities or None,
+        return sentence_of(
+            [word.text for word in words],
+            pos=tuple(self._tag(word.xpos, word.upos) or UNKNOWN for word in words),
+            heads=tuple(word.head - 1 for word in words),
+            deprels=tuple(word.deprel for word in words),
+            ner=tuple(entities) or None,
             tree=parse_brackets(str(sentence.constituency))[1] if self.constituents else None,
         )
 

@@ -2,18 +2,16 @@
 
 import logging
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
-from treewise.corpus.formats.tabular import describe
 from treewise.corpus.recognising import TABLE
 from treewise.corpus.records import Example, Span
 from treewise.corpus.userfiles import Input
-from treewise.serving import ANCHORS
 from treewise.serving.answers import Prediction
+from treewise.serving.keys import offsets_of
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +44,7 @@ def gold_of(example: Example, prediction: Prediction, task: str) -> Gold:
     for instance in example.instances:
         if instance.label:
             labels.setdefault(instance.spans, []).append(instance.label)
-    decisions = {_offsets(span, task): span for span in prediction["spans"]}
+    decisions = {offsets_of(span, task): span for span in prediction["spans"]}
     spans = [
         GoldSpan(
             [example.texts[0].raw[start:end] for start, end in place],
@@ -57,11 +55,6 @@ def gold_of(example: Example, prediction: Prediction, task: str) -> Gold:
         for place in sorted(labels.keys() | decisions.keys())
     ]
     return Gold(any(span.is_wrong for span in spans), None, spans)
-
-
-def _offsets(span: Prediction, task: str) -> tuple[Span, ...]:
-    parts = [span[ANCHORS[task]], span] if task in ANCHORS else [span]
-    return tuple((part["start"], part["end"]) for part in parts)
 
 
 def required_labels(source: Input, task: str, known: Collection[str]) -> list[Example]:
@@ -114,7 +107,5 @@ def _has_labels(examples: list[Example], source: Input, task: str, known: Collec
 
 
 def _names_a_label_column(source: Input, task: str) -> bool:
-    with suppress(TreewiseError):
-        if source.format == TABLE and source.path.is_file():
-            return describe(source.path, task, source.options).header is not False
-    return False
+    layout = source.layout(task) if source.path.is_file() else None
+    return layout is not None and layout.header is not False

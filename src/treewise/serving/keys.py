@@ -1,6 +1,6 @@
 """How a prediction names its texts and spans. `treewise check` shows examples likewise."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from treewise.corpus.records import Example, Span
@@ -20,6 +20,12 @@ def entities(row: Example, task: str) -> dict[str, Any]:
 def place(row: Example, task: str, spans: Sequence[Span]) -> dict[str, Any]:
     anchor = {ANCHORS[task]: _quoted(row, spans[0])} if task in ANCHORS else {}
     return _quoted(row, spans[-1]) | anchor
+
+
+def offsets_of(place: Mapping[str, Any], task: str) -> tuple[Span, ...]:
+    """The spans that a `place` was made of."""
+    parts = [place[ANCHORS[task]], place] if task in ANCHORS else [place]
+    return tuple((int(part["start"]), int(part["end"])) for part in parts)
 
 
 def _quoted(row: Example, span: Span) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Files of predictions, matched with the right answers."""
 
-import json
 import logging
 import os
 import shlex
@@ -18,15 +17,16 @@ import pandas as pd
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
 from treewise.corpus.answer_keys import Key, read_gold, read_predictions
-from treewise.corpus.formats.lines import numbered_lines
-from treewise.corpus.formats.tabular import Layout, describe
+from treewise.corpus.decoding import open_text
+from treewise.corpus.formats.tabular import Layout
+from treewise.corpus.formats.tabular.json_rows import line_rows
 from treewise.corpus.formats.tabular.values import folded
 from treewise.corpus.groups import groups_of
 from treewise.corpus.metrics import for_labels
 from treewise.corpus.recognising import TABLE
 from treewise.corpus.records import NO_LABEL, Example, Span
 from treewise.corpus.userfiles import Input, on_disk, opened
-from treewise.serving import ANCHORS
+from treewise.serving.keys import offsets_of
 
 log = logging.getLogger(__name__)
 _RELATIONS = ("semeval", "tacred", "brat", "ddi")
@@ -56,8 +56,9 @@ def matched(
         readings = _readings(source, task)
         known = {label for key in readings for label in key.labels.values()}
         proposals = [_proposed(file, known) for file in files]
-        if known.isdisjoint(proposals[0].labels.values()):  # a model may know classes by number
-            source = source.with_class_numbers()
+        if source.format == TABLE and known.isdisjoint(proposals[0].labels.values()):
+            # A model may know a Parquet file's classes by their numbers.
+            source = replace(source, options={"class_names": False} | source.options)
             readings = _readings(source, task)
         # In a tie, ids are likelier than texts of one word.
         key = max(reversed(readings), key=partial(_fit, proposals[0]))
@@ -111,12 +112,9 @@ def _readings(source: Input, task: str | None) -> list[Key]:
 
 def _layout(source: Input, task: str) -> Layout | None:
     """None unless it is a table that names the task's columns."""
-    with suppress(TreewiseError):
-        if source.format == TABLE:
-            layout = describe(source.path, task, source.options)
-            is_named = layout.header is not False or "text_column" in source.options
-            return layout if is_named else None
-    return None
+    layout = source.layout(task)
+    is_named = layout and (layout.header is not False or "text_column" in source.options)
+    return layout if is_named else None
 
 
 def _with_texts(source: Input, task: str | None) -> Key:
@@ -162,7 +160,7 @@ def _with_id_column(key: Key, source: Input, task: str | None, proposed: Key) ->
         if name in key.layout.used.values():
             continue
         column = name or str(number)
-        named = replace(source, options=source.options | {"id_column": column})
+        named = source.with_options(id_column=column)
         try:
             ids = read_gold(named)
         except TreewiseError:  # its values repeat
@@ -252,30 +250,23 @@ def _spans(source: Input, files: Sequence[Path], task: str, metric: str) -> Matc
     return Matched(tables, groups, metric)
 
 
-def _records(path: Path) -> Iterator[tuple[int, Any]]:
-    for number, line in numbered_lines(path, None):
-        try:
-            yield number, json.loads(line)
-        except (ValueError, RecursionError):
-            raise TreewiseError("this is not JSON", "Correct it.", file=path, line=number) from None
-
-
 def _predicted_spans(
     path: Path, task: str, one_label: bool
 ) -> Iterator[tuple[str, list[Labelled]]]:
-    def offsets(span: dict[str, Any]) -> tuple[Span, ...]:
-        parts = [span[ANCHORS[task]], span] if task in ANCHORS else [span]
-        return tuple((int(part["start"]), int(part["end"])) for part in parts)
-
-    for number, record in _records(path):
-        try:
-            spans = [(offsets(s), str(label)) for s in record["spans"] for label in s["labels"]]
-            if one_label and any(len(span["labels"]) > 1 for span in record["spans"]):
-                cause = "a span has several labels, and this metric allows it only one"
-                raise TreewiseError(cause, "Use --metric span-f1.", file=path, line=number)
-            yield str(record["text"]), spans
-        except (KeyError, TypeError, ValueError):
-            raise TreewiseError(_NOT_OURS, "Check --task.", file=path, line=number) from None
+    with open_text(path) as stream:
+        for row in line_rows(stream):
+            try:
+                record: Any = row.sound()
+                places = record["spans"]
+                spans = [(offsets_of(p, task), str(label)) for p in places for label in p["labels"]]
+                if one_label and any(len(place["labels"]) > 1 for place in places):
+                    cause = "a span has several labels, and this metric allows it only one"
+                    raise TreewiseError(cause, "Use --metric span-f1.")
+                yield str(record["text"]), spans
+            except TreewiseError as error:
+                raise error.at(path, row.line) from None
+            except (KeyError, TypeError, ValueError):
+                raise TreewiseError(_NOT_OURS, "Check --task.", file=path, line=row.line) from None
 
 
 def _by_text(rows: Iterable[tuple[str, list[Labelled]]]) -> Counter[tuple[str, Any, str]]:

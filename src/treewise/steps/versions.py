@@ -20,7 +20,8 @@ IS_INSTALLED = (PACKAGE / "project").is_dir()  # only a wheel has this copy of t
 # Raise a step's number, and those of the steps after it, when a release changes its output.
 REVISIONS = {"read": 1, "parse": 1, "states": 1, "encode": 1, "train": 1, "evaluate": 1}
 
-_PARSE = ("parsing/*.py", "corpus/records.py", "corpus/brackets.py", "steps/parse.py")
+_TEXTS = ("corpus/records.py", "corpus/brackets.py", "corpus/sentences.py", "corpus/trees.py")
+_PARSE = (*_TEXTS, "parsing/*.py", "steps/parse.py")
 _ENCODE = (*_PARSE, "corpus/*.py", "features/*.py", "builtin/trees.py", "steps/encode.py")
 _TRAIN = (*_ENCODE, "builtin/*.py", "linear/*.py", "nn/*.py", "training/*.py", "steps/train.py")
 _SOURCES = {

@@ -3,22 +3,32 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+
+from pydantic import Field
 
 from treewise.common.errors import TreewiseError
+from treewise.common.schema import Schema
 from treewise.common.tasks import TASKS
 from treewise.corpus.control.grammar import Grammar
 from treewise.corpus.control.tasks import RECIPES, Recipe
+from treewise.corpus.formats.request import checked
 from treewise.corpus.records import Example
+from treewise.corpus.trees import sentences_of
 
-DEFAULTS = {"train": 600, "dev": 200, "test": 400, "seed": 0}
 _SMALLEST_SPLIT = 4
 _ATTEMPTS = 1000
 
 
+class _Options(Schema):
+    train: int = Field(600, ge=_SMALLEST_SPLIT)
+    dev: int = Field(200, ge=_SMALLEST_SPLIT)
+    test: int = Field(400, ge=_SMALLEST_SPLIT)
+    seed: int = Field(0, ge=0)
+
+
 def generate(task: str, options: Mapping[str, object]) -> dict[str, list[Example]]:
     """The splits `train`, `dev` and `test`. The options are their sizes, and `seed`."""
-    recipe, settings = _recipe(task), _settings(options)
+    recipe, settings = _recipe(task), checked(_Options, options).model_dump()
     ledger = _Ledger()
     splits = {}
     # Training data comes last, so that its size leaves the other two as they are.
@@ -61,22 +71,6 @@ def _recipe(task: str) -> Recipe:
     return RECIPES[task]
 
 
-def _settings(options: Mapping[str, object]) -> dict[str, int]:
-    settings = dict(DEFAULTS)
-    for key, value in options.items():
-        if key not in DEFAULTS:
-            raise TreewiseError(
-                f"a control corpus has no option {key!r}", f"It has: {', '.join(DEFAULTS)}."
-            )
-        least = 0 if key == "seed" else _SMALLEST_SPLIT
-        if type(value) is not int or value < least:
-            raise TreewiseError(
-                f"the option {key!r} is {value!r}", f"Give a whole number, at least {least}."
-            )
-        settings[key] = value
-    return settings
-
-
 class _Ledger:
     """Keeps each sentence to one split, and each example's words to one draw."""
 
@@ -102,6 +96,4 @@ class _Ledger:
 
 def _sentences(example: Example) -> Iterator[tuple[str, ...]]:
     for text in example.texts:
-        words = text.words
-        for start, end in pairwise((*(text.sentence_starts or ()), len(words))):
-            yield tuple(words[start:end])
+        yield from (tuple(text.words[start:end]) for start, end in sentences_of(text))

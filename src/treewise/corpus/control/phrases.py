@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from treewise.corpus.records import ROOT, Span, Text, text_from_words
-from treewise.corpus.trees import join_trees, nest
+from treewise.corpus.records import ROOT, Span, Text
+from treewise.corpus.sentences import joined, sentence_of
+from treewise.corpus.trees import nest
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     form: str
     pos: str
     ner: str
@@ -47,9 +48,9 @@ def phrase(label: str, **parts: Phrase | None) -> Phrase:
         offset = offsets[relation]
         for item in part.words:
             if item.head != ROOT:
-                item = replace(item, head=item.head + offset)
+                item = item._replace(head=item.head + offset)
             elif relation != "head":
-                item = replace(item, head=head, deprel=relation)
+                item = item._replace(head=head, deprel=relation)
             whole.words.append(item)
         whole.nodes.extend(((a + offset, b + offset), tag) for (a, b), tag in part.nodes)
         whole.names.update({name: (a + offset, b + offset) for name, (a, b) in part.names.items()})
@@ -57,22 +58,10 @@ def phrase(label: str, **parts: Phrase | None) -> Phrase:
 
 
 def text_of(sentences: Sequence[Phrase]) -> Text:
-    forms: list[str] = []
-    heads: list[int] = []
-    starts = []
-    for sentence in sentences:
-        start = len(forms)
-        starts.append(start)
-        forms += (item.form for item in sentence.words)
-        forms[start] = forms[start].capitalize()
-        heads += (ROOT if item.head == ROOT else start + item.head for item in sentence.words)
-    words = [item for sentence in sentences for item in sentence.words]
-    return replace(
-        text_from_words(forms),
-        sentence_starts=tuple(starts),
-        pos=tuple(item.pos for item in words),
-        ner=tuple(item.ner for item in words),
-        heads=tuple(heads),
-        deprels=tuple(item.deprel for item in words),
-        tree=join_trees([nest(sentence.nodes) for sentence in sentences]),
-    )
+    return joined(list(map(_annotated, sentences)))
+
+
+def _annotated(sentence: Phrase) -> Text:
+    (first, *rest), pos, ner, heads, deprels = zip(*sentence.words, strict=True)
+    words, tree = [first.capitalize(), *rest], nest(sentence.nodes)
+    return sentence_of(words, pos=pos, ner=ner, heads=heads, deprels=deprels, tree=tree)

@@ -13,4 +13,10 @@ def reader(name: str) -> Callable[[Request], Iterator[Example]]:
     if name not in FORMATS:
         raise TreewiseError(f"there is no format {name!r}", f"Use one of: {', '.join(FORMATS)}.")
     module, function = FORMATS[name].split(":")
-    return getattr(import_module(f"{__name__}.{module}"), function)
+    examples = getattr(import_module(f"{__name__}.{module}"), function)
+
+    def read(request: Request) -> Iterator[Example]:
+        yield from examples(request)
+        request.note_counts()
+
+    return read

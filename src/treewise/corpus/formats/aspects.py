@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from treewise.corpus.formats.markup import Element, MarkupOptions, roots
-from treewise.corpus.formats.mentions import mention_span
-from treewise.corpus.formats.request import Count, Request
+from treewise.corpus.formats.request import Request
 from treewise.corpus.records import Example, Instance, Text
 
 
@@ -14,30 +13,26 @@ class AspectOptions(MarkupOptions):
 
 def read(request: Request) -> Iterator[Example]:
     options = request.accept(AspectOptions, "entity")
-    if not request.files:
-        return
     files, keys = list(roots(request, options)), set[str]()
-    if not any(any(root.every("aspectTerm")) for _, root in files):
+    if files and not any(any(root.every("aspectTerm")) for _, root in files):
         raise files[0][1].error(
             "there is no <aspectTerm>",
             'Mark each aspect as in <aspectTerm term="soup" from="4" to="8" polarity="positive"/>.',
         )
-    with request.tally() as count:
-        for name, root in files:
-            if not any(root.every("sentence")):
-                count("skipped files without a sentence", name)
-            for number, sentence in enumerate(root.every("sentence"), 1):
-                key = sentence.attributes.get("id") or str(number)
-                key = f"{name}:{key}" if len(files) > 1 else key
-                if key in keys:
-                    raise sentence.error(f"two sentences have the id {key!r}", "Change one.")
-                keys.add(key)
-                text = _text(sentence)
-                found = _aspects(sentence, text, key, request.labelled, options, count)
-                if instances := _distinct(list(found), key, count):
-                    yield Example(key, (Text(text),), instances)
-                else:
-                    count("skipped sentences without an aspect", key)
+    for name, root in files:
+        if not any(root.every("sentence")):
+            request.count("skipped files without a sentence", name)
+        for number, sentence in enumerate(root.every("sentence"), 1):
+            key = sentence.attributes.get("id") or str(number)
+            key = f"{name}:{key}" if len(files) > 1 else key
+            if key in keys:
+                raise sentence.error(f"two sentences have the id {key!r}", "Change one.")
+            keys.add(key)
+            text = _text(sentence)
+            if instances := _aspects(sentence, text, key, request, options):
+                yield Example(key, (Text(text),), instances)
+            else:
+                request.count("skipped sentences without an aspect", key)
 
 
 def _text(sentence: Element) -> str:
@@ -48,18 +43,25 @@ def _text(sentence: Element) -> str:
 
 
 def _aspects(
-    sentence: Element, text: str, key: str, labelled: bool, options: AspectOptions, count: Count
-) -> Iterator[Instance]:
+    sentence: Element, text: str, key: str, request: Request, options: AspectOptions
+) -> tuple[Instance, ...]:
+    count, kept = request.count, list[Instance]()
     for aspect in sentence.every("aspectTerm"):
-        label = aspect.required("polarity").strip() if labelled else None
+        label = aspect.required("polarity").strip() if request.labelled else None
         if label in options.drop_labels:
             count(f"dropped aspects labelled {label}", key)
             continue
         if label == "conflict":
             count("aspects labelled conflict, kept as a class though most papers drop them", key)
         offsets = _offset(aspect, "from"), _offset(aspect, "to")
-        span = mention_span(text, [offsets], aspect.required("term"), aspect, key, count)
-        yield Instance(label, (span,))
+        spans = (aspect.mention(text, [offsets], aspect.required("term"), key, count),)
+        if Instance(label, spans) in kept:
+            count("aspects listed twice, taken once", key)
+            continue
+        if any(other.spans == spans for other in kept):
+            count("aspects with a second polarity, of which a model can give only one", key)
+        kept.append(Instance(label, spans))
+    return tuple(kept)
 
 
 def _offset(aspect: Element, attribute: str) -> int:
@@ -67,15 +69,3 @@ def _offset(aspect: Element, attribute: str) -> int:
     if not value.isdecimal() or len(value) > 9:
         raise aspect.error(f"`{attribute}` is {value[:40]!r}", "Give a whole number from 0.")
     return int(value)
-
-
-def _distinct(instances: list[Instance], key: str, count: Count) -> tuple[Instance, ...]:
-    kept: list[Instance] = []
-    for instance in instances:
-        if instance in kept:
-            count("aspects listed twice, taken once", key)
-            continue
-        if any(other.spans == instance.spans for other in kept):
-            count("aspects with a second polarity, of which a model can give only one", key)
-        kept.append(instance)
-    return tuple(kept)

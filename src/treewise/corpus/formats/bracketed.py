@@ -10,7 +10,8 @@ from treewise.corpus.brackets import parse_brackets, split_trees
 from treewise.corpus.decoding import read_lines
 from treewise.corpus.formats.lines import Line, located
 from treewise.corpus.formats.request import Options, Request
-from treewise.corpus.records import Example, Instance, Text, text_from_words
+from treewise.corpus.records import Example, Instance, Text
+from treewise.corpus.sentences import sentence_of
 from treewise.corpus.trees import UNKNOWN
 
 _ROOT_LABEL = re.compile(r"\(\s*([^\s()]*)")
@@ -47,9 +48,8 @@ def _examples(request: Request, keep_tags: bool) -> Iterator[Example]:
 
 def _text(brackets: str, keep_tags: bool) -> Text:
     words, tree = parse_brackets(brackets)
-    text = replace(text_from_words(words), sentence_starts=(0,))
     if not keep_tags:
-        return replace(text, tree=replace(tree, labels=(UNKNOWN,) * len(tree.labels)))
+        return sentence_of(words, tree=replace(tree, labels=(UNKNOWN,) * len(tree.labels)))
     inner = set(tree.parents)
     tags = tuple(label for node, label in enumerate(tree.labels) if node not in inner)
     if all(map(str.isdecimal, tags)):
@@ -57,4 +57,4 @@ def _text(brackets: str, keep_tags: bool) -> Text:
             "the words are labelled with classes, which would give the answer away",
             "Use the format `sst`, which removes them.",
         )
-    return replace(text, pos=tags, tree=tree)
+    return sentence_of(words, pos=tags, tree=tree)

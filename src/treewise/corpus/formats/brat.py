@@ -3,14 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.decoding import open_text
 from treewise.corpus.formats.lines import located, numbered_lines
-from treewise.corpus.formats.offsets import placements, trimmed
+from treewise.corpus.formats.offsets import aligned, covered, squeezed, trimmed
 from treewise.corpus.formats.request import Count, Options, Request
 from treewise.corpus.records import Example, Instance, Span, Text
 
@@ -41,6 +41,20 @@ class _Entity:
     quote: str
     line: int
 
+    def quotes(self, found: str) -> bool:
+        # Old releases of brat let a quote run on to the next line of the .ann file.
+        first_line = re.split(r"[\r\n]", found, maxsplit=1)[0]
+        quote = squeezed(self.quote)
+        return bool(quote) and quote in (squeezed(found), squeezed(first_line))
+
+    def quotes_but_for_punctuation(self, found: str) -> bool:
+        found, quote = squeezed(found), squeezed(self.quote)
+        return (
+            len(found) == len(quote)
+            and any(map(str.isalnum, found))
+            and all(a == b or not a.isalnum() for a, b in zip(found, quote, strict=True))
+        )
+
 
 @dataclass(frozen=True)
 class _Relation:
@@ -53,10 +67,9 @@ class _Relation:
 def read(request: Request) -> Iterator[Example]:
     options = request.accept(BratOptions, "relation")
     subjects: _Subjects = {}
-    with request.tally() as count:
-        for path in dict.fromkeys(file.with_suffix(".ann") for file in request.files):
-            name = request.name(path.with_suffix(""))
-            yield from _document(path, name, options, subjects, count)
+    for path in dict.fromkeys(file.with_suffix(".ann") for file in request.files):
+        name = request.name(path.with_suffix(""))
+        yield from _document(path, name, options, subjects, request.count)
 
 
 def _document(
@@ -135,59 +148,24 @@ def _as_annotated(document: str, entities: list[_Entity]) -> str:
     unix = document.replace("\r\n", "\n")
     return max(
         dict.fromkeys((document, unix, unix.replace("\n", "\r\n"))),
-        key=lambda text: sum(_quotes(entity, _covered(entity, text)) for entity in entities),
+        key=lambda text: sum(one.quotes(covered(text, one.fragments)) for one in entities),
     )
-
-
-def _covered(entity: _Entity, document: str) -> str:
-    if not all(0 <= start < end <= len(document) for start, end in entity.fragments):
-        return ""
-    return "".join(document[start:end] for start, end in entity.fragments)
-
-
-def _moved(entity: _Entity, document: str) -> Iterator[_Entity]:
-    return (replace(entity, fragments=moved) for moved in placements(document, entity.fragments))
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
-
-
-def _quotes(entity: _Entity, covered: str) -> bool:
-    # Old releases of brat let a quote run on to the next line of the .ann file.
-    first_line = re.split(r"[\r\n]", covered, maxsplit=1)[0]
-    quote = _squeezed(entity.quote)
-    return bool(quote) and quote in (_squeezed(covered), _squeezed(first_line))
 
 
 def _find(entity: _Entity, document: str, count: Count, place: str) -> Span:
     """The span from the entity's first character to its last, where its quoted text really is."""
-    fits = (
-        (matches, moved)
-        for matches in (_quotes, _quotes_but_for_punctuation)
-        for moved in _moved(entity, document)
-        if matches(entity, _covered(moved, document))
-    )
-    if not (fit := next(fits, None)):
+    given = entity.fragments
+    exact = aligned(document, given, entity.quotes)
+    if not (moved := exact or aligned(document, given, entity.quotes_but_for_punctuation)):
         raise TreewiseError(
-            f"the offsets cover {_covered(entity, document)!r}, not the quoted {entity.quote!r}",
+            f"the offsets cover {covered(document, given)!r}, not the quoted {entity.quote!r}",
             "Correct them, or restore the .txt file that was annotated.",
         )
-    matches, moved = fit
-    if matches is not _quotes:
+    if not exact:
         count("entities whose punctuation differs from their quoted text", place)
-    if moved != entity:
+    if moved != given:
         count("entities realigned to their quoted text", place)
-    return trimmed(document, moved.fragments)
-
-
-def _quotes_but_for_punctuation(entity: _Entity, covered: str) -> bool:
-    covered, quote = _squeezed(covered), _squeezed(entity.quote)
-    return (
-        len(covered) == len(quote)
-        and any(map(str.isalnum, covered))
-        and all(a == b or not a.isalnum() for a, b in zip(covered, quote, strict=True))
-    )
+    return trimmed(document, moved)
 
 
 def _context(

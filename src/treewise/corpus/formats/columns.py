@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from treewise.common.errors import TreewiseError
@@ -11,7 +11,8 @@ from treewise.corpus.decoding import read_lines
 from treewise.corpus.formats.lines import blocks, located
 from treewise.corpus.formats.request import Count
 from treewise.corpus.formats.spans import Labelled, Proposition
-from treewise.corpus.records import Text, Tree, text_from_words
+from treewise.corpus.records import Text, Tree
+from treewise.corpus.sentences import sentence_of
 
 _FIELD = re.compile(r"[^ \t]+")
 # OntoNotes leaves the * out of a one-word entity: (PERSON).
@@ -30,9 +31,8 @@ class Columns:
 
     def text(self, words: int, tags: int, parse: int) -> Text:
         """The sentence with its tags and tree, from the columns at these positions."""
-        text = text_from_words([unescape(word) for word in self.cells[words]])
-        tree = self.tree(tags, parse)
-        return replace(text, sentence_starts=(0,), pos=self.cells[tags], tree=tree)
+        forms = [unescape(word) for word in self.cells[words]]
+        return sentence_of(forms, pos=self.cells[tags], tree=self.tree(tags, parse))
 
     def tree(self, tags: int, parse: int) -> Tree:
         leaves = (

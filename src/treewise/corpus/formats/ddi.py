@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from treewise.corpus.formats.markup import Element, MarkupOptions, roots
-from treewise.corpus.formats.mentions import mention_span
 from treewise.corpus.formats.request import Count, Request
 from treewise.corpus.records import Example, Instance, Span, Text
 
@@ -20,16 +19,15 @@ Pair = tuple[str, str, str, str | None]  # its id, those of its entities, and it
 def read(request: Request) -> Iterator[Example]:
     options = request.accept(MarkupOptions, "relation")
     keys: set[str] = set()
-    with request.tally() as count:
-        for name, root in roots(request, options):
-            if not any(root.every("sentence")):
-                count("skipped files without a sentence", name)
-            for document, sentence in _sentences(name, root):
-                for example in _examples(document, sentence, request.labelled, count):
-                    if example.id in keys:
-                        raise sentence.error(f"two pairs have the id {example.id!r}", "Change one.")
-                    keys.add(example.id)
-                    yield example
+    for name, root in roots(request, options):
+        if not any(root.every("sentence")):
+            request.count("skipped files without a sentence", name)
+        for document, sentence in _sentences(name, root):
+            for example in _examples(document, sentence, request.labelled, request.count):
+                if example.id in keys:
+                    raise sentence.error(f"two pairs have the id {example.id!r}", "Change one.")
+                keys.add(example.id)
+                yield example
 
 
 def _sentences(name: str, root: Element) -> Iterator[tuple[str, Element]]:
@@ -78,7 +76,7 @@ def _entities(sentence: Element, text: str, count: Count) -> Entities:
                 "Give the first and last character, as in 0-6, or 0-6;12-15 for two pieces.",
             )
         spans = [(int(piece[1]), int(piece[2]) + 1) for piece in pieces if piece]
-        span = mention_span(text, spans, entity.required("text"), entity, name, count)
+        span = entity.mention(text, spans, entity.required("text"), name, count)
         entities[name] = span, entity.attributes.get("type", "").strip()
     return entities
 

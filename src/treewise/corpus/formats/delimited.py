@@ -1,8 +1,6 @@
 """One example a row, in columns that the options name. Files with named columns are `table`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import accumulate, chain
 from pathlib import Path
 from typing import Literal
 
@@ -11,10 +9,11 @@ from pydantic import Field
 from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import unescape
 from treewise.corpus.decoding import open_text
-from treewise.corpus.formats.csv_records import records
 from treewise.corpus.formats.lines import filled, located
 from treewise.corpus.formats.request import Options, Request
+from treewise.corpus.formats.tabular.csv_records import records
 from treewise.corpus.records import Example, Instance, Text, text_from_words
+from treewise.corpus.sentences import joined, sentence_of
 
 _TEXT_COLUMNS = {"document": ("text",), "pair": ("text_a", "text_b")}
 _LABEL_HEADINGS = ("label", "labels", "is_duplicate", "标签")
@@ -38,21 +37,20 @@ def read(request: Request) -> Iterator[Example]:
     _check_options(options, text_columns)
     labels = options.labels
     names = {label: label for label in labels} if isinstance(labels, list) else labels
-    with request.tally() as count:
-        for path in request.files:
-            name = request.name(path)
-            for position, (line, fields) in enumerate(_rows(path, options)):
-                with located(path, line):
-                    row = _named(fields, options)
-                    if position == 0 and _is_heading(row["label"], names):
-                        count("skipped header rows", name)
-                    elif options.skip_empty and not all(row[key] for key in text_columns):
-                        count("skipped rows with an empty text", f"{name}:{line}")
-                        request.empty_rows.append(f"{name}:{line}")
-                    else:
-                        instance = Instance(_label(row["label"], names))
-                        texts = tuple(_text(row[key], options) for key in text_columns)
-                        yield Example(row.get("id") or f"{name}:{line}", texts, (instance,))
+    for path in request.files:
+        name = request.name(path)
+        for position, (line, fields) in enumerate(_rows(path, options)):
+            with located(path, line):
+                row = _named(fields, options)
+                if position == 0 and _is_heading(row["label"], names):
+                    request.count("skipped header rows", name)
+                elif options.skip_empty and not all(row[key] for key in text_columns):
+                    request.count("skipped rows with an empty text", f"{name}:{line}")
+                    request.empty_rows.append(f"{name}:{line}")
+                else:
+                    instance = Instance(_label(row["label"], names))
+                    texts = tuple(_text(row[key], options) for key in text_columns)
+                    yield Example(row.get("id") or f"{name}:{line}", texts, (instance,))
 
 
 def _check_options(options: DelimitedOptions, text_columns: tuple[str, ...]) -> None:
@@ -111,11 +109,9 @@ def _text(field: str, options: DelimitedOptions) -> Text:
     if not options.tokenised:
         return Text(filled(field))
     pieces = field.split(options.sentence_break) if options.sentence_break else [field]
+    filled("".join(pieces))
     # Only the plain space separates: a token such as a fraction may hold a no-break space.
-    sentences = [[word for word in piece.split(" ") if word.strip()] for piece in pieces]
-    text = text_from_words([unescape(word) for word in chain.from_iterable(sentences)])
-    filled(text.raw)
+    sentences = [[unescape(word) for word in piece.split(" ") if word.strip()] for piece in pieces]
     if not options.sentence_break:
-        return text
-    *starts, _ = accumulate((len(words) for words in sentences if words), initial=0)
-    return replace(text, sentence_starts=tuple(starts))
+        return text_from_words(sentences[0])
+    return joined([sentence_of(words) for words in sentences if words])

@@ -23,27 +23,29 @@ _SAME_RELEASE = "Take all of GUM's files from one release."
 
 def read(request: Request) -> Iterator[Example]:
     options = request.accept(Options, "entity", "coref")
-    with request.tally() as count:
-        for listing in request.files:
-            folder, encoding = listing.parent, options.encoding
-            for name in _documents(listing, request.split, encoding):
-                if name.startswith("GUM_reddit_"):
-                    count("skipped Reddit documents, whose text GUM withholds", name)
-                    continue
-                treebank = folder / "dep" / f"{name}.conllu"
-                sentences = list(read_sentences(treebank, encoding))
-                texts = _with_trees(sentences, folder / "const" / f"{name}.ptb", encoding)
-                if request.task == "entity":
-                    mentions = _entities(sentences, treebank)
-                else:
-                    chains = folder / "coref/ontogum/conll" / f"{name}.conll"
-                    mentions = _chains(sentences, chains, encoding, count)
-                grouped = _by_sentence(mentions, sentences, name, count)
-                for number, (text, own) in enumerate(zip(texts, grouped, strict=True), 1):
-                    if request.task == "entity":
-                        yield entity_example(f"{name}:{number}", text, own)
-                    else:
-                        yield coref_example(f"{name}:{number}", text, own, count)
+    for listing in request.files:
+        for name in _documents(listing, request.split, options.encoding):
+            if name.startswith("GUM_reddit_"):
+                request.count("skipped Reddit documents, whose text GUM withholds", name)
+            else:
+                yield from _examples(listing.parent, name, request, options.encoding)
+
+
+def _examples(folder: Path, name: str, request: Request, encoding: str | None) -> Iterator[Example]:
+    treebank = folder / "dep" / f"{name}.conllu"
+    sentences = list(read_sentences(treebank, encoding))
+    texts = _with_trees(sentences, folder / "const" / f"{name}.ptb", encoding)
+    if request.task == "entity":
+        mentions = _entities(sentences, treebank)
+    else:
+        chains = folder / "coref/ontogum/conll" / f"{name}.conll"
+        mentions = _chains(sentences, chains, encoding, request.count)
+    grouped = _by_sentence(mentions, sentences, name, request.count)
+    for number, (text, own) in enumerate(zip(texts, grouped, strict=True), 1):
+        if request.task == "entity":
+            yield entity_example(f"{name}:{number}", text, own)
+        else:
+            yield coref_example(f"{name}:{number}", text, own, request.count)
 
 
 def _documents(listing: Path, split: str, encoding: str | None) -> list[str]:

@@ -16,7 +16,9 @@ from xml.parsers import expat
 from treewise.common.errors import TreewiseError
 from treewise.corpus.archives import File, open_file, zip_members
 from treewise.corpus.decoding import detect_encoding, open_text
-from treewise.corpus.formats.request import Options, Request
+from treewise.corpus.formats.offsets import aligned, cuts_a_word, squeezed, trimmed
+from treewise.corpus.formats.request import Count, Options, Request
+from treewise.corpus.records import Span
 
 _DECLARED_ENCODING = re.compile(r"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
 _SAMPLE_BYTES = 20_000
@@ -52,6 +54,25 @@ class Element:
 
     def error(self, cause: str, remedy: str) -> TreewiseError:
         return TreewiseError(cause, remedy, file=self.file, line=self.line)
+
+    def mention(self, text: str, pieces: list[Span], quoted: str, key: str, count: Count) -> Span:
+        """From its first piece to its last. Offsets that drift or count otherwise are mended."""
+        if not (moved := aligned(text, pieces, lambda found: squeezed(found) == squeezed(quoted))):
+            found = " ".join(text[start:end] for start, end in pieces)
+            raise self.error(
+                f"the offsets of {quoted[:60]!r} give {found[:60]!r}, "
+                f"in a text of {len(text):,} characters",
+                "Correct them. They count characters from 0; `to` is the one after the last, and "
+                "`charOffset` ends at the last.",
+            )
+        span = trimmed(text, moved)
+        if moved != pieces:
+            count("offsets moved to the quoted text", key)
+        if len(pieces) > 1:
+            count("discontinuous mentions, taken from their first character to their last", key)
+        if cuts_a_word(text, span):
+            count("mentions that begin or end inside a word, which is cut there", key)
+        return span
 
 
 def roots(request: Request, options: MarkupOptions) -> Iterator[tuple[str, Element]]:

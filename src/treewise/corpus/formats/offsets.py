@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Literal
 
 from treewise.corpus.records import Span
@@ -54,19 +54,28 @@ COUNTINGS: dict[str, Counting] = {
 }
 
 
-def recounted(text: str, pieces: Sequence[Span]) -> Iterator[list[Span]]:
-    """A span's pieces under each counting that keeps them within the text, characters first."""
-    for counting in COUNTINGS.values():
-        moved = [counting.to_characters(text, piece) for piece in pieces]
-        if all(0 <= start < end <= len(text) for start, end in moved):
-            yield moved
+def covered(text: str, pieces: Sequence[Span]) -> str:
+    """Empty unless all the pieces lie within the text."""
+    if not all(0 <= start < end <= len(text) for start, end in pieces):
+        return ""
+    return "".join(text[start:end] for start, end in pieces)
 
 
-def placements(text: str, pieces: Sequence[Span]) -> Iterator[list[Span]]:
-    """Where a span's pieces may be meant: as given, a little aside, or counted otherwise."""
-    for shift in _SHIFTS:
-        yield [(start + shift, end + shift) for start, end in pieces]
-    yield from recounted(text, pieces)
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def aligned(
+    text: str,
+    pieces: Sequence[Span],
+    is_meant: Callable[[str], bool],
+    shifts: Sequence[int] = _SHIFTS,
+) -> list[Span] | None:
+    """Where a span's pieces cover what is meant: as given, a little aside, or counted otherwise."""
+    shifted = ([(start + shift, end + shift) for start, end in pieces] for shift in shifts)
+    recounted = ([way.to_characters(text, piece) for piece in pieces] for way in COUNTINGS.values())
+    placements = chain(shifted, recounted)
+    return next((moved for moved in placements if is_meant(covered(text, moved))), None)
 
 
 def trimmed(text: str, pieces: Sequence[Span]) -> Span:

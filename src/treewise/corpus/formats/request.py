@@ -1,16 +1,14 @@
 """What a reader is asked for."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from treewise.common.errors import TreewiseError
+from treewise.common.schema import check_known
 
 _PLACES_NAMED = 8
 
@@ -24,7 +22,18 @@ class Options(BaseModel):
 
 
 Count = Callable[[str, str], None]  # takes what happened, and where
-OptionsT = TypeVar("OptionsT", bound=Options)
+OptionsT = TypeVar("OptionsT", bound=BaseModel)
+
+
+def checked(schema: type[OptionsT], options: Mapping[str, Any]) -> OptionsT:
+    for key in options:
+        check_known(key, schema.model_fields, "option of this format")
+    try:
+        return schema.model_validate(dict(options))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        cause = f"the option {'.'.join(map(str, problem['loc']))!r} is wrong: {problem['msg']}"
+        raise TreewiseError(cause, "Correct it.") from None
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class Request:
     labelled: bool = True  # False for input to predict, which may lack its labels
     # The places of rows left out for an empty text, which a published count may include.
     empty_rows: list[str] = field(default_factory=list)
+    _events: dict[str, list[str]] = field(default_factory=dict)
 
     def accept(self, schema: type[OptionsT], *tasks: str) -> OptionsT:
         """The validated options, provided that the task is one of those the format can give."""
@@ -46,29 +56,14 @@ class Request:
                 f"this format cannot give the task {self.task!r}",
                 f"Choose another format, or one of its tasks: {', '.join(tasks)}.",
             )
-        known = list(schema.model_fields)
-        for key in self.options:
-            if key not in known:
-                nearest = get_close_matches(key, known, n=1)
-                hint = f"Did you mean {nearest[0]!r}? " if nearest else ""
-                raise TreewiseError(
-                    f"this format has no option {key!r}", f"{hint}It has: {', '.join(known)}."
-                )
-        try:
-            return schema.model_validate(dict(self.options))
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise TreewiseError(
-                f"the option {'.'.join(map(str, problem['loc']))!r} is wrong: {problem['msg']}",
-                "Correct it.",
-            ) from None
+        return checked(schema, self.options)
 
-    @contextmanager
-    def tally(self) -> Iterator[Count]:
-        """Count events in the block, and make one note of each kind at its end."""
-        events: dict[str, list[str]] = defaultdict(list)
-        yield lambda event, place: events[event].append(place)
-        for event, occurrences in events.items():
+    def count(self, event: str, place: str) -> None:
+        """For what may happen often: each kind of event gets one note, when all is read."""
+        self._events.setdefault(event, []).append(place)
+
+    def note_counts(self) -> None:
+        for event, occurrences in self._events.items():
             places = list(dict.fromkeys(occurrences))
             more = f" and {len(places) - _PLACES_NAMED} more" if places[_PLACES_NAMED:] else ""
             self.note(f"{event}: {len(occurrences):,} ({', '.join(places[:_PLACES_NAMED])}{more})")

@@ -1,7 +1,6 @@
 """TACRED's JSON and its relatives, with the tags and dependencies that they may come with."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -12,10 +11,12 @@ from treewise.common.errors import TreewiseError
 from treewise.corpus.brackets import unescape
 from treewise.corpus.decoding import open_text
 from treewise.corpus.dependencies import without_placeholders
-from treewise.corpus.formats.json_values import Value, document_values, is_by_lines, line_values
 from treewise.corpus.formats.lines import located
 from treewise.corpus.formats.request import Options, Request
-from treewise.corpus.records import ROOT, Example, Instance, check_heads, text_from_words
+from treewise.corpus.formats.tabular.json_rows import document_rows, is_by_lines, line_rows
+from treewise.corpus.formats.tabular.table import Row
+from treewise.corpus.records import ROOT, Example, Instance, check_heads
+from treewise.corpus.sentences import sentence_of
 
 _SPANS_THAT_TELL = 40  # among so many, some entity is one word long
 _IF_EXCLUDED = "If a span's end is the word after it, pass --option ends=excluded."
@@ -56,13 +57,13 @@ def read(request: Request) -> Iterator[Example]:
     past_end = options.ends != "excluded"
     for path in request.files:
         examples, prefix = [], f"{request.name(path)}:" if len(request.files) > 1 else ""
-        for position, value in enumerate(_values(path, options.encoding), 1):
+        for position, row in enumerate(_rows(path, options.encoding), 1):
             try:
-                record = _checked(value.content, request.labelled)
+                record = _checked(row.sound(), request.labelled)
                 examples.append(_example(record, f"{prefix}{position}", past_end))
             except TreewiseError as error:
                 cause = f"in record {position}, {error.cause}"  # a file may be one line long
-                raise TreewiseError(cause, error.remedy, file=path, line=value.line or 1) from None
+                raise TreewiseError(cause, error.remedy, file=path, line=row.line or 1) from None
         spans = [e.texts[0].raw[slice(*span)] for e in examples for span in e.instances[0].spans]
         if not options.ends and len(spans) >= _SPANS_THAT_TELL and all(" " in s for s in spans):
             remedy = f"{_IF_EXCLUDED} Otherwise pass --option ends=included."
@@ -71,20 +72,18 @@ def read(request: Request) -> Iterator[Example]:
         yield from (replace(e, texts=(text,)) for e, text in zip(examples, texts, strict=True))
 
 
-def _values(path: Path, encoding: str | None) -> Iterator[Value]:
+def _rows(path: Path, encoding: str | None) -> Iterator[Row]:
     with located(path), open_text(path, encoding) as stream:
         by_lines = is_by_lines(stream, path.suffix.lower())
-        yield from line_values(stream) if by_lines else document_values(stream)
+        yield from line_rows(stream) if by_lines else document_rows(stream, lambda one: [one])
 
 
 def _checked(fields: Any, labelled: bool) -> _Record:
-    if isinstance(fields, TreewiseError):
-        raise fields
     try:
         record = _Record.model_validate(fields)
     except ValidationError as error:
         problem = error.errors()[0]
-        field = ".".join(map(str, problem["loc"])) or "the content"
+        field = ".".join(map(str, problem["loc"]))
         raise TreewiseError(f"{field} is wrong: {problem['msg']}", "Correct it.") from None
     if labelled and record.relation is None:
         raise TreewiseError("relation is missing", "Add it.")
@@ -97,9 +96,8 @@ def _checked(fields: Any, labelled: bool) -> _Record:
 
 
 def _example(record: _Record, id: str, past_end: int) -> Example:
-    text = replace(
-        text_from_words([unescape(word) for word in record.token]),
-        sentence_starts=(0,),
+    text = sentence_of(
+        [unescape(word) for word in record.token],
         pos=record.stanford_pos,
         ner=record.stanford_ner,
         heads=_heads(record.stanford_head) if record.stanford_head else None,
@@ -118,17 +116,11 @@ def _example(record: _Record, id: str, past_end: int) -> Example:
 def _heads(numbers: tuple[int, ...]) -> tuple[int, ...]:
     try:
         check_heads(heads := tuple(number - 1 for number in numbers))
-    except TreewiseError:
-        if _count_from_0(numbers):
-            cause = "the heads count from 0, as spaCy's do, and must count from 1"
-            raise TreewiseError(cause, "Add 1 to each, and give the root 0.") from None
-        raise
+    except TreewiseError as error:
+        try:  # counted from 0, the root is its own head, or has -1
+            check_heads([ROOT if head == word else head for word, head in enumerate(numbers)])
+        except TreewiseError:
+            raise error from None
+        cause = "the heads count from 0, as spaCy's do, and must count from 1"
+        raise TreewiseError(cause, "Add 1 to each, and give the root 0.") from None
     return heads
-
-
-def _count_from_0(numbers: tuple[int, ...]) -> bool:
-    """There the root is its own head, or has -1."""
-    with suppress(TreewiseError):
-        check_heads([ROOT if head == word else head for word, head in enumerate(numbers)])
-        return True
-    return False

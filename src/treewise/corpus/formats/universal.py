@@ -1,9 +1,8 @@
 """CoNLL-U, the format of Universal Dependencies."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from pathlib import Path
 
 from conllu import Token
@@ -15,12 +14,15 @@ from treewise.corpus.decoding import read_lines
 from treewise.corpus.dependencies import without_placeholders
 from treewise.corpus.formats.lines import Line, blocks, located
 from treewise.corpus.formats.request import Options, Request
-from treewise.corpus.records import ROOT, Example, Instance, Text, check_heads, text_from_words
+from treewise.corpus.records import Example, Instance, Text, check_heads
+from treewise.corpus.sentences import joined, sentence_of
 
 _NONE = "_"
 # The columns that conllu would take apart have other names here, and so stay as they are.
 _FIELDS = ("id", "form", "lemma", "upos", "tag", "features", "head", "deprel", "graph", "rest")
 _COLUMNS = "Give each word its 10 columns, and separate them with tabs."
+# How the Penn and Chinese treebanks tag nouns and verbs.
+_TREEBANK_TAGS = {"NOUN": re.compile("N[NRT][BPS]*|M"), "VERB": re.compile("VB[DGNPZ]?|V[ACEV]")}
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Sentence:
     line: int
     comments: dict[str, str | None]
     text: Text
+    universal_tags: tuple[str, ...]
     misc: list[Line]  # each word's last column
 
 
@@ -36,7 +39,7 @@ def read(request: Request) -> Iterator[Example]:
     options = request.accept(Options, "document")
     for path in request.files:
         documents: list[list[Sentence]] = []
-        for sentence in read_sentences(path, options.encoding):
+        for sentence in _with_known_tags(list(read_sentences(path, options.encoding))):
             if sentence.comments.get("label"):
                 documents.append([sentence])
             elif documents and _is_newdoc(documents[-1][0]) and not _is_newdoc(sentence):
@@ -51,12 +54,11 @@ def read(request: Request) -> Iterator[Example]:
                     file=path,
                     line=sentence.line,
                 )
-        texts = [_joined([sentence.text for sentence in document]) for document in documents]
+        texts = [joined([sentence.text for sentence in document]) for document in documents]
         if headless := sum(text.heads is None for text in texts):
             request.note(f"texts with `_` for heads: {headless:,}; all the texts will be parsed")
-        for document, text in zip(
-            documents, without_placeholders(texts, request.note), strict=True
-        ):
+        checked = without_placeholders(texts, request.note)
+        for document, text in zip(documents, checked, strict=True):
             instance = Instance(document[0].comments.get("label"))
             yield Example(f"{request.name(path)}:{document[0].line}", (text,), (instance,))
 
@@ -79,7 +81,7 @@ def read_sentences(path: Path, encoding: str | None) -> Iterator[Sentence]:
         if words:
             with located(path, misc[0][0]):
                 text = _text(words)
-            yield Sentence(misc[0][0], comments, text, misc)
+            yield Sentence(misc[0][0], comments, text, tuple(word["upos"] for word in words), misc)
             comments = {}
 
 
@@ -103,7 +105,7 @@ def _word(line: str, position: int) -> Token:
 def _text(words: list[Token]) -> Text:
     column = {name: tuple(word[name] for word in words) for name in _FIELDS}
     pos = column["upos" if set(column["tag"]) == {_NONE} else "tag"]
-    text = replace(text_from_words(column["form"]), sentence_starts=(0,), pos=pos)
+    text = sentence_of(column["form"], pos=pos)
     if set(numbers := column["head"]) == {None}:
         return text
     if None in numbers:
@@ -113,25 +115,16 @@ def _text(words: list[Token]) -> Text:
     return replace(text, heads=heads, deprels=column["deprel"])
 
 
+def _with_known_tags(sentences: list[Sentence]) -> list[Sentence]:
+    """Phrases are labelled from tags: the Penn and Chinese treebanks', or else universal ones."""
+    universal = [tag for sentence in sentences for tag in sentence.universal_tags]
+    own = [tag for sentence in sentences for tag in sentence.text.pos or ()]
+    for kind, known in _TREEBANK_TAGS.items():
+        tags = [tag for tag, its_kind in zip(own, universal, strict=True) if its_kind == kind]
+        if sum(not known.fullmatch(tag) for tag in tags) > len(tags) / 2:
+            return [replace(s, text=replace(s.text, pos=s.universal_tags)) for s in sentences]
+    return sentences
+
+
 def _is_newdoc(sentence: Sentence) -> bool:
     return "newdoc" in sentence.comments or "newdoc id" in sentence.comments
-
-
-def _joined(texts: Sequence[Text]) -> Text:
-    *starts, _ = accumulate((len(text.words) for text in texts), initial=0)
-    joined = replace(
-        text_from_words([word for text in texts for word in text.words]),
-        sentence_starts=tuple(starts),
-        pos=tuple(tag for text in texts for tag in text.pos or ()),
-    )
-    if not all(text.heads for text in texts):
-        return joined
-    return replace(
-        joined,
-        heads=tuple(
-            ROOT if head == ROOT else start + head
-            for start, text in zip(starts, texts, strict=True)
-            for head in text.heads or ()
-        ),
-        deprels=tuple(deprel for text in texts for deprel in text.deprels or ()),
-    )

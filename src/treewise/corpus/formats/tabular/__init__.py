@@ -1,10 +1,8 @@
 """Users' own files: tables of any common kind, plain text, and a folder per class."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,7 @@ from typing import Any
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
 from treewise.corpus.formats.lines import located
-from treewise.corpus.formats.request import Request
+from treewise.corpus.formats.request import Request, checked
 from treewise.corpus.formats.tabular import columns, folders, joining, labels
 from treewise.corpus.formats.tabular.advice import keyword_advice
 from treewise.corpus.formats.tabular.examples import example_of
@@ -24,22 +22,19 @@ from treewise.corpus.formats.tabular.table import (
     Layout,
     LeftOut,
     Row,
-    TableFile,
     TableOptions,
 )
 from treewise.corpus.records import Example
 
 __all__ = ["Layout", "TableOptions", "describe", "example_from_row", "read"]
 
-_Opener = Callable[[Context], AbstractContextManager[TableFile]]
-
 
 def read(request: Request) -> Iterator[Example]:
     options = request.accept(TableOptions, *TASKS)
     if not request.labelled:
         options = options.model_copy(update={"labelled": False})
-    with request.tally() as count, located(os.path.commonpath(request.files)):
-        context = Context(request.task, options, request.note, count)
+    with located(os.path.commonpath(request.files)):
+        context = Context(request.task, options, request.note, request.count)
         examples = _examples(request, context)
         if options.labelled:
             if not options.exact_labels:
@@ -52,9 +47,8 @@ def read(request: Request) -> Iterator[Example]:
 
 def describe(path: Path, task: str, options: Mapping[str, Any]) -> Layout:
     """How `read` understands a file or folder."""
-    context = _quiet_context(task, options)
-    (_, opener), *_ = _sources([path], context)
-    with opener(context) as table:
+    context = Context(task, checked(TableOptions, options))
+    with open_table(folders.shards(path)[0], context) as table:
         return table.layout
 
 
@@ -62,7 +56,7 @@ def example_from_row(
     row: Mapping[str, object] | str, task: str, options: Mapping[str, Any], id: str
 ) -> Example:
     """A row given from Python, or a bare text; unlabelled unless the options say otherwise."""
-    context = _quiet_context(task, {"labelled": False, **options})
+    context = Context(task, checked(TableOptions, {"labelled": False, **options}))
     if not isinstance(row, str | Mapping):
         raise TreewiseError(f"a row is a {type(row).__name__}", "Give a string or a dictionary.")
     with keyword_advice():
@@ -77,36 +71,40 @@ def example_from_row(
     return example
 
 
-def _quiet_context(task: str, options: Mapping[str, Any]) -> Context:
-    request = Request(Path(), [], "", task, options, lambda _: None)
-    return Context(task, request.accept(TableOptions, *TASKS), request.note)
+def _examples(request: Request, context: Context) -> Iterator[Example]:
+    if texts := _texts_in_folders(request.files, context):
+        context.note("each file is read as one text, labelled by its folder")
+        tables = [Path(os.path.commonpath(request.files))]
+    else:
+        tables = [shard for path in request.files for shard in folders.shards(path)]
+    spellings = labels.Spellings()
+    for path in tables:
+        prefix = f"{os.path.relpath(path, request.root)}:" if len(tables) > 1 else ""
+        yield from _of_one_file(_rows(path, texts, context), path, prefix, spellings, context)
 
 
-def _sources(files: list[Path], context: Context) -> list[tuple[Path, _Opener]]:
-    """Each table, unless the files together are the texts of a folder per class."""
-    if context.options.labelled and len({path.parent for path in files}) > 1:
-        folder = Path(os.path.commonpath(files))
-        texts = folders.visible(folder, files)
-        if {path.suffix.lower() for path in texts} == {".txt"} and not _is_table(texts[0], context):
-            context.note("each file is read as one text, labelled by its folder")
-            return [(folder, lambda own: nullcontext(folders.folder_table(folder, texts, own)))]
-    tables = (one for path in files for one in (path.is_dir() and folders.shards(path)) or [path])
-    return [(path, partial(open_table, path)) for path in tables]
+def _texts_in_folders(files: list[Path], context: Context) -> list[Path]:
+    """Empty unless the files together are the texts of a folder per class."""
+    if not context.options.labelled or len({path.parent for path in files}) < 2:
+        return []
+    texts = folders.visible(Path(os.path.commonpath(files)), files)
+    are_texts = {path.suffix.lower() for path in texts} == {".txt"}
+    return texts if are_texts and not _is_table(texts[0], context) else []
 
 
 def _is_table(path: Path, context: Context) -> bool:
     try:
-        with open_table(path, replace(context, note=lambda _: None)):
+        with open_table(path, Context(context.task, context.options)):
             return True
     except TreewiseError:
         return False
 
 
-def _rows(path: Path, opener: _Opener, context: Context) -> Iterator[Row]:
+def _rows(path: Path, texts: list[Path], context: Context) -> Iterator[Row]:
     def note(message: str) -> None:
         context.note(f"{path}: {message}")
 
-    with located(path), opener(replace(context, note=note)) as table:
+    with open_table(path, replace(context, note=note), texts) as table:
         guessed = [
             f"{name!r} as the {field}"
             for field, name in table.layout.used.items()
@@ -119,13 +117,6 @@ def _rows(path: Path, opener: _Opener, context: Context) -> Iterator[Row]:
         yield from chain(sample, table.rows)
 
 
-def _examples(request: Request, context: Context) -> Iterator[Example]:
-    sources, spellings = _sources(request.files, context), labels.Spellings()
-    for path, opener in sources:
-        prefix = f"{os.path.relpath(path, request.root)}:" if len(sources) > 1 else ""
-        yield from _of_one_file(_rows(path, opener, context), path, prefix, spellings, context)
-
-
 def _of_one_file(
     rows: Iterable[Row], path: Path, prefix: str, spellings: labels.Spellings, context: Context
 ) -> Iterator[Example]:
@@ -134,7 +125,8 @@ def _of_one_file(
     for number, row in enumerate(rows, 1):
         place = str(row.file or path) + (f", row {row.record}" if row.record else "")
         try:
-            found = _example(row, context, f"{prefix}{number}")
+            values, id = row.sound(), f"{prefix}{number}"
+            found = values if isinstance(values, LeftOut) else example_of(values, context, id)
         except TreewiseError as error:
             _refuse_or_skip(error, place, row.line, context)
             broken += 1
@@ -152,14 +144,6 @@ def _of_one_file(
         yield found
     with located(path):
         _check_what_is_left(kept, broken, [*left_out], classes, context)
-
-
-def _example(row: Row, context: Context, number: str) -> Example | LeftOut:
-    if isinstance(row.values, TreewiseError):
-        raise row.values
-    if isinstance(row.values, LeftOut):
-        return row.values
-    return example_of(row.values, context, number)
 
 
 def _check_what_is_left(

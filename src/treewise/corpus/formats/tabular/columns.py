@@ -106,17 +106,13 @@ def _candidates(names: Cells, context: Context) -> dict[str, list[int]]:
             if positions := exact or [i for i, key in enumerate(keys) if key in wanted]:
                 found[field] = positions
                 break
+    aliased = {field for field in found if is_alias(field, names[found[field][0]], context)}
+    by_words_alone = "e1" in found and "e1_start" not in found
+    if by_words_alone or aliased & {"e1_start", "e2_start"}:
+        return found
     # Beside spans of our own, another's types or words would change what such a file meant.
-    if not any(is_alias(f, names[found[f][0]], context) for f in found if f.endswith("_start")):
-        beside = ("_type", "e1", "e2") if "e1_start" in found else ("_type",)
-        if "e1" in found and "e1_start" not in found:
-            return found
-        found = {
-            f: p
-            for f, p in found.items()
-            if not (f.endswith(beside) and is_alias(f, names[p[0]], context))
-        }
-    return found
+    foreign = aliased & {"e1_type", "e2_type", *(_SIDES if "e1_start" in found else ())}
+    return {field: positions for field, positions in found.items() if field not in foreign}
 
 
 def check_width(count: int) -> None:

@@ -21,13 +21,13 @@ def visible(folder: Path, paths: Iterable[Path]) -> list[Path]:
 
 
 def shards(folder: Path) -> list[Path]:
-    """The tables that make up a folder. Empty if it is a folder of texts."""
+    """The tables that make up a folder. A file or a folder of texts is its own only shard."""
     files = visible(folder, folder.rglob("*"))
     tables = [file for file in files if content_suffix(file) in _TABLES]
     others = {*files} - {*tables}
     texts = [file for file in others if file.parent != folder or file.suffix.lower() == ".txt"]
     if len(tables) <= sum(not re.match("(?i)readme|licen|_", file.name) for file in texts):
-        return []
+        return [folder]
     # JSON beside Parquet describes it.
     tables = [file for file in tables if file.suffix.lower() == ".parquet"] or tables
     remedy = f"Give one of them, such as {shlex.quote(str(tables[-1]))}."

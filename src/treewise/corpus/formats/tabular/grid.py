@@ -64,9 +64,7 @@ def table_of(records: Iterable[Record], layout: Layout, context: Context) -> Tab
         names = _cells(sample[header])
         names = names[: width_of(names)]
         columns.check_width(len(names))
-        fields = columns.numbered_columns(len(names), context) | columns.named_columns(
-            names, context
-        )
+        fields = _fields(names, context)
         rows = [cells for _, cells in sample[header + 1 :] if not isinstance(cells, TreewiseError)]
         columns.check_columns(fields, names, rows, context)
         _check_above(sample[:header], rows, fields.get("label"))
@@ -77,6 +75,10 @@ def table_of(records: Iterable[Record], layout: Layout, context: Context) -> Tab
     used = {field: shown[position] for field, position in fields.items()}
     layout = replace(layout, header=header is not None, columns=shown, used=used)
     return TableFile(layout, _rows(body, fields, layout, context))
+
+
+def _fields(names: Cells, context: Context) -> dict[str, int]:
+    return columns.numbered_columns(len(names), context) | columns.named_columns(names, context)
 
 
 def _check_above(above: Sequence[Record], rows: Sequence[Cells], label: int | None) -> None:
@@ -126,10 +128,9 @@ def _without_known_names(
     names = rows[best]
     if not any(known) and context.options.header is None and _is_like_the_rest(rows):
         more = "The file seems to have no header, so give columns by number, from 1."
-        columns.check_columns(
-            columns.numbered_columns(width, context), numbers, rows, context, more
-        )
-    fields = columns.numbered_columns(width, context) | columns.named_columns(names, context)
+        chosen = columns.numbered_columns(width, context)
+        columns.check_columns(chosen, numbers, rows, context, more)
+    fields = _fields(names, context)
     hint = _IF_HEADERLESS if width > 1 else "If the file has several columns, check --separator."
     columns.check_columns(fields, names, rows[best + 1 :], context, "" if known[best] else hint)
     if context.options.header is None and not known[best]:

@@ -8,28 +8,16 @@ from itertools import chain, islice
 from typing import IO, Any, TextIO, TypeGuard
 
 from treewise.common.errors import TreewiseError
-from treewise.corpus.formats.json_values import Value, document_values, is_by_lines, line_values
 from treewise.corpus.formats.tabular import columns, exports
-from treewise.corpus.formats.tabular.table import (
-    SAMPLE_ROWS,
-    Context,
-    Layout,
-    Row,
-    TableFile,
-)
+from treewise.corpus.formats.tabular.json_rows import document_rows, is_by_lines, line_rows
+from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, Row, TableFile
 
 
 def json_table(stream: TextIO, suffix: str, context: Context) -> TableFile:
     if is_by_lines(stream, suffix):
-        return table_of(
-            map(_row, line_values(stream)), Layout("JSON Lines", stream.encoding), context
-        )
-    values = document_values(stream)
-    if values and values[0].line is values[0].record is None:
-        document = values[0].content
-        records = _unwrapped(document, context) if isinstance(document, dict) else [document]
-        values = [Value(record, record=number) for number, record in enumerate(records, 1)]
-    return table_of(map(_row, values), Layout("JSON", stream.encoding), context)
+        return table_of(line_rows(stream), Layout("JSON Lines", stream.encoding), context)
+    rows = document_rows(stream, lambda document: _unwrapped(document, context))
+    return table_of(iter(rows), Layout("JSON", stream.encoding), context)
 
 
 def docbin_table(stream: IO[bytes], context: Context) -> TableFile:
@@ -40,16 +28,8 @@ def docbin_table(stream: IO[bytes], context: Context) -> TableFile:
         records = [doc.to_json() for doc in DocBin().from_bytes(stream.read()).get_docs(Vocab())]
     except (ValueError, LookupError, TypeError, zlib.error):
         raise TreewiseError("this is no spaCy DocBin, or a damaged one", "Save it again.") from None
-    values = (Value({"ents": []} | one, record=n) for n, one in enumerate(records, 1))
-    return table_of(map(_row, values), Layout("DocBin"), context)
-
-
-def _row(value: Value) -> Row:
-    """A row by the file's own keys; a bare string is a text."""
-    content = {"text": value.content} if isinstance(value.content, str) else value.content
-    if not isinstance(content, dict | TreewiseError):
-        content = TreewiseError("the row is no JSON object", 'Write it as {"text": ...}.')
-    return Row(content, value.line, value.record)
+    rows = (Row({"ents": []} | one, record=number) for number, one in enumerate(records, 1))
+    return table_of(rows, Layout("DocBin"), context)
 
 
 def _unwrapped(document: dict[str, Any], context: Context) -> list[Any]:

@@ -1,7 +1,7 @@
 """Texts without columns, one a line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import accumulate, groupby, islice
 from operator import itemgetter
 from typing import TextIO
@@ -11,27 +11,24 @@ from treewise.corpus.formats.lines import filled_lines
 from treewise.corpus.formats.marks import PLACEHOLDER
 from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Layout, Row, TableFile
 
-LABEL_FIRST = "lines of a label and a text"
+PLAIN, FASTTEXT, LABEL_FIRST = "plain text", "fastText", "lines of a label and a text"
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+)\s*,?\s*")
 _SEPARATED = re.compile(r'[,;|"\t]')
 _PLACEHOLDER_FIELDS = ("text", "e1", "label")
+_VALUES: dict[str, Callable[[str], Mapping[str, object]]] = {
+    PLAIN: lambda s: {"text": s},
+    FASTTEXT: lambda s: {"label": _FASTTEXT_LABEL.findall(s), "text": _FASTTEXT_LABEL.sub("", s)},
+    LABEL_FIRST: lambda s: dict(zip(("label", "text"), s.split(maxsplit=1), strict=False)),
+}
 
 
-def lines_table(stream: TextIO) -> TableFile:
-    rows = (Row({"text": text}, line) for line, text in filled_lines(stream))
-    return TableFile(Layout("plain text", stream.encoding), rows)
+def lines_table(stream: TextIO, kind: str) -> TableFile:
+    rows = (Row(_VALUES[kind](text), line) for line, text in filled_lines(stream))
+    return TableFile(Layout(kind, stream.encoding), rows)
 
 
 def is_fasttext(stream: TextIO) -> bool:
     return any(_FASTTEXT_LABEL.search(text) for _, text in islice(filled_lines(stream), 1))
-
-
-def fasttext_table(stream: TextIO) -> TableFile:
-    rows = (
-        Row({"label": _FASTTEXT_LABEL.findall(text), "text": _FASTTEXT_LABEL.sub("", text)}, line)
-        for line, text in filled_lines(stream)
-    )
-    return TableFile(Layout("fastText", stream.encoding), rows)
 
 
 def has_labels_first(stream: TextIO) -> bool:
@@ -41,14 +38,6 @@ def has_labels_first(stream: TextIO) -> bool:
         return False
     like_prose = sum(a.isalpha() and a.istitle() and rest[:1].islower() for a, rest in lines)
     return 1 < len({first for first, _ in lines}) <= len(lines) / 2 and like_prose <= len(lines) / 2
-
-
-def label_first_table(stream: TextIO) -> TableFile:
-    rows = (
-        Row(dict(zip(("label", "text"), text.split(maxsplit=1), strict=False)), line)
-        for line, text in filled_lines(stream)
-    )
-    return TableFile(Layout(LABEL_FIRST, stream.encoding), rows)
 
 
 def has_placeholders(stream: TextIO) -> bool:

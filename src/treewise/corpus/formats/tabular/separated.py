@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TextIO
 
 from treewise.common.errors import TreewiseError
-from treewise.corpus.formats.csv_records import records
 from treewise.corpus.formats.lines import filled_lines
 from treewise.corpus.formats.tabular import grid
+from treewise.corpus.formats.tabular.csv_records import records
 from treewise.corpus.formats.tabular.table import SAMPLE_ROWS, Context, Layout, TableFile
 
 _ONE_COLUMN = "\x1f"  # a separator that no text has

@@ -8,7 +8,7 @@ from itertools import product
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.marks import PLACEHOLDER, has_marks, unmarked, with_usual_marks
-from treewise.corpus.formats.offsets import COUNTINGS, cuts_a_word, recounted
+from treewise.corpus.formats.offsets import COUNTINGS, aligned, cuts_a_word, squeezed
 from treewise.corpus.formats.tabular.columns import span_names
 from treewise.corpus.formats.tabular.table import Context
 from treewise.corpus.formats.tabular.values import folded, is_blank, offset_of, string_of
@@ -106,10 +106,9 @@ def _by_words(stored: str, quotes: dict[str, str], context: Context, id: str) ->
 
 
 def _realigned(text: str, span: Span, quote: str) -> Span:
-    wanted = "".join(folded(quote).split())
-    for [moved] in recounted(text, [span]):
-        if "".join(folded(text[slice(*moved)]).split()) == wanted:
-            return moved
+    wanted = squeezed(folded(quote))
+    if moved := aligned(text, [span], lambda found: squeezed(folded(found)) == wanted, shifts=()):
+        return moved[0]
     places = _occurrences(text, quote)
     # The quoted text may be a shorter name of what the offsets cover.
     if _is_whole_words(text, span) and any(span[0] <= a and b <= span[1] for a, b in places):

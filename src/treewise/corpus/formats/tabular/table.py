@@ -50,7 +50,7 @@ class TableOptions(Options):
 class Context:
     task: str
     options: TableOptions
-    note: Callable[[str], None]
+    note: Callable[[str], None] = lambda message: None
     count: Count = lambda event, place: None  # for one note on all the rows of a kind
 
 
@@ -83,6 +83,11 @@ class Row:
     line: int | None = None
     record: int | None = None  # its place, where a file has no lines
     file: Path | None = None  # its place, where each row is a file
+
+    def sound(self) -> Mapping[str, object] | LeftOut:
+        if isinstance(self.values, TreewiseError):
+            raise self.values
+        return self.values
 
 
 @dataclass(frozen=True)

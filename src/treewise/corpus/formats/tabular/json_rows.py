@@ -1,21 +1,16 @@
-"""The values of a JSON or JSON Lines file, each with its place."""
+"""The rows of a JSON or JSON Lines file, each with its place."""
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple, TextIO
+from collections.abc import Callable, Iterator
+from typing import Any, TextIO
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.formats.lines import filled_lines
+from treewise.corpus.formats.tabular.table import Row
 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _BETWEEN_INDENTED_OBJECTS = re.compile(r"(?m)(?<=^\})(?=\s*^\{)")  # as jq writes them
-
-
-class Value(NamedTuple):
-    content: Any  # a TreewiseError for a line that is no JSON
-    line: int | None = None
-    record: int | None = None  # its place, where all are on one line
 
 
 def looks_like_json(stream: TextIO) -> bool:
@@ -35,22 +30,30 @@ def is_by_lines(stream: TextIO, suffix: str) -> bool:
     return bool(second) and (is_named_so or not isinstance(_decoded(first), TreewiseError))
 
 
-def line_values(stream: TextIO) -> Iterator[Value]:
-    return (Value(_decoded(text), line) for line, text in filled_lines(stream))
+def line_rows(stream: TextIO) -> Iterator[Row]:
+    return (_row(_decoded(text), line) for line, text in filled_lines(stream))
 
 
-def document_values(stream: TextIO) -> list[Value]:
-    """The items of an array, or else the whole document, which then has no place."""
+def document_rows(stream: TextIO, unwrapped: Callable[[dict[str, Any]], list[Any]]) -> list[Row]:
+    """The items of an array, or those that `unwrapped` finds in an object."""
     stream.seek(0)
     text, joints = _BETWEEN_INDENTED_OBJECTS.subn(",", re.sub("\r\n?", "\n", stream.read()))
     text = f"[{text}]" if joints and text.lstrip().startswith("{") else text
     if isinstance(document := _decoded(text), TreewiseError):
         raise document
     if not isinstance(document, list):
-        return [Value(document)]
-    if "\n" in text.strip():
-        return list(map(Value, document, _item_lines(text)))
-    return [Value(item, record=number) for number, item in enumerate(document, 1)]
+        document = unwrapped(document) if isinstance(document, dict) else [document]
+    elif "\n" in text.strip():
+        return list(map(_row, document, _item_lines(text)))
+    return [_row(item, record=number) for number, item in enumerate(document, 1)]
+
+
+def _row(item: Any, line: int | None = None, record: int | None = None) -> Row:
+    """By the file's own keys; a bare string is a text."""
+    values = {"text": item} if isinstance(item, str) else item
+    if not isinstance(values, dict | TreewiseError):
+        values = TreewiseError("the row is no JSON object", 'Write it as {"text": ...}.')
+    return Row(values, line, record)
 
 
 def _decoded(text: str) -> Any:

@@ -1,4 +1,4 @@
-"""OntoNotes 5 in CoNLL-2012's `*gold_conll` files."""
+"""The files of the CoNLL shared tasks of 2005 and 2012."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,17 +10,32 @@ from treewise.corpus.formats.spans import coref_example, entity_example, read_me
 from treewise.corpus.records import Example
 
 _DOCUMENT, _PART, _WORD, _TAG, _PARSE, _ENTITIES, _FIRST_PREDICATE = 0, 1, 3, 4, 5, 10, 11
+_SENSE_OR_TARGET = 4  # in 2005; the columns above are those of 2012
 
 
-def read(request: Request) -> Iterator[Example]:
+def read_2005(request: Request) -> Iterator[Example]:
+    """Word, tag, parse bit, entities, (sense), target, and a column for each predicate."""
+    options = request.accept(Options, "srl", "role")
+    for path in request.files:
+        for sentence in read_columns(path, options.encoding, at_least=5):
+            text, cells = sentence.text(words=0, tags=1, parse=2), sentence.cells
+            first = _SENSE_OR_TARGET + 1
+            if first < len(cells) and not any("*" in cell for cell in cells[first]):
+                first += 1
+            propositions = sentence.propositions(range(first, len(cells)), request.count)
+            key = f"{request.name(path)}:{sentence.lines[0]}"
+            yield role_example(key, text, propositions, request.task)
+
+
+def read_2012(request: Request) -> Iterator[Example]:
+    """OntoNotes 5, in `*gold_conll` files."""
     options = request.accept(Options, "entity", "role", "coref", "srl")
-    with request.tally() as count:
-        for path in request.files:
-            sentences: Counter[str] = Counter()
-            for sentence in read_columns(path, options.encoding, at_least=12):
-                part = f"{sentence.cells[_DOCUMENT][0]}:{sentence.cells[_PART][0]}"
-                sentences[part] += 1
-                yield _example(f"{part}:{sentences[part]}", sentence, request.task, count)
+    for path in request.files:
+        sentences: Counter[str] = Counter()
+        for sentence in read_columns(path, options.encoding, at_least=12):
+            part = f"{sentence.cells[_DOCUMENT][0]}:{sentence.cells[_PART][0]}"
+            sentences[part] += 1
+            yield _example(f"{part}:{sentences[part]}", sentence, request.task, request.count)
 
 
 def _example(key: str, sentence: Columns, task: str, count: Count) -> Example:
