@@ -82,6 +82,7 @@ def test_accuracy_is_not_won_by_giving_a_span_every_label(tmp_path):
 
 
 @pytest.mark.parametrize(("neutral", "metric"), [(40, "accuracy"), (6, "macro-f1")])
+@pytest.mark.slow
 def test_a_csv_of_aspects_is_classified_by_a_dependency_model(tmp_path, require, neutral, metric):
     spacy_settings(require)
     rows = [

@@ -111,6 +111,7 @@ def test_train_has_every_class_and_each_split_the_frequent_ones(labels, group_si
 
 
 @pytest.mark.parametrize("share", [0.004, 0.07, 0.15, 0.6])
+@pytest.mark.slow
 def test_any_share_of_many_groups_is_met(share):
     whole = examples("aaab" * 2500)
     dev = splitting.carve(whole, {"dev": share}, [n % 9000 for n in range(10_000)])["dev"]

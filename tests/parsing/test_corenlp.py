@@ -21,6 +21,7 @@ def java_children(parent=None):
     return [child for child in psutil.Process(parent).children() if child.name() == "java"]
 
 
+@pytest.mark.slow
 class TestEnglish:
     @pytest.fixture(scope="class")
     @classmethod
@@ -70,6 +71,7 @@ class TestEnglish:
         assert "CoreNLP stopped" in lost.problem and not kept.problem
 
 
+@pytest.mark.slow
 def test_chinese(require):
     others = java_children()
     parser = open_parser(corenlp_settings(require, "zh", entities=True), "zh")
@@ -81,6 +83,7 @@ def test_chinese(require):
     assert set(java_children()) <= set(others)
 
 
+@pytest.mark.slow
 def test_java_ends_when_we_are_killed(require):
     jars = installed_jars(corenlp_settings(require), "en")
     script = """
@@ -103,6 +106,7 @@ input()
     pytest.fail("Java is still running")
 
 
+@pytest.mark.slow
 def test_options_that_break_corenlp_stop_the_run(require):
     settings = corenlp_settings(require)
     settings.options["annotators"] = "tokenize,nonsense,pos,depparse"
@@ -110,6 +114,7 @@ def test_options_that_break_corenlp_stop_the_run(require):
         next(open_parser(settings, "en").parse([Text("It rains.")]))
 
 
+@pytest.mark.slow
 def test_corenlp_home_without_models(require, monkeypatch):
     settings = corenlp_settings(require)
     program = installed_jars(settings, "en")[0].parent

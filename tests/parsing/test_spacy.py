@@ -66,6 +66,7 @@ def test_new_words_do_not_pile_up(english):
     assert len(english._nlp.vocab.strings) - before < 20
 
 
+@pytest.mark.slow
 def test_chinese(require):
     chinese = open_parser(spacy_settings(require, "zh"), "zh")
     text = parse_one(chinese, Text("\u3000他在北京😀看\u00a0𠀀书。我们走了。"))
@@ -74,6 +75,7 @@ def test_chinese(require):
     parse_one(chinese, Text(AWKWARD))
 
 
+@pytest.mark.slow
 def test_traditional_characters_are_simplified_for_the_parser_alone(require):
     chinese, raw = open_parser(spacy_settings(require, "zh"), "zh"), "這臺電腦比預期的還要好。"
     text = parse_one(chinese, Text(raw))

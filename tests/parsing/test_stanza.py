@@ -12,6 +12,8 @@ from treewise.config import data
 from treewise.corpus.records import ROOT, Text, text_from_words
 from treewise.parsing import install, open_parser
 
+pytestmark = pytest.mark.slow  # they import Stanza, and first train its tiny models
+
 
 @pytest.fixture(scope="module")
 def parser():

@@ -75,7 +75,7 @@ def _as_read(example: Example, task: str) -> dict[str, Any]:
 def _marked(example: Example) -> tuple[str, str]:
     """The label of its first decision, and its text around that decision's spans."""
     first = example.instances[0] if example.instances else Instance("", example.predicates[:1])
-    marks = []  # at one place, a span closes before the next opens
+    marks: list[tuple[int, int, str]] = []  # at one place, a span closes before the next opens
     for number, (start, end) in enumerate(first.spans, 1):
         marks += (start, 1, f"<e{number}>"), (end, 0, f"</e{number}>")
     raw, marked, done = example.texts[0].raw, "", 0

@@ -86,7 +86,7 @@ def compare(
         print(json.dumps({**(gain_object(gain) or {}), **more}))
         return
     print(f"{metrics.TITLES[metric]}: {scores['score']:.2f} against {scores['against']:.2f}")
-    print(f"Gain: {shown(gain, '95% interval ')}, p = {gain.p_value():.2g}")
+    print(f"Gain: {shown(gain).replace('(', '(95% interval ')}, p = {gain.p_value():.2g}")
     reach = f"{detectable:.2f}" if detectable else "nothing"
     print(
         f"Files: {len(ours)} against {len(theirs)}. Examples: {gain.examples:,}. "

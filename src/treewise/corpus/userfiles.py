@@ -62,6 +62,12 @@ class Input:
     def with_options(self, **options: Any) -> "Input":
         return replace(self, options=self.options | options)
 
+    def with_class_numbers(self) -> "Input":
+        """A Parquet file's classes as it stores them, and not by their names."""
+        if self.format != TABLE:
+            return self
+        return replace(self, options={"class_names": False} | self.options)
+
     def layout(self, task: str) -> Layout | None:
         """None unless it is a table that can be read for the task."""
         with suppress(TreewiseError):

@@ -56,9 +56,8 @@ def matched(
         readings = _readings(source, task)
         known = {label for key in readings for label in key.labels.values()}
         proposals = [_proposed(file, known) for file in files]
-        if source.format == TABLE and known.isdisjoint(proposals[0].labels.values()):
-            # A model may know a Parquet file's classes by their numbers.
-            source = replace(source, options={"class_names": False} | source.options)
+        if known.isdisjoint(proposals[0].labels.values()):  # a model may know classes by number
+            source = source.with_class_numbers()
             readings = _readings(source, task)
         # In a tie, ids are likelier than texts of one word.
         key = max(reversed(readings), key=partial(_fit, proposals[0]))

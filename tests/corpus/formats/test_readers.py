@@ -10,6 +10,7 @@ from support.reading import read_files, shown
 from treewise.common.errors import TreewiseError
 from treewise.corpus.formats import FORMATS, reader
 from treewise.corpus.records import ROOT
+from treewise.corpus.trees import parse_of
 
 SEMEVAL = '7\t"A "<e2> lamp</e2>" lit the <e1>attic</e1>."\r\nOther\r\nComment:\r\n\r\n'
 ROW = {"columns": ["label", "text"]}
@@ -167,6 +168,28 @@ def test_tokenised_text_is_split_on_the_plain_space_only(tmp_path):
     files = {"f": "x\t2\xa01/2  cups \u2028of :--RRB-\t\n\t\n"}
     [example], _ = read_files(tmp_path, "delimited", "document", files, **ROW, tokenised=True)
     assert example.texts[0].words == ["2\xa01/2", "cups", "\u2028of", ":-)"]
+
+
+@pytest.mark.parametrize(
+    ("own_tags", "tags"),
+    [
+        ("JJ NNS VBP", "JJ NNS VBP"),  # Penn
+        ("JJ NN VV", "JJ NN VV"),  # Chinese
+        ("A N V", "ADJ NOUN VERB"),  # Finnish
+        ("ADJA NN VVFIN", "ADJ NOUN VERB"),  # German
+        ("_ _ _", "ADJ NOUN VERB"),
+    ],
+)
+def test_conllu_gives_tags_that_phrases_can_be_labelled_from(tmp_path, own_tags, tags):
+    words = zip(["ADJ", "NOUN", "VERB"], own_tags.split(), [2, 3, 0], strict=True)
+    lines = [
+        f"{number}\tword\t_\t{universal}\t{own}\t_\t{head}\t{universal}mod\t_\t_\n"
+        for number, (universal, own, head) in enumerate(words, 1)
+    ]
+    files = {"f": "".join(["# label = x\n", *lines])}
+    [example], _ = read_files(tmp_path, "conllu", "document", files)
+    assert example.texts[0].pos == tuple(tags.split())
+    assert parse_of(example.texts[0]).labels[:2] == ("VP", "NP")
 
 
 def test_conllu_agrees_with_the_conllu_library(tmp_path):

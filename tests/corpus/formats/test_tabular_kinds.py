@@ -164,6 +164,7 @@ def test_a_missing_file_is_named(tmp_path):
         ("a.txt", "", "{}\n"),
     ],
 )
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_file(tmp_path, name, header, row):
     def peak(rows):
         path = written(tmp_path / name, header + row.format("word " * 1000) * rows)
