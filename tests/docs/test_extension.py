@@ -10,14 +10,15 @@ from support.parsers import spacy_settings
 from support.project import REPOSITORY, Project
 from support.training import control_params
 
+pytestmark = pytest.mark.slow
 EXTENSION = REPOSITORY / "examples/extension"
 IN_PYTHON = """
 import pandas as pd, treewise
 rows = pd.read_csv("rows.csv")
-small = {"vectors": "none", "tracking_uri": None, "task": "document"}
+small = {"tracking_uri": None, "task": "document"}
 own = {"gamma": 1, "lr": 0.01}
 for model in (
-    treewise.train(rows, model="parent", loss="focal", epochs=12, settings=own, **small),
+    treewise.train(rows, model="parent", loss="focal", epochs=12, vectors="none", settings=own, **small),
     treewise.train(rows, model="naive-bayes", **small),
 ):
     print(*(row["label"] for row in model.predict(["Mei sold the boat.", "Omar loved the boat."])))

@@ -3,10 +3,13 @@ import shutil
 import sys
 
 import nbformat
+import pytest
 from markdown_it import MarkdownIt
 from nbclient import NotebookClient
 from support.parsers import spacy_settings
 from support.project import REPOSITORY, Project
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_tutorial_goes_from_a_csv_to_a_verdict(tmp_path, require):

@@ -66,7 +66,7 @@ def _design(trainings: Sequence[Training]) -> str:
     seeds = len({one.wanted.seed for one in trainings})
     said = f"This trains {len(systems)} models, the networks with {seeds} seed(s) each"
     if folds := trainings[0].run.inputs.folds:
-        said += f" on {folds} folds of all the examples"
+        said += f" on {folds} folds"
     return f"{said}: {len(trainings)} runs."
 
 

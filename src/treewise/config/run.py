@@ -24,7 +24,8 @@ class Inputs(Component):
     limit: dict[str, PositiveInt] = Field(default_factory=dict)
     """Cut splits down to these sizes, by a fixed sample. Tables say so."""
     folds: Annotated[int, Field(ge=2)] | None = None
-    """Cross-validate: pool train, dev and the first test set, and test on each of so many parts."""
+    """Cross-validate: pool train and the first test set, and test on each of so many parts. A dev
+    set that is given serves every fold."""
     train_size: PositiveInt | None = None
     """Train on a fixed sample of this size. A larger sample holds every smaller one."""
     parser: str = "spacy"
