@@ -76,7 +76,9 @@ def data_note(selection: Selection, name: str) -> str:
     if dataset.limit:
         facts.append(f"is cut down to {_sizes(dataset)} examples")
     if dataset.folds:
-        facts.append(f"is cross-validated in {dataset.folds} folds of all its splits")
+        keeps_dev = "dev" in dataset.settings.splits and not dataset.settings.split_ids
+        pooled = "" if keeps_dev else " of all its splits"
+        facts.append(f"is cross-validated in {dataset.folds} folds{pooled}")
     return f"{plain_title(selection, name)} {', and '.join(facts)}." if facts else ""
 
 

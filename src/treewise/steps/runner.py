@@ -3,7 +3,9 @@
 import logging
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -74,8 +76,9 @@ def train_all(
     if (workers := count_workers(layout, waiting, cores)) == 1:
         yield from (one() for one in jobs)
         return
-    start = partial(_start_worker, os.getpid(), tuple(params.components), layout.cache)
-    pool = Parallel(workers, batch_size=1, return_as="generator_unordered")
+    start = partial(_start_worker, tuple(params.components), layout.cache)
+    watch = partial(_end_with, os.getpid())
+    pool = Parallel(workers, batch_size=1, return_as="generator_unordered", initializer=watch)
     yield from pool(delayed(_in_worker)(start, one) for one in jobs)
 
 
@@ -122,15 +125,21 @@ def _in_worker(start: Callable[[], object], job: Callable[[], Training]) -> Trai
     return job()
 
 
-@cache
-def _start_worker(parent: int, components: tuple[str, ...], cache_folder: Path) -> object:
-    """Once in each worker. The cache keeps its claim on a card alive."""
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers. It stays a zombie until it is reaped."""
 
-    def end_with_parent() -> None:
-        psutil.Process(parent).wait()
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            while psutil.Process(parent).status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@cache
+def _start_worker(components: tuple[str, ...], cache_folder: Path) -> object:
+    """Once in each worker. The cache keeps its claim on a card alive."""
     show_progress(level=logging.WARNING)
     for place in components:
         include(place)
