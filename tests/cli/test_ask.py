@@ -130,8 +130,8 @@ def test_ids_join_back_dev_is_kept_and_a_stopped_rerun_leaves_no_answer(
     verdict = asked(frame, tmp_path, **options)
     examples = verdict.examples
     assert len(examples) > 0
-    joined = examples.join(frame.rename(index=str), on="id", rsuffix="_own")
-    assert joined["text_own"].tolist() == examples["text"].tolist()
+    joined = examples.merge(frame.rename(index=str), left_on="id", right_index=True)
+    assert joined["text_y"].tolist() == examples["text"].tolist()
     [folder] = tmp_path.glob("results/data/*/examples")
     folds = read_folds(folder)
     assert sorted(int(key) for fold in folds for key in fold["test"]) == sorted(frame.index)

@@ -16,9 +16,9 @@ IN_PYTHON = """
 import pandas as pd, treewise
 rows = pd.read_csv("rows.csv")
 small = {"tracking_uri": None, "task": "document"}
-own = {"gamma": 1, "lr": 0.01}
+own = {"epochs": 12, "vectors": "none", "settings": {"gamma": 1, "lr": 0.01}}
 for model in (
-    treewise.train(rows, model="parent", loss="focal", epochs=12, vectors="none", settings=own, **small),
+    treewise.train(rows, model="parent", loss="focal", **own, **small),
     treewise.train(rows, model="naive-bayes", **small),
 ):
     print(*(row["label"] for row in model.predict(["Mei sold the boat.", "Omar loved the boat."])))
