@@ -107,8 +107,10 @@ def _show(report: dict[str, Any], examples: Sequence[Example]) -> None:
     summary = Table.grid(Column(style="bold"), Column(overflow="fold"), padding=(0, 2))
     for fact in facts.items():
         summary.add_row(*fact)
-    shown = labels.most_common(_LABELS_SHOWN)
-    counts = [(_printable(label), f"{n:,}", f"{n / labels.total():.1%}") for label, n in shown]
+    counts = [
+        (_printable(label), f"{count:,}", f"{count / labels.total():.1%}")
+        for label, count in labels.most_common(_LABELS_SHOWN)
+    ]
     if len(labels) > _LABELS_SHOWN:
         counts.append((f"and {len(labels) - _LABELS_SHOWN:,} more; --json lists all", "", ""))
     console = Console(markup=False, emoji=False, highlight=False)

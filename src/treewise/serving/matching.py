@@ -256,12 +256,11 @@ def _predicted_spans(
         for row in line_rows(stream):
             try:
                 record: Any = row.sound()
-                places = record["spans"]
-                spans = [(offsets_of(p, task), str(label)) for p in places for label in p["labels"]]
-                if one_label and any(len(place["labels"]) > 1 for place in places):
+                labels = [(offsets_of(span, task), span["labels"]) for span in record["spans"]]
+                if one_label and any(len(own) > 1 for _, own in labels):
                     cause = "a span has several labels, and this metric allows it only one"
                     raise TreewiseError(cause, "Use --metric span-f1.")
-                yield str(record["text"]), spans
+                yield str(record["text"]), [(at, str(label)) for at, own in labels for label in own]
             except TreewiseError as error:
                 raise error.at(path, row.line) from None
             except (KeyError, TypeError, ValueError):

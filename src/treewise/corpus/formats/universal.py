@@ -122,7 +122,9 @@ def _with_known_tags(sentences: list[Sentence]) -> list[Sentence]:
     for kind, known in _TREEBANK_TAGS.items():
         tags = [tag for tag, its_kind in zip(own, universal, strict=True) if its_kind == kind]
         if sum(not known.fullmatch(tag) for tag in tags) > len(tags) / 2:
-            return [replace(s, text=replace(s.text, pos=s.universal_tags)) for s in sentences]
+            return [
+                replace(one, text=replace(one.text, pos=one.universal_tags)) for one in sentences
+            ]
     return sentences
 
 

@@ -1,7 +1,7 @@
 """Texts without columns, one a line."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from itertools import accumulate, groupby, islice
 from operator import itemgetter
 from typing import TextIO
@@ -15,16 +15,19 @@ PLAIN, FASTTEXT, LABEL_FIRST = "plain text", "fastText", "lines of a label and a
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+)\s*,?\s*")
 _SEPARATED = re.compile(r'[,;|"\t]')
 _PLACEHOLDER_FIELDS = ("text", "e1", "label")
-_VALUES: dict[str, Callable[[str], Mapping[str, object]]] = {
-    PLAIN: lambda s: {"text": s},
-    FASTTEXT: lambda s: {"label": _FASTTEXT_LABEL.findall(s), "text": _FASTTEXT_LABEL.sub("", s)},
-    LABEL_FIRST: lambda s: dict(zip(("label", "text"), s.split(maxsplit=1), strict=False)),
-}
 
 
 def lines_table(stream: TextIO, kind: str) -> TableFile:
-    rows = (Row(_VALUES[kind](text), line) for line, text in filled_lines(stream))
+    rows = (Row(_values(text, kind), line) for line, text in filled_lines(stream))
     return TableFile(Layout(kind, stream.encoding), rows)
+
+
+def _values(line: str, kind: str) -> dict[str, object]:
+    if kind == FASTTEXT:
+        return {"label": _FASTTEXT_LABEL.findall(line), "text": _FASTTEXT_LABEL.sub("", line)}
+    if kind == LABEL_FIRST:
+        return dict(zip(("label", "text"), line.split(maxsplit=1), strict=False))
+    return {"text": line}
 
 
 def is_fasttext(stream: TextIO) -> bool:
