@@ -14,7 +14,7 @@ from treewise.common.errors import TreewiseError
 from treewise.config.checks import check_metric
 from treewise.corpus import metrics
 from treewise.reporting.verdict import gain_object
-from treewise.reporting.wording import shown
+from treewise.reporting.wording import figures
 from treewise.serving.matching import matched
 
 _AGAINST = "--against"
@@ -86,7 +86,8 @@ def compare(
         print(json.dumps({**(gain_object(gain) or {}), **more}))
         return
     print(f"{metrics.TITLES[metric]}: {scores['score']:.2f} against {scores['against']:.2f}")
-    print(f"Gain: {shown(gain).replace('(', '(95% interval ')}, p = {gain.p_value():.2g}")
+    value, low, high = figures(gain)
+    print(f"Gain: {value} (95% interval {low} to {high}), p = {gain.p_value():.2g}")
     reach = f"{detectable:.2f}" if detectable else "nothing"
     print(
         f"Files: {len(ours)} against {len(theirs)}. Examples: {gain.examples:,}. "

@@ -30,10 +30,10 @@ def decimals(gain: Gain, margin: float = 0) -> int:
 
 def shown(gain: Gain, margin: float = 0) -> str:
     """As in `+1.2 (+0.3 to +2.1)`."""
-    return "{} ({} to {})".format(*_figures(gain, margin))
+    return "{} ({} to {})".format(*figures(gain, margin))
 
 
-def _figures(gain: Gain, margin: float) -> list[str]:
+def figures(gain: Gain, margin: float = 0) -> list[str]:
     return [f"{figure:+z.{decimals(gain, margin)}f}" for figure in (gain.value, *gain.interval)]
 
 
@@ -45,7 +45,7 @@ def conclusion(evidence: Evidence, metric: str, source: str = "trees", about: st
     """The size, then the verdict. `about` qualifies the size, as "an estimated" does."""
     if evidence.gain is None:
         return f"Undecided: {_UNDECIDED['missing-arm']}."
-    value, low, high = _figures(evidence.gain, evidence.margin)
+    value, low, high = figures(evidence.gain, evidence.margin)
     size = f"{about} {value} points of {metric} (95% interval {low} to {high})".lstrip()
     return f"The gain from {source} is {size}. {_verdict(evidence, evidence.gain)}"
 
