@@ -126,7 +126,8 @@ def test_gum_coreference(corpus):
 
 
 def test_the_public_sample_of_tacred(mirror):
-    examples = everything(load(DATASETS["tacred"], mirror / TACRED_SAMPLE))
+    sample = DATASETS["tacred"].model_copy(update={"counts": {}})
+    examples = everything(load(sample, mirror / TACRED_SAMPLE))
     assert len(examples) == 60
     for example in examples:
         [text], [(_, subject, object_)] = example.texts, shown(example)
