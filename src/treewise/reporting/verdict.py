@@ -147,7 +147,7 @@ def _scores(answer: Answer, control: Estimate) -> str:
 def _tags_and_spans(answer: Answer) -> Iterator[str]:
     treatment, split = answer.treatment, answer.split
     if answer.tags:
-        yield f"The model without edges keeps the trees' tags, which add {shown(answer.tags)}."
+        yield f"The model without edges keeps the trees' labels, which add {shown(answer.tags)}."
     if not TASKS[treatment.task].labels_spans or treatment.kind.structure != "constituents":
         return
     yield (
@@ -183,7 +183,8 @@ def _data(answer: Answer, gain: Estimate) -> Iterator[str]:
     yield setting(sample.data.settings.language, treatment.parser or "")
     trained = min(treatment.record.settings.get("train_size") or math.inf, sample.trained_on)
     seeds = "1 seed" if answer.seeds == 1 else f"{answer.seeds} seeds"
-    size = f"With {seeds}, trained on {trained:,} examples and tested on {gain.examples:,}"
+    unit = "texts" if TASKS[treatment.task].labels_spans else "examples"
+    size = f"With {seeds}, trained on {trained:,} {unit} and tested on {gain.examples:,}"
     if gain.groups < gain.examples:
         size += " in 1 group" if gain.groups == 1 else f" in {gain.groups:,} groups"
     if sample.data.folds:
