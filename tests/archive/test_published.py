@@ -61,7 +61,7 @@ def test_the_archive_gives_the_released_figures(tmp_path, mirror, monkeypatch):
     monkeypatch.setenv("TREEWISE_OFFLINE", "1")
     monkeypatch.setattr("treewise.steps.reference.write_figures", lambda *_: None)
     released = pd.read_csv(RELEASED / "results.csv")
-    archive, datasets = tmp_path / "reference", {*released["dataset"]}
+    archive, datasets = tmp_path / "reference", {*released["dataset"], "mams"}
     shutil.copytree(RUNS, archive / "runs")
     for run in Archive(archive / "runs", Corpora([], Hosts(), tmp_path)).runs():
         if run.dataset not in datasets:
@@ -76,6 +76,7 @@ def test_the_archive_gives_the_released_figures(tmp_path, mirror, monkeypatch):
         (one["dataset"], one["model"], one["variant"]): one
         for one in json.loads((archive / "verdict.json").read_text())
     }
+    assert verdicts["mams", "depgcn-ex", "minilm"]["answer"] == "no-meaningful-effect"
     for released in json.loads((RELEASED / "verdict.json").read_text()):
         found = verdicts[released["dataset"], released["model"], released["variant"]]
         answer, reason, kept = JUDGED_AGAIN[found["dataset"], found["variant"]]

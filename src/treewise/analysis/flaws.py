@@ -11,6 +11,7 @@ from treewise.analysis.rule import Reason
 from treewise.analysis.samples import Sample
 from treewise.analysis.significance import MIN_SEEDS
 from treewise.analysis.systems import System
+from treewise.common.tasks import TASKS
 
 LEAKAGE = "There are too few documents to keep apart, so training and test examples share them."
 
@@ -55,8 +56,9 @@ def _failure(sample: Sample, treatment: System, floor: System | None) -> str:
                 f"({theirs:.1f})."
             )
     # By macro-F1, guessing at random beats the commonest label, and may beat a linear model too.
-    rows = pd.concat(treatment.counted(sample.split))[["example", "gold", "predicted"]]
-    if treatment.metric != "span-f1" and rows["gold"].nunique() > 1:
+    # In span tasks a mistake is two rows, a miss and a false label, which have no correlation.
+    if not TASKS[treatment.task].labels_spans:
+        rows = pd.concat(treatment.counted(sample.split))[["example", "gold", "predicted"]]
         correlation = contrast((1, Scored.of("matthews", [rows], sample.groups, sample.weights)))
         if correlation.interval[0] <= 0:
             return f"The predictions of {treatment.title} cannot be told from guessing."

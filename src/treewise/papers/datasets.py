@@ -90,7 +90,8 @@ def _length(text: Text, in_characters: bool) -> int:
 
 
 def _majority(settings: Dataset, folds: list[Splits], test: str) -> Number | None:
-    gold, predicted = [], []
+    gold: list[str] = []
+    predicted: list[str] = []
     for splits in folds:
         counts = Counter(sorted(_labels(splits["train"])))
         commonest = metrics.commonest_scored(settings.metric, counts)
