@@ -126,7 +126,7 @@ def test_a_card_has_the_marked_spans_the_tree_and_what_each_arm_said(page):
     assert texts(".text mark") == texts(".tree mark") == ["first20", "last20"]
     assert len(texts(".arc")) == 2
     assert texts("dd") == ["even", "other", "even", "even"]
-    assert texts("dt")[1:3] == ["Parsed trees, right in 0 of 3", "Flat twin, right in 3 of 3"]
+    assert texts("dt")[1:3] == ["Parsed trees, right in 0 of 3", "No trees, right in 3 of 3"]
 
 
 @pytest.mark.slow
