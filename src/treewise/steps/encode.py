@@ -43,7 +43,7 @@ class Encoding:
     @property
     def name(self) -> str:
         """Such as `parser-spacy.vectors-glove.trees-local.fold-2`."""
-        values = {kind: Path(receipt).name for kind, receipt in self.receipts.items()}
+        values: dict[str, Any] = {kind: Path(path).name for kind, path in self.receipts.items()}
         values |= self.features.model_dump(exclude_defaults=True, exclude={"task"})
         half = self.transformer and self.transformer.bfloat16
         axes = {"fold": self.fold, "train_size": self.train_size, "extra_words": self.extra_words}
