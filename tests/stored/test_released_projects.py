@@ -122,7 +122,8 @@ def test_ask_trains_only_further_seeds_and_on_the_same_folds(unpack):
     new = [name for name, record in study.records().items() if record not in records]
     assert records < set(study.records().values())
     systems = "depgcn-ex", "depgcn-ex.local-trees", "depgcn-ex.none-trees"
-    assert set(new) == {f"rows/{name}/seed-{seed}" for name in systems for seed in (4, 5, 6)}
+    further = {f"rows/{name}/seed-{seed}" for name in systems for seed in (4, 5, 6)}
+    assert set(new) == further | {f"rows/bilstm.plain/seed-{seed}" for seed in range(1, 7)}
     for seed, split in [(seed, split) for seed in (1, 2, 3) for split in ("dev", "test")]:
         then, now = (
             read_decisions(study / f"results/runs/rows/depgcn-ex/seed-{own}", split, "weights")
@@ -153,12 +154,13 @@ def test_a_project_keeps_its_runs_and_trains_only_a_further_seed(unpack):
     params = (project / "params.yaml").read_text()
     (project / "params.yaml").write_text(params.replace("seeds: [1, 2]", "seeds: [1, 2, 3]", 1))
     project.tables()
-    [further] = all_records(project) - records
+    plain = {record for name, record in project.records().items() if "/bilstm.plain/" in name}
+    [further] = all_records(project) - records - plain
     assert project.records()["rows-bilstm/bilstm/seed-3"] == further
     assert {json.loads(record)["checksums"]["examples"] for record in all_records(project)} == {
         json.loads(further)["checksums"]["examples"]
     }
-    assert rows(project.results().query("seed < 3")) == rows(results)
+    assert rows(project.results().query("seed < 3 and variant != 'plain'")) == rows(results)
     assert Suite(load_params(project.folder, {"suite": "earlier"}), project.folder).finished()
 
 

@@ -43,6 +43,11 @@ def run_study(own: OwnData, params: Params, command: str, cores: int | None) -> 
 def report_again(folder: Path) -> bool:
     """Make a study's page and tables from its runs. False if some are still to be trained."""
     suite = Suite(_tracked_in(folder, load_params(folder)), folder)
+    suite.trainings = {  # earlier releases had no plain arm, and an answer can do without it
+        key: training
+        for key, training in suite.trainings.items()
+        if training.wanted.part != "plain" or suite.is_trained(training)
+    }
     if not all(map(suite.is_trained, suite.trainings.values())):
         return False
     present(suite, run_suite(suite))
