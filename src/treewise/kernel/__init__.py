@@ -1,0 +1,7 @@
+"""The quick test: a stack of kernel models, with and without a parser. See docs/quick-test.md."""
+
+from treewise.kernel.asking import QuickTest, quick_test
+from treewise.kernel.model import fit, predict
+from treewise.kernel.views import TASKS
+
+__all__ = ["TASKS", "QuickTest", "fit", "predict", "quick_test"]

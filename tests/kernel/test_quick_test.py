@@ -1,0 +1,181 @@
+"""The quick test and its model, on synthetic corpora whose right answers are known."""
+
+import zlib
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from safetensors.numpy import load, save
+
+from treewise import kernel
+from treewise.common.errors import TreewiseError
+from treewise.corpus.control import generate
+from treewise.corpus.records import ROOT, Example, Instance, Text, text_from_words
+from treewise.kernel.decisions import decisions_of
+
+
+@cache
+def word_vector(word):
+    return np.random.default_rng(zlib.crc32(word.encode(errors="replace"))).normal(size=24)
+
+
+def vectors(text):
+    return np.array([word_vector(word) for word in text.words]).reshape(-1, 24)
+
+
+@cache
+def corpus(task, part, split="train"):
+    examples = generate(task, {"train": 500, "dev": 4, "test": 200})[split]
+    return [example for example in examples if example.part == part]
+
+
+def by_text(examples):
+    return np.unique([example.texts[0].raw for example in examples], return_inverse=True)[1]
+
+
+def ask(task, examples, **options):
+    return kernel.quick_test(task, "accuracy", examples, by_text(examples), vectors, **options)
+
+
+def relabelled(examples, labels):
+    return [
+        replace(example, instances=(replace(example.instances[0], label=label),))
+        for example, label in zip(examples, labels, strict=True)
+    ]
+
+
+def labels_of(examples):
+    return [example.instances[0].label for example in examples]
+
+
+def unparsed(examples):
+    return [replace(e, texts=tuple(Text(t.raw, t.tokens) for t in e.texts)) for e in examples]
+
+
+@pytest.mark.parametrize("task", kernel.TASKS)
+def test_it_helps_where_the_tree_decides(task):
+    finding = ask(task, corpus(task, "attachment")).finding
+    assert (finding.answer, finding.reason) == ("helps", None)
+    assert finding.arms["tags"].bits == pytest.approx(1, abs=0.01)
+    assert finding.arms["trees"].score > 95
+    assert finding.trees.points.low > 30
+    assert finding.made_up.bits.low < 0 < finding.against_control.bits.low
+
+
+@pytest.mark.parametrize("task", kernel.TASKS)
+def test_no_effect_where_a_word_decides(task):
+    examples = generate(task, {"train": 900, "dev": 4, "test": 4})["train"]
+    finding = ask(task, [example for example in examples if example.part == "lexical"]).finding
+    assert finding.answer == "no-meaningful-effect"
+    assert finding.arms["no-parser"].score > 99
+
+
+def test_no_effect_where_neighbouring_words_decide():
+    rng, examples = np.random.default_rng(0), []
+    for number in range(500):
+        words = [f"word{i}" for i in rng.integers(40, size=6)]
+        place, pair = rng.integers(7), rng.permutation(["not", "good"]).tolist()
+        text = text_from_words([*words[:place], *pair, *words[place:]])
+        text = replace(text, sentence_starts=(0,), heads=(ROOT, 0, 0, 2, 2, 4, 0, 6))
+        examples.append(Example(str(number), (text,), (Instance(pair[0]),)))
+    assert ask("document", examples).finding.answer == "no-meaningful-effect"
+
+
+def test_a_gain_from_the_tags_is_not_credited_to_the_trees():
+    examples = corpus("document", "lexical")
+    labels = np.random.default_rng(0).choice(["A", "B"], len(examples)).tolist()
+    tagged = [
+        replace(e, texts=(replace(e.texts[0], pos=(label,) * len(e.texts[0].tokens)),))
+        for e, label in zip(relabelled(examples, labels), labels, strict=True)
+    ]
+    finding = ask("document", tagged).finding
+    assert finding.answer == "helps"
+    assert finding.tags.points.low > 30
+    assert abs(finding.trees.points.gain) < 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_shuffled_labels_are_a_failed_model(seed):
+    examples = corpus("relation", "lexical")
+    labels = np.random.default_rng(seed).permutation(labels_of(examples)).tolist()
+    finding = ask("relation", relabelled(examples, labels)).finding
+    assert (finding.answer, finding.reason) == ("undecided", "model-failed")
+
+
+def test_the_first_test_set_answers_and_only_there_can_a_parser_hurt():
+    train, test = corpus("relation", "attachment"), corpus("relation", "attachment", "test")
+    other = {"instrument": "attribute", "attribute": "instrument"}
+    flipped = relabelled(test, [other[label] for label in labels_of(test)])
+    novel = relabelled(test, ["new", *labels_of(test)[1:]])
+    tests = {"flipped": flipped, "same": test, "novel": novel}
+    found = ask("relation", train, tests={name: (e, by_text(e)) for name, e in tests.items()})
+    assert [finding.answer for finding in found.tests.values()] == ["hurts", "helps", "helps"]
+    assert (found.finding.answer, found.study.held_out.answer) == ("hurts", "helps")
+    assert list(found.study.curve) == [62, 125, 250]
+    for state, arm in (found.with_parser, "trees"), (found.without_parser, "no-parser"):
+        expected = found.tests["same"].arms[arm].probabilities
+        assert kernel.predict(state, test, vectors) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("task", kernel.TASKS)
+def test_the_model_without_a_parser_sees_nothing_of_one(task):
+    train, test = corpus(task, "lexical")[:80], corpus(task, "lexical", "test")
+    parsed, plain = (
+        kernel.fit(task, "accuracy", examples, by_text(train), vectors, parser=False)
+        for examples in (train, unparsed(train))
+    )
+    expected = kernel.predict(parsed, test, vectors)
+    assert kernel.predict(plain, unparsed(test), vectors) == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_model_is_arrays_and_strings_and_predicts_new_examples():
+    train, test = corpus("role", "attachment"), corpus("role", "attachment", "test")
+    state = kernel.fit("role", "macro-f1", train, by_text(train), vectors)
+    strings = {key: value for key, value in state.items() if isinstance(value, list)}
+    assert all(isinstance(item, str) for value in strings.values() for item in value)
+    stored = strings | load(save({key: state[key] for key in state.keys() - strings.keys()}))
+    predicted = kernel.predict(stored, test, vectors).argmax(axis=1)
+    assert [stored["labels"][i] for i in predicted] == labels_of(test)
+    assert kernel.predict(stored, [], vectors).shape == (0, 2)
+    with pytest.raises(TreewiseError, match="no dependency tree"):
+        kernel.predict(stored, unparsed(test), vectors)
+    with pytest.raises(TreewiseError, match="format 2"):
+        kernel.predict(stored | {"version": np.array([2])}, test, vectors)
+
+
+@pytest.mark.parametrize("task", kernel.TASKS)
+def test_odd_texts_get_probabilities(task):
+    train = corpus(task, "lexical")[:40]
+    state = kernel.fit(task, "accuracy", train, by_text(train), vectors)
+    texts = [
+        Text(" ", (), (), (), (), (), ()),
+        replace(text_from_words(["\ud800"]), heads=(ROOT,)),
+        replace(text_from_words(["两", "句"]), sentence_starts=(0, 1), heads=(ROOT, ROOT)),
+    ]
+    spans = ((0, 1), (2, 3))[: len(train[0].instances[0].spans)]
+    odd = [Example("", (text,) * len(train[0].texts), (Instance(None, spans),)) for text in texts]
+    assert kernel.predict(state, odd, vectors).sum(axis=1) == pytest.approx([1, 1, 1])
+
+
+def test_a_sentence_counts_as_ten_decisions_at_most():
+    text = replace(text_from_words(["a", "b", "c", "d"]), sentence_starts=(0, 2))
+    first, second = Instance("x", ((0, 1),)), Instance("y", ((4, 5),))
+    examples = [Example("", (text,), (first,) * 20 + (second,) * 3)] * 2
+    weights = decisions_of(examples, [0, 0]).weights
+    assert weights.tolist() == ([0.25] * 20 + [1] * 3) * 2
+
+
+def test_what_cannot_be_tested_is_refused():
+    examples = corpus("role", "lexical")[:20]
+    with pytest.raises(TreewiseError, match="one group"):
+        kernel.quick_test("role", "accuracy", examples, [7] * 20, vectors)
+    with pytest.raises(TreewiseError, match="does not serve"):
+        ask("srl", examples)
+    with pytest.raises(TreewiseError, match="needs a label"):
+        ask("role", relabelled(examples, [None] * 20))
+
+
+@pytest.mark.parametrize("count", [2, 3, 9])
+def test_a_handful_of_examples_is_undecided(count):
+    assert ask("role", corpus("role", "lexical")[:count]).finding.answer == "undecided"
