@@ -7,12 +7,16 @@ from functools import cache
 import numpy as np
 import pytest
 from safetensors.numpy import load, save
+from sklearn.metrics import f1_score
 
 from treewise import kernel
 from treewise.common.errors import TreewiseError
 from treewise.corpus.control import generate
 from treewise.corpus.records import ROOT, Example, Instance, Text, text_from_words
-from treewise.kernel.decisions import decisions_of
+from treewise.kernel.decisions import Decisions, decisions_of
+from treewise.kernel.findings import study
+from treewise.kernel.stack import stacked
+from treewise.kernel.views import VIEWS
 
 
 @cache
@@ -170,6 +174,8 @@ def test_what_cannot_be_tested_is_refused():
     examples = corpus("role", "lexical")[:20]
     with pytest.raises(TreewiseError, match="one group"):
         kernel.quick_test("role", "accuracy", examples, [7] * 20, vectors)
+    with pytest.raises(TreewiseError, match="'dev' are all in one group"):
+        ask("role", examples, tests={"dev": (examples, [7] * 20)})
     with pytest.raises(TreewiseError, match="does not serve"):
         ask("srl", examples)
     with pytest.raises(TreewiseError, match="needs a label"):
@@ -179,3 +185,33 @@ def test_what_cannot_be_tested_is_refused():
 @pytest.mark.parametrize("count", [2, 3, 9])
 def test_a_handful_of_examples_is_undecided(count):
     assert ask("role", corpus("role", "lexical")[:count]).finding.answer == "undecided"
+
+
+def test_made_up_trees_that_explain_the_gain_withhold_the_answer():
+    rng = np.random.default_rng(0)
+    answers = rng.integers(2, size=600)
+    decisions = Decisions(["a", "b"], answers, np.arange(600), np.ones(600))
+
+    def view():
+        score = (answers + rng.normal(size=600) - 0.5) / 5
+        return dict.fromkeys((1, 2, 4), np.column_stack([-score, score]))
+
+    blank = dict.fromkeys((1, 2, 4), np.zeros((600, 2)))
+    scores = dict.fromkeys(VIEWS, blank) | {"words": view(), "tree": view()}
+    assert study("accuracy", decisions, scores, 1).held_out.answer == "helps"
+    alarmed = study("accuracy", decisions, scores | {"made-up": scores["tree"]}, 1).held_out
+    assert (alarmed.answer, alarmed.reason) == ("undecided", "control")
+
+
+def test_a_skewed_metric_moves_the_decision_towards_the_rare_label():
+    rng = np.random.default_rng(0)
+    answers = (rng.random(1000) < 0.1).astype(int)
+    decisions = Decisions(["0", "1"], answers, np.arange(1000), np.ones(1000))
+    score = (answers + rng.normal(size=1000)) / 20
+    given = decisions, decisions.held_out_prior, [np.column_stack([-score, score])]
+    by_f1, by_accuracy = stacked("positive-f1", *given), stacked("accuracy", *given)
+    assert by_accuracy.stack.offsets.tolist() == [0, 0]
+    assert by_f1.score == pytest.approx(
+        100 * f1_score(decisions.gold, by_f1.predicted, pos_label="1")
+    )
+    assert by_f1.score > 100 * f1_score(decisions.gold, by_accuracy.predicted, pos_label="1") + 10

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from treewise.common.errors import TreewiseError
 from treewise.corpus.records import Example
-from treewise.kernel.decisions import decisions_of
+from treewise.kernel.decisions import Decisions, decisions_of
 from treewise.kernel.findings import CUTS, Finding, Study, study
 from treewise.kernel.fitting import MOST_EXACT, fit_view
 from treewise.kernel.model import State, state_of
@@ -39,20 +39,19 @@ def quick_test(
     labels: Sequence[str] = (),
 ) -> QuickTest:
     """Does a parser help? `groups` has a number for each example, as has each test set's pair."""
-    decisions = decisions_of(examples, groups, labels)
-    if not decisions.groups.any():
-        raise TreewiseError(
-            "all the examples are in one group, so none can be held out",
-            "Group them by something finer, or add examples.",
-        )
+    decisions, tests = decisions_of(examples, groups, labels), tests or {}
+    of_tests = {title: decisions_of(*pair, decisions.labels) for title, pair in tests.items()}
+    _check_groups("the training examples", decisions)
+    for title, test in of_tests.items():
+        _check_groups(f"the examples of the test set {title!r}", test)
     views, held_out = {}, {}
     for name in VIEWS:
         blocks = blocks_of(name, task, examples, vectors)
         views[name], held_out[name] = fit_view(blocks, decisions, CUTS)
     found, tested = study(metric, decisions, held_out, margin), {}
-    for title, (own, own_groups) in (tests or {}).items():
+    for title, (own, _) in tests.items():
         scores = {name: views[name].scores(blocks_of(name, task, own, vectors)) for name in VIEWS}
-        tested[title] = found.tested(decisions_of(own, own_groups, decisions.labels), scores)
+        tested[title] = found.tested(of_tests[title], scores)
     with_parser, without_parser = (
         state_of(task, {name: views[name] for name in ARMS[arm]}, found.held_out.arms[arm])
         for arm in ("trees", "no-parser")
@@ -69,3 +68,11 @@ def quick_test(
         with_parser=with_parser,
         without_parser=without_parser,
     )
+
+
+def _check_groups(which: str, decisions: Decisions) -> None:
+    if not decisions.groups.any():
+        raise TreewiseError(
+            f"{which} are all in one group, so no interval can be given",
+            "Group them by something finer, or add examples.",
+        )

@@ -26,6 +26,7 @@ Reason = Literal["wide", "model-failed", "control"]
 
 CUTS = (4, 2)  # the curve is measured on quarters and on halves
 _LEAST_LEARNED = 0.01  # of the prior's bits
+_WELL_LEARNED = 0.25  # a model that seems to have learned this much has only too few groups
 _LEAST_FALL = 0.02  # in bits from a quarter to all of the data, for a curve to convert by
 # The better and the worse arm of each contrast.
 _CONTRASTS = {
@@ -66,7 +67,7 @@ class Study:
     held_out: Finding
     curve: dict[int, Contrast]  # the parser's gain, by the number of training decisions
     learned: Gain  # in bits: the model with trees against the labels' shares
-    has_failed: bool
+    doubt: Reason | None  # if it cannot be said to have learned, which leaves every set undecided
     points_per_bit: float | None  # None if the learning curve is too flat to convert by
     margin: float
 
@@ -82,9 +83,7 @@ class Study:
             name: (paired_bits(arms[a], arms[b], 1, slack), measured_points(arms[a], arms[b], 1))
             for name, (a, b) in _CONTRASTS.items()
         }
-        return _finding(
-            arms, gains, self.points_per_bit, self.has_failed, self.margin, is_test=True
-        )
+        return _finding(arms, gains, self.points_per_bit, self.doubt, self.margin, is_test=True)
 
 
 def study(metric: str, decisions: Decisions, scores: Mapping[str, HeldOut], margin: float) -> Study:
@@ -98,17 +97,19 @@ def study(metric: str, decisions: Decisions, scores: Mapping[str, HeldOut], marg
     smaller = {count: (arm("trees", count), arm("no-parser", count)) for count in CUTS}
     guess = stacked(metric, decisions, decisions.held_out_prior, [])
     learned = stacked_bits(arms["trees"], guess)
-    has_failed = learned.low <= _LEAST_LEARNED * guess.bits
+    doubt: Reason | None = None
+    if learned.low <= _LEAST_LEARNED * guess.bits:
+        doubt = "wide" if learned.gain > _WELL_LEARNED * guess.bits else "model-failed"
     rate = _points_per_bit(smaller[max(CUTS)][1], arms["no-parser"])
     gains = {name: _held_out_gains(arms[a], arms[b]) for name, (a, b) in _CONTRASTS.items()}
-    finding = _finding(arms, gains, rate, has_failed, margin, is_test=False)
+    finding = _finding(arms, gains, rate, doubt, margin, is_test=False)
     used = rate if finding.is_converted else None
     curve = {
         len(decisions) // count: _contrast(*_held_out_gains(*pair), used)
         for count, pair in smaller.items()
     }
     curve[len(decisions)] = finding.parser
-    return Study(finding, curve, learned, has_failed, rate, margin)
+    return Study(finding, curve, learned, doubt, rate, margin)
 
 
 def _held_out_gains(better: Arm, worse: Arm) -> tuple[Gain, Gain]:
@@ -137,7 +138,7 @@ def _finding(
     arms: dict[str, Arm],
     gains: Mapping[str, tuple[Gain, Gain]],
     rate: float | None,
-    has_failed: bool,
+    doubt: Reason | None,
     margin: float,
     is_test: bool,
 ) -> Finding:
@@ -148,16 +149,16 @@ def _finding(
     if high < measured.low or low > measured.high:
         rate = None
     contrasts = {name: _contrast(*pair, rate) for name, pair in gains.items()}
-    answer, reason = _answer(contrasts, has_failed, margin, is_test)
+    answer, reason = _answer(contrasts, doubt, margin, is_test)
     return Finding(answer, reason, bool(rate), **contrasts, arms=arms)
 
 
 def _answer(
-    contrasts: Mapping[str, Contrast], has_failed: bool, margin: float, is_test: bool
+    contrasts: Mapping[str, Contrast], doubt: Reason | None, margin: float, is_test: bool
 ) -> tuple[Answer, Reason | None]:
     points = contrasts["parser"].points
-    if has_failed:
-        return "undecided", "model-failed"
+    if doubt:
+        return "undecided", doubt
     if points.high < 0 and is_test:  # a held-out stack can always ignore the parser
         return "hurts", None
     if points.high < margin:
