@@ -49,9 +49,8 @@ def fit_view(
     shares = decisions.weights / decisions.weights.sum()
     chosen = np.random.default_rng(0).choice(len(decisions), LANDMARKS, replace=False, p=shares)
     landmarks = points_of([column[chosen] for column in columns], scaling)
-    root = np.float32(
-        ridge.inverse_root(kernel(landmarks, landmarks) + _JITTER * np.eye(LANDMARKS))
-    )
+    among = kernel(landmarks, landmarks) + _JITTER * np.eye(LANDMARKS)
+    root = ridge.inverse_root(among).astype(np.float32)
     features = np.empty((len(decisions), LANDMARKS), np.float32)
     for start in range(0, len(decisions), ridge.BATCH):
         rows = slice(start, start + ridge.BATCH)

@@ -6,6 +6,7 @@ Every block has unit length, or about that, so the kernel is exp(mean cosine - 1
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +17,7 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from treewise.kernel.readings import Array
 from treewise.kernel.views.blocks import Block
 
-Column = sparse.csr_matrix | Array  # one block of many decisions
+Column = Any  # one block of many decisions: a CSR matrix for bags, and else an array
 Scaling = dict[str, Array]  # what was learned of each block, without labels
 
 _HASHER = FeatureHasher(2**31 - 1, input_type="string", alternate_sign=False, dtype=np.float32)
@@ -74,13 +75,13 @@ def scaling_of(columns: Sequence[Column]) -> Scaling:
             # The leading -1 is no feature's hash. It stands for all that are unknown.
             hashes, uses = np.unique(np.append(column.indices, -1), return_counts=True)
             scaling[f"{block}.hashes"] = hashes.astype(np.int32)
-            scaling[f"{block}.rarity"] = np.float32(1 + np.log(column.shape[0] / uses))
+            scaling[f"{block}.rarity"] = 1 + np.log(column.shape[0] / uses, dtype=np.float32)
         elif column.dtype == np.float64:
             scaling[f"{block}.centre"] = column.mean(axis=0)
             scaling[f"{block}.spread"] = np.maximum(column.std(axis=0), 1e-3)
         else:
-            filled = max(np.count_nonzero(column.any(axis=1)), 1)
-            scaling[f"{block}.centre"] = column.sum(axis=0, dtype=np.float32) / np.float32(filled)
+            filled = max(int(column.any(axis=1).sum()), 1)
+            scaling[f"{block}.centre"] = column.sum(axis=0, dtype=np.float32) / filled
     return scaling
 
 
@@ -96,7 +97,7 @@ def points_of(columns: Sequence[Column], scaling: Scaling) -> Points:
         centred = column - scaling[f"{block}.centre"]
         if f"{block}.spread" in scaling:
             standard = np.clip(centred / scaling[f"{block}.spread"], -_FARTHEST, _FARTHEST)
-            dense.append(np.float32(standard * _SPREAD / column.shape[1] ** 0.5))
+            dense.append((standard * _SPREAD / column.shape[1] ** 0.5).astype(np.float32))
         else:
             dense.append(normalize(centred) * column.any(axis=1, keepdims=True))
         lengths += row_norms(dense[-1], squared=True)

@@ -38,12 +38,12 @@ def exact(kernel: Array, decisions: Decisions) -> Solution:
 
 def approximate(features: Array, decisions: Decisions) -> Solution:
     """For K = F F'. With the hat matrix H, the residuals r become (I - H[g, g])^-1 r[g]."""
-    scale, width = np.float32(decisions.weights[:, None] ** 0.5), features.shape[1]
+    scale, width = np.sqrt(decisions.weights[:, None], dtype=np.float32), features.shape[1]
     system = RIDGE * np.eye(width)
     for start in range(0, len(features), BATCH):
         batch = features[start : start + BATCH] * scale[start : start + BATCH]
         system += batch.T @ batch
-    root, targets = np.float32(inverse_root(system)), _targets(decisions)
+    root, targets = inverse_root(system).astype(np.float32), _targets(decisions)
     coefficients = root @ (root.T @ (features.T @ (targets * scale**2)))
     residuals = (targets - features @ coefficients) * scale
     for rows in _groups_by_size(decisions.groups):
@@ -53,7 +53,7 @@ def approximate(features: Array, decisions: Decisions) -> Solution:
             residuals[rows] = np.linalg.solve(np.eye(rows.shape[1]) - own @ own.mT, residuals[rows])
         else:  # the same by Woodbury's identity, in a smaller system
             rest = np.eye(width) - own.mT @ own
-            residuals[rows] += own @ np.float32(np.linalg.solve(rest, own.mT @ residuals[rows]))
+            residuals[rows] += own @ np.linalg.solve(rest, own.mT @ residuals[rows]).astype("f")
     return _solution(residuals / scale, coefficients, decisions)
 
 
@@ -72,7 +72,7 @@ def _solution(residuals: Array, coefficients: Array, decisions: Decisions) -> So
     scores = _targets(decisions) - residuals
     return Solution(
         scores[:, :-1] - scores[:, -1:] * decisions.held_out_prior,
-        np.float32(coefficients[:, :-1] - coefficients[:, -1:] * decisions.prior),
+        (coefficients[:, :-1] - coefficients[:, -1:] * decisions.prior).astype(np.float32),
     )
 
 

@@ -29,7 +29,7 @@ def words(text: Reading, span: Span) -> list[Block]:
         marked("<", (text.words[i] for i in left)) + marked(">", (text.words[i] for i in right)),
         letters(text.words[i] for i in _clause(text, span)),
         _nearby(text, span),
-        sum(_weighed_by_stops(text, side) for side in around(text, span, REACH)),
+        np.add(*(_weighed_by_stops(text, side) for side in around(text, span, REACH))),
         text.sum(left[:1]),
     ]
 
