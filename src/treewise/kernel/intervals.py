@@ -18,6 +18,7 @@ _VARIANCE_PER_BIT = (2 / math.log(2), 6 / math.log(2))  # the least is that of a
 _WIDENING = 1.1
 _WORST_CHARGE = 1.5  # what ill-fitted weights may cost there, in charges
 _RATE_DOUBT = 1.25  # the factor by which the points that a bit is worth may be off
+_LOW_DOUBT = 2.0  # the same for a low end above zero: bits may be saved without a decision changing
 _FLIPS = 0.05  # of the measured interval's width
 _UNSEEN_DISAGREEMENTS = 2  # so that arms that always agree still get an interval
 
@@ -79,7 +80,7 @@ def measured_points(better: Arm, worse: Arm, inflation: float) -> Gain:
 
 def converted_points(bits: Gain, measured: Gain, rate: float) -> Gain:
     """An estimate of the change in the metric. It excludes zero just when the bits do."""
-    low = min(bits.low * rate * _RATE_DOUBT, bits.low * rate / _RATE_DOUBT)
+    low = min(bits.low * rate * _RATE_DOUBT, bits.low * rate / _LOW_DOUBT)
     high = max(bits.high * rate * _RATE_DOUBT, bits.high * rate / _RATE_DOUBT)
     if low <= 0:  # views that add no bits still flip some decisions
         low -= _FLIPS * (measured.high - measured.low)
