@@ -3,7 +3,8 @@
 suites:
   quick:
     semeval:
-      runs: [linear, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
+      runs: [linear, kernel, bilstm, depgcn-in, depgcn-in+sch, depgcn-ex, depgcn-ex+sch]
+      treatment: kernel
       settings:
         limit: {train: 2000, dev: 400, test: 1000}
         <<: &as-in-the-papers {prune: null, hidden_layer: false, arc_labels: false}

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from treewise.analysis.changes import Change, changes
 from treewise.analysis.flaws import flaws
-from treewise.analysis.rule import Evidence, Outcome, Reason, judge
+from treewise.analysis.rule import Evidence, Gain, Outcome, Reason, judge
 from treewise.analysis.samples import Sample
 from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System, Tables
@@ -30,10 +30,10 @@ class Answer:
     untagged: System | None  # the twin without its tags
     floors: list[System]
     primary: bool = False
-    against_flat: Estimate | None = None
-    against_control: Estimate | None = None
+    against_flat: Gain | None = None
+    against_control: Gain | None = None
     against_floor: Estimate | None = None
-    tags: Estimate | None = None  # the twin less the untagged one
+    tags: Gain | None = None  # the twin less the untagged one
     flaws: dict[Reason, str] = field(default_factory=dict)
 
     @property
@@ -75,7 +75,8 @@ class Answer:
     @property
     def detectable(self) -> float | None:
         """The smallest gain that each contrast finds at 80% power."""
-        sizes = [gain.detectable for gain in (self.against_flat, self.against_control) if gain]
+        gains = self.against_flat, self.against_control
+        sizes = [gain.detectable for gain in gains if isinstance(gain, Estimate)]
         return max(sizes) if sizes and math.isfinite(max(sizes)) else None
 
     @cached_property
@@ -119,7 +120,7 @@ def _with_arms(sample: Sample, systems: list[System], treatment: System) -> Answ
         plain=_plain(systems, treatment),
         control=controls.get(LOCAL_CONTROL),
         untagged=next((s for s in repeats if s.part == "untagged"), None),
-        floors=[*_floors(systems, treatment)],
+        floors=[*floors_of(systems, treatment)],
     )
 
 
@@ -136,7 +137,7 @@ def _plain(systems: list[System], treatment: System) -> System | None:
     return max(own or like, key=lambda system: system.mean_score("dev"), default=None)
 
 
-def _floors(systems: list[System], treatment: System) -> Iterator[System]:
+def floors_of(systems: list[System], treatment: System) -> Iterator[System]:
     """Each kind of floor once, trained on as many examples as the treatment."""
     size = treatment.record.settings.get("train_size")
     like = [s for s in systems if s.is_floor and s.record.settings.get("train_size") == size]

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from treewise.analysis.answers import Answer, answers_of
 from treewise.analysis.jackknife import Scored, contrast
+from treewise.analysis.quick import quick_answer
 from treewise.analysis.samples import Sample
 from treewise.analysis.significance import Estimate, holm
 from treewise.analysis.systems import System, chosen_systems, find
@@ -71,10 +72,7 @@ class Study:
     def answers(self) -> list[Answer]:
         """Each dataset that has runs has at least one, and one that is primary."""
         datasets = self.selection.datasets
-        found: list[Answer] = []
-        for key in self.datasets:
-            systems = self.systems_of(key)
-            found += answers_of(self.sample(key, systems[0].shown_splits[0]), systems)
+        found = [answer for key in self.datasets for answer in self._answers_of(key)]
 
         def rank(answer: Answer) -> tuple[bool, bool]:
             return answer.treatment.part != "treatment", answer.treatment.variant != DEFAULT_VARIANT
@@ -85,6 +83,17 @@ class Study:
             if answer.primary:
                 leaders.setdefault(datasets[answer.dataset].name, answer)
         return [replace(a, primary=a is leaders[datasets[a.dataset].name]) for a in found]
+
+    def _answers_of(self, dataset: str) -> list[Answer]:
+        """A test of networks comes first, if it is declared or has its arms."""
+        systems, found = self.systems_of(dataset), []
+        if others := [system for system in systems if not system.is_kernel]:
+            found = answers_of(self.sample(dataset, others[0].shown_splits[0]), others)
+        if not (kernels := [system for system in systems if system.is_kernel]):
+            return found
+        found = [one for one in found if one.against_flat or one.treatment.part == "treatment"]
+        found += [quick_answer(self.sample(dataset, k.test_splits[0]), systems, k) for k in kernels]
+        return sorted(found, key=lambda answer: answer.treatment.part != "treatment")
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -107,7 +116,8 @@ class Study:
         declared = {
             (answer.split, answer.treatment, arm): gain
             for answer in self.answers
-            if answer.against_flat and answer.against_control
+            if isinstance(answer.against_flat, Estimate)
+            and isinstance(answer.against_control, Estimate)
             for arm, gain in zip(
                 answer.arms[1:], (answer.against_flat, answer.against_control), strict=True
             )
@@ -145,7 +155,7 @@ class Study:
             kind = "corrupted-trees" if system.corruption else f"{system.trees}-trees"
             treatment = other(system.model, system.loss, system.control_of)
             yield kind if kind in KINDS else "other-trees", treatment, system
-        if system.is_control:
+        if system.is_control or system.is_kernel:
             return
         if system.loss == "sch":
             yield "sch-ce", system, other(system.model, "ce")

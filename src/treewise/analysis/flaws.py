@@ -46,15 +46,21 @@ def _unconverged(treatment: System, arms: Mapping[str, System]) -> Iterator[str]
         yield f"When training stopped, the dev score of {treatment.title} was falling."
 
 
+def lost_to(sample: Sample, treatment: System, floor: System) -> str:
+    """A sentence, if the treatment does not beat the baseline."""
+    ours, theirs = treatment.mean_score(sample.split), floor.mean_score(sample.split)
+    # Where both are all but perfect, a tie is no failure.
+    if ours <= theirs + 1e-9 and ours < 100 - sample.data.margin:
+        return (
+            f"{treatment.title} ({ours:.1f}) does not beat the baseline {floor.title} "
+            f"({theirs:.1f})."
+        )
+    return ""
+
+
 def _failure(sample: Sample, treatment: System, floor: System | None) -> str:
-    if floor:
-        ours, theirs = treatment.mean_score(sample.split), floor.mean_score(sample.split)
-        # Where both are all but perfect, a tie is no failure.
-        if ours <= theirs + 1e-9 and ours < 100 - sample.data.margin:
-            return (
-                f"{treatment.title} ({ours:.1f}) does not beat the baseline {floor.title} "
-                f"({theirs:.1f})."
-            )
+    if floor and (loss := lost_to(sample, treatment, floor)):
+        return loss
     # By macro-F1, guessing at random beats the commonest label, and may beat a linear model too.
     # In span tasks a mistake is two rows, a miss and a false label, which have no correlation.
     if not TASKS[treatment.task].labels_spans:

@@ -27,6 +27,7 @@ class Evidence:
     margin: float
     beats_control: bool = True  # it also gains over made-up trees
     flaws: Mapping[Reason, str] = field(default_factory=dict)  # each with a sentence that says it
+    can_hurt: bool = True  # false where the model could simply ignore the syntax
 
 
 def judge(evidence: Evidence) -> tuple[Outcome, Reason | None]:
@@ -35,7 +36,7 @@ def judge(evidence: Evidence) -> tuple[Outcome, Reason | None]:
     if evidence.flaws:
         return "undecided", min(evidence.flaws, key=get_args(Reason).index)
     low, high = evidence.gain.interval
-    if high < 0:
+    if high < 0 and evidence.can_hurt:
         return "hurts", None
     if high < evidence.margin:
         return "no-meaningful-effect", None

@@ -72,7 +72,7 @@ class Sample:
             self._scored[key] = replace(
                 Scored.of(system.metric, tables, self.groups, weights),
                 seeds=len(system.records),
-                is_random=not system.is_floor,
+                is_random=system.is_neural,
                 runs=system.key,
             )
         return self._scored[key]

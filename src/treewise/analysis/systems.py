@@ -11,8 +11,9 @@ from typing import Any
 import pandas as pd
 
 from treewise.components import registry
-from treewise.components.kinds import Encoder, Loss, Model
-from treewise.config.run import GIVEN, GIVEN_TREES, PARSED
+from treewise.components.kinds import Encoder, Learner, Loss, Model
+from treewise.config.data import HELD_OUT
+from treewise.config.run import GIVEN, GIVEN_TREES, KERNEL, PARSED
 from treewise.config.selection import DEFAULT_VARIANT, Part, SelectedRun, Selection
 from treewise.corpus import metrics
 from treewise.training.record import RunRecord, read_decisions
@@ -86,7 +87,15 @@ class System:
 
     @property
     def is_floor(self) -> bool:
-        return not issubclass(self.kind, Encoder)
+        return issubclass(self.kind, Learner)
+
+    @property
+    def is_neural(self) -> bool:
+        return issubclass(self.kind, Encoder)
+
+    @property
+    def is_kernel(self) -> bool:
+        return self.model == KERNEL
 
     @property
     def title(self) -> str:
@@ -127,6 +136,8 @@ class System:
     def decisions(self, split: str) -> list[pd.DataFrame]:
         """A table for each seed. Out of fold, one for each round of folds, with a column `fold`."""
         tables = [read_decisions(at, split, self.averaging) for at in self.folders.values()]
+        if split == HELD_OUT:  # as with folds, the decisions share their training data
+            return [table.assign(fold=1) for table in tables]
         if not self._is_pooled(split):
             return tables
         for table, record in zip(tables, self.records.values(), strict=True):

@@ -6,6 +6,8 @@ from pathlib import Path
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
 from treewise.analysis.significance import Estimate
+from treewise.config.data import HELD_OUT
+from treewise.corpus.groups import held_out_in_turn
 from treewise.corpus.records import Example
 from treewise.corpus.storage import read_examples
 
@@ -14,6 +16,10 @@ def parsed_examples(study: Study, answer: Answer) -> dict[str, Example] | None:
     """The tested examples with their trees, by id. With folds, each run has a part of them."""
     if not (folders := _folders(study, answer, "parses")):
         return None
+    if answer.split == HELD_OUT:
+        [folder] = folders.values()
+        splits = {name: [*read_examples(folder / f"{name}.jsonl.gz")] for name in ("train", "dev")}
+        return {example.id: example for example in held_out_in_turn(splits)}
     files = (folder / f"{answer.split}.jsonl.gz" for folder in dict.fromkeys(folders.values()))
     return {example.id: example for file in files for example in read_examples(file)}
 

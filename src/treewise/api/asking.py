@@ -1,6 +1,8 @@
 """`treewise.ask`: the experiment that says whether syntax helps, on a user's data."""
 
+import logging
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from treewise.api import choices
@@ -9,10 +11,14 @@ from treewise.api.findings import Verdict
 from treewise.api.options import SEEDS_TO_ASK, Data, Named, Options
 from treewise.api.studies import run_study
 from treewise.common.errors import TreewiseError
+from treewise.common.tasks import TASKS
+from treewise.config.run import KERNEL, KERNEL_SETTINGS
 from treewise.config.selection import DEFAULT_MARGIN, DEFAULT_VARIANT, FLAT_TWIN, LOCAL_CONTROL
+from treewise.migration.studies import tests_networks
 
 _CORRUPTIONS = [0.25, 0.5, 1.0]
 _SHARES_OF_TRAIN = (0.25, 0.5)
+log = logging.getLogger(__name__)
 
 
 def ask(
@@ -20,8 +26,8 @@ def ask(
     *,
     task: str,
     model: Named | None = None,
-    loss: Named = "ce",
-    seeds: int = SEEDS_TO_ASK,
+    loss: Named | None = None,
+    seeds: int | None = None,
     folds: int | None = None,
     margin: float = DEFAULT_MARGIN,
     thorough: bool = False,
@@ -30,34 +36,78 @@ def ask(
 ) -> Verdict:
     """Does syntax help on this file or DataFrame? Printed, the result is the answer in words.
 
-    Without `folds` it cross-validates only if a carved test set would be too small; 1 means never.
+    It runs the quick test, unless `model` is a network or an option is one that only a network has.
+    A network is cross-validated if a carved test set would be too small; `folds=1` means never.
     `options` are those of `treewise.train`. With the same `out`, it resumes.
     """
-    if seeds < 1 or not 0 < margin <= 100:
+    if (seeds is not None and seeds < 1) or not 0 < margin <= 100:
         raise TreewiseError("seeds and margin must be positive", "Give the margin in points.")
     given = Options.of(task, options)
+    flags = {"loss": loss, "seeds": seeds, "folds": folds, "thorough": thorough}
+    is_quick = _is_quick(model, given, [name for name, value in flags.items() if value])
     own = OwnData.read(data, given)
-    treatment = f"{own.name_of(model or choices.model(own.metric))}+{own.name_of(loss)}"
+    if is_quick:
+        params = own.describe(_quick_test(own, float(margin)))
+    else:
+        treatment = f"{own.name_of(model or choices.model(own.metric))}+{own.name_of(loss or 'ce')}"
+        design = treatment, seeds or SEEDS_TO_ASK, folds, float(margin), thorough
+        params = own.describe(_network_test(own, *design), choices.TEST_SHARE)
+    found = run_study(own, params, "ask", cores)
+    return next(verdict for verdict in found.verdicts if verdict["primary"])
+
+
+def _is_quick(model: Named | None, given: Options, flags: list[str]) -> bool:
+    of_networks = [*flags, *sorted(given.chosen.keys() - KERNEL_SETTINGS)]
+    if given.chosen.get("words", "transformer") != "transformer":
+        of_networks.append("words")
+    if given.seed != Options.seed:
+        of_networks.append("seed")
+    if model == KERNEL and of_networks:
+        cause = f"only a network has {', '.join(of_networks)}, and the model is {KERNEL}"
+        raise TreewiseError(cause, f"Leave that out, or leave out --model {KERNEL}.")
+    if model or of_networks or TASKS[given.task].finds_spans:
+        return model == KERNEL
+    if given.out and tests_networks(Path(given.out).expanduser()):
+        log.info("This study tests a network, and goes on so. --model kernel gives the quick test.")
+        return False
+    return True
+
+
+def _quick_test(own: OwnData, margin: float) -> dict[str, Any]:
+    """The baselines cannot hold out every example in turn, so they need a test set."""
+    _name_dev_apart(own)
+    runs = ["majority", "linear", KERNEL] if "test" in own.splits else [KERNEL]
+    return {own.name: {"runs": runs, "treatment": KERNEL, "margin": margin}}
+
+
+def _name_dev_apart(own: OwnData) -> None:
+    """Where ids clash, pooling the splits would rename those of train too."""
+    if "dev" in own.splits:
+        own.splits["dev"] = [replace(e, id=f"dev/{e.id}") for e in own.splits["dev"]]
+
+
+def _network_test(
+    own: OwnData, treatment: str, seeds: int, folds: int | None, margin: float, thorough: bool
+) -> dict[str, Any]:
+    given = own.options
     size = len(own.splits["train"])
     if folds is None and given.test is None:
         folds = choices.folds(size, seeds, margin)
     settings: dict[str, Any] = {"seeds": list(range(given.seed, given.seed + seeds))}
     if folds not in (None, 1):
         settings["folds"] = folds
-        if "dev" in own.splits:  # where ids clash, folds would rename those of train too
-            own.splits["dev"] = [replace(e, id=f"dev/{e.id}") for e in own.splits["dev"]]
+        _name_dev_apart(own)
     experiments = {
         own.name: {
             "runs": ["majority", "linear", treatment],
             "treatment": treatment,
-            "margin": float(margin),
+            "margin": margin,
             "settings": settings,
         }
     }
     if thorough:
         experiments |= _curves(own.name, treatment, size, settings)
-    found = run_study(own, own.describe(experiments, choices.TEST_SHARE), "ask", cores)
-    return next(verdict for verdict in found.verdicts if verdict["primary"])
+    return experiments
 
 
 def _curves(dataset: str, treatment: str, size: int, settings: dict[str, Any]) -> dict[str, Any]:

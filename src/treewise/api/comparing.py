@@ -10,6 +10,7 @@ from treewise.api.options import SEEDS_TO_COMPARE, Data, Named, Options
 from treewise.api.studies import run_study
 from treewise.components.kinds import Model
 from treewise.components.registry import find
+from treewise.config.run import KERNEL
 
 
 def compare(
@@ -46,7 +47,11 @@ def _grid(metric: str, models: list[str], losses: list[str]) -> dict[str, Any]:
     runs, with_trees = [], []
     for name in ["majority", "linear", plain, *(models or usual)]:
         kind = find(Model, name)
-        entries = [name] if kind.structure == "none" else [f"{name}+{loss}" for loss in losses]
+        entries = (
+            [name]
+            if name == KERNEL or kind.structure == "none"
+            else [f"{name}+{loss}" for loss in losses]
+        )
         runs += entries
         if kind.reads_trees():
             with_trees += entries

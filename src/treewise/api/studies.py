@@ -103,5 +103,7 @@ def _choices(suite: Suite) -> str:
             facts["Word vectors"] = f"{transformer.model.name}, {state}"
         elif training.run.is_neural:
             facts["Word vectors"] = "learned"
+        elif training.run.is_kernel:
+            facts["Word vectors"] = "none"
     facts["Metric"] = metrics.TITLES[dataset.metric]
     return " ".join(f"{name}: {fact}." for name, fact in facts.items())

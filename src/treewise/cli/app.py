@@ -55,19 +55,25 @@ def ask(
     training: Training,
     reading: Reading,
     model: Annotated[
-        str | None, Option(help="One that reads trees. Default: depgcn-ex, or htnn for span-f1.")
+        str | None,
+        Option(
+            help="kernel, the quick test, is the default. A flag that only a network has selects "
+            "depgcn-ex, or htnn for span-f1. Any network that reads trees may be named."
+        ),
     ] = None,
-    loss: Annotated[str, Option(help=f"{_LOSSES}.")] = "ce",
-    seeds: Annotated[int, Option(min=1, max=100, help="Runs of each arm.")] = SEEDS_TO_ASK,
+    loss: Annotated[str | None, Option(help=f"A network's: {_LOSSES}. Default: ce.")] = None,
+    seeds: Annotated[
+        int | None, Option(min=1, max=100, help=f"Runs of each network. Default: {SEEDS_TO_ASK}.")
+    ] = None,
     folds: Annotated[
         int | None,
-        Option(min=1, max=100, help="Cross-validate; 1 for never. Default: if the file is small."),
+        Option(min=1, max=100, help="Cross-validate a network; 1 for never. Default: if small."),
     ] = None,
     margin: Annotated[
         float, Option(metavar="POINTS", help="The smallest gain that would matter.")
     ] = DEFAULT_MARGIN,
     thorough: Annotated[
-        bool, Option("--thorough", help="Also try worse trees, and less data.")
+        bool, Option("--thorough", help="Also try a network on worse trees, and less data.")
     ] = False,
     cores: Cores = None,
     as_json: Json = False,

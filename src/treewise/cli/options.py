@@ -109,7 +109,7 @@ class Training:
         str | None, Option(help="A spaCy pipeline, a file of word vectors, or none.")
     ] = None
     transformer: Annotated[
-        str | None, Option(metavar="NAME", help="A Hugging Face encoder, in place of the BiLSTM.")
+        str | None, Option(metavar="NAME", help="A Hugging Face encoder, in place of word vectors.")
     ] = None
     finetune: Annotated[
         bool, Option("--finetune", help="Train the transformer too; a MiniLM if none is named.")

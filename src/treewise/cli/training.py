@@ -2,6 +2,8 @@
 
 import shlex
 
+from treewise.config.data import HELD_OUT
+from treewise.config.run import KERNEL
 from treewise.serving.predictor import Predictor
 from treewise.training.record import RunRecord
 
@@ -11,11 +13,12 @@ def report(model: Predictor) -> None:
     epochs = f" for {len(record.curve)} epochs" if record.curve else ""
     print(f"\nTrained {record.name}{epochs}. The model is in {model.folder}.")
     print("Its scores, in percent:")
-    for split in filter(model.scores.__contains__, ("dev", "test")):
+    splits = (HELD_OUT if record.name == KERNEL else "dev"), "test"
+    for split in filter(model.scores.__contains__, splits):
         scores = ", ".join(f"{name} {value:.1f}" for name, value in model.scores[split].items())
         if split == "dev":
             scores += "  (it was tuned on these, so they flatter)"
-        print(f"  {split:6}{scores}")
+        print(f"  {split:5} {scores}")
     out = shlex.quote(str(model.folder))  # the model remembers its columns
     print("\nNext:")
     print(f"  treewise predict {out} FILE")

@@ -138,7 +138,8 @@ def _of_experiment(params: Params, key: str, experiment: Experiment) -> Iterator
         check_run(params, dataset, one.run, given)
         one = _set_apart(one, varied, axes.search)
         arms = [*_arms(one, entry == treatment, axes.controls, experiment.control_of)]
-        if arms[0].part == "treatment" and _plain_model(one.run) not in entries:
+        needs_rival = arms[0].part == "treatment" and one.run.is_neural
+        if needs_rival and _plain_model(one.run) not in entries:
             plain = replace(one, model=_plain_model(one.run), loss="ce", control_of=one.variant)
             arms.append(_set_apart(replace(plain, part="plain"), varied, axes.search))
         for arm in arms:
@@ -175,7 +176,7 @@ def _arms(
         yield replace(one, part="control", control_of=repeated)
         return
     yield replace(one, part="treatment") if is_treatment else one
-    if not one.run.kind.reads_trees():
+    if one.run.is_kernel or not one.run.kind.reads_trees():  # the kernel's run has its own arms
         return
 
     def arm(part: Part, trees: str, settings: Mapping[str, Any]) -> Wanted:

@@ -45,6 +45,11 @@ def check_run(params: Params, dataset: str, run: Run, given: Mapping[str, Any]) 
         )
     if run.loss != "ce" and not run.is_neural:
         raise TreewiseError(f"{run.model} has no choice of loss", f"Leave out {run.loss}.")
+    if run.is_kernel and TASKS[run.task].finds_spans:
+        cause = f"kernel labels spans that are given, and in {run.task} they must be found"
+        raise TreewiseError(cause, "Choose a network, such as htnn.")
+    if run.is_kernel and run.words.reads == "pieces":
+        raise TreewiseError("kernel cannot fine-tune", "Choose a network, or leave finetune out.")
     trees = find(TreeSource, given.get("trees", PARSED))
     if trees.name != PARSED and run.is_neural and not run.kind.reads_trees():
         raise TreewiseError(

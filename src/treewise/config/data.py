@@ -88,6 +88,9 @@ class Dataset(Schema):
         return list(dict.fromkeys(["train", "dev", *generated, *self.splits, *self.carve]))
 
 
+HELD_OUT = "held-out"  # what the kernel model scores without a test set: train and dev
+
+
 def splits_for_testing(splits: Iterable[str]) -> list[str]:
     return [name for name in splits if name not in ("train", "dev")]
 

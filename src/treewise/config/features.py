@@ -21,15 +21,16 @@ class FeatureSettings(Schema):
     overlap: bool = False
     forest: bool = False
     """Whether constituency trees are needed."""
-    reads: Literal["symbols", "transformer", "pieces", "text"] = "symbols"
+    reads: Literal["symbols", "transformer", "pieces", "text", "parses"] = "symbols"
     """What the model takes its words from."""
 
     @classmethod
     def of(cls, run: Run) -> "FeatureSettings":
+        reads = "parses" if run.is_kernel else "text"
         return cls(
             task=run.task,
             forest=TASKS[run.task].labels_spans or run.kind.structure == "constituents",
-            reads=run.words.reads if run.is_neural else "text",
+            reads=run.words.reads if run.is_neural else reads,
             **run.inputs.model_dump(include=set(cls.model_fields)),
         )
 

@@ -16,6 +16,12 @@ GIVEN = "given"
 GIVEN_TREES = "given with the corpus"  # as a run's record says it
 PARSED = "parsed"
 FINE_TUNED = "finetuned"
+KERNEL = "kernel"
+# Its views and its ridge are fixed, so it has only those that choose its examples and its words.
+KERNEL_SETTINGS = {
+    *("limit", "train_size", "parser", "vectors", "extra_words"),
+    *("words", "transformer", "transformer_revision"),
+}
 
 
 class Inputs(Component):
@@ -84,7 +90,10 @@ class Run(Schema):
             given = {**find(WordEncoder, Neural.of(given).words).prefers, **given}
         whole = cls(task=task, model=model, loss=loss, seed=seed, settings=dict(given))
         values = {key: v for part in whole._owners for key, v in part.of(given)}
-        used = {key: values[key] for key in sorted(values.keys() - whole._idle())}
+        keys = values.keys() - whole._idle()
+        if whole.is_kernel:
+            keys &= KERNEL_SETTINGS
+        used = {key: values[key] for key in sorted(keys)}
         return cls(task=task, model=model, loss=loss, seed=seed, settings=used)
 
     @property
@@ -98,6 +107,10 @@ class Run(Schema):
     @property
     def is_neural(self) -> bool:
         return issubclass(self.kind, Encoder)
+
+    @property
+    def is_kernel(self) -> bool:
+        return self.model == KERNEL
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -128,7 +141,8 @@ class Run(Schema):
 
     @property
     def _owners(self) -> list[type[Component]]:
-        return [Inputs, Skew, *self.components]
+        for_words = [Neural, self.words] if self.is_kernel else []
+        return [Inputs, Skew, *for_words, *self.components]
 
     def described(self) -> dict[str, Any]:
         """All that the run depends on, flat, as records and MLflow show it."""
@@ -144,7 +158,8 @@ class Run(Schema):
         uses = {
             ("embedding_size",): not has_vectors,
             ("extra_words", "freeze_embeddings", "vector_scale"): has_vectors,
-            ("parser",): self.is_neural or task.labels_spans,
+            ("parser",): self.is_neural or self.is_kernel or task.labels_spans,
+            ("words",): self.is_neural or "transformer" in self.words.model_fields,
             ("units",): self.is_neural,
             ("entities", "pooled_l2", "hidden_layer"): is_relation,
             ("overlap",): is_pair or is_relation,

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from treewise.config.data import HELD_OUT
 from treewise.corpus.duplicates import independent_groups
 from treewise.corpus.records import Example
 from treewise.corpus.storage import read_examples, read_splits
@@ -53,10 +54,18 @@ def pooled(splits: Mapping[str, list[Example]]) -> tuple[list[Example], str]:
     return pool, [*names, "test"][2]
 
 
+def held_out_in_turn(splits: Mapping[str, Sequence[Example]]) -> list[Example]:
+    """The examples that the kernel model trains on."""
+    return pooled({name: list(splits[name]) for name in ("train", "dev")})[0]
+
+
 def held_out_groups(
     examples_folder: Path, format: str, split: str, folds: int | None
 ) -> dict[str, int]:
     """By id, the group of each example whose decisions are scored as `split`."""
+    if split == HELD_OUT:
+        pool = held_out_in_turn(with_documents(read_splits(examples_folder), format))
+        return dict(zip((example.id for example in pool), groups_of(pool), strict=True))
     if folds:
         pool, tested = pooled(with_documents(read_splits(examples_folder), format))
         if split == tested:

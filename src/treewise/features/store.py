@@ -4,7 +4,7 @@ features.json              settings, vocabulary and notes; written last
 vectors.safetensors        pretrained vectors, in the vocabulary's order
 encoded/SPLIT.safetensors  the encoded examples
 units/SPLIT.safetensors    for a transformer: each text's key in its cache, and its units' offsets
-SPLIT.jsonl.gz             the parsed examples; those of train only if text or pieces are read
+SPLIT.jsonl.gz             the parsed examples; those of train only if the model reads them
 """
 
 from collections.abc import Callable, Collection, Mapping
@@ -94,7 +94,7 @@ def write_features(
     write_arrays(folder / "vectors.safetensors", pretrained.tables)
     for name, examples in splits.items():
         Encoded.of(examples, settings, vocabulary).save(folder / "encoded" / f"{name}.safetensors")
-        if name != "train" or settings.reads in ("text", "pieces"):
+        if name != "train" or settings.reads in ("text", "pieces", "parses"):
             write_records(folder / f"{name}.jsonl.gz", examples)
         if settings.reads == "transformer":
             write_arrays(folder / "units" / f"{name}.safetensors", _units(examples, settings))

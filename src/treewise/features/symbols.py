@@ -15,6 +15,9 @@ def symbols_of(example: Example, units: Units, settings: FeatureSettings) -> dic
     text = units.text
     pieces = [text.raw[start:end] for start, end in units.offsets]
     symbols = {"word": pieces}
+    if settings.reads == "parses":  # the kernel model never cuts a word
+        words = text.words
+        return {"word": [words[word] for word in units.words]}
     if settings.units == "characters":
         words = text.words
         symbols = {"word": [words[word] for word in units.words], "character": pieces}

@@ -75,7 +75,7 @@ def build_vocabulary(
     for kind in kinds:
         fitting = (word for word in vectors if kind == "word" or len(word) == 1)
         symbols[kind] += sorted(word for word in fitting if word and word not in trained[kind])
-        pretrained.tables[kind] = _table(symbols[kind], vectors)
+        pretrained.tables[kind] = _table(symbols[kind], vectors, settings.reads != "parses")
         covered = sum(count for symbol, count in trained[kind].items() if symbol in vectors)
         pretrained.coverage[kind] = 100 * covered / trained[kind].total()
     return Vocabulary(symbols, labels, locality), pretrained
@@ -95,8 +95,8 @@ def _count(
     return counts
 
 
-def _table(symbols: list[str], vectors: WordVectors) -> NDArray[np.float32]:
-    """Symbols without a vector get a fixed random one, of the same scale as the others."""
+def _table(symbols: list[str], vectors: WordVectors, fills: bool) -> NDArray[np.float32]:
+    """Symbols without a vector get zeros or, if it `fills`, a fixed random one of like scale."""
     if not vectors:
         raise TreewiseError(
             "the pretrained vectors hold none of the corpus's words",
@@ -104,7 +104,7 @@ def _table(symbols: list[str], vectors: WordVectors) -> NDArray[np.float32]:
         )
     found = np.stack([vectors[symbol] for symbol in sorted(vectors)[:10_000]])
     table = np.random.default_rng(0).standard_normal((len(symbols), found.shape[1]), np.float32)
-    table *= found.std()
+    table *= found.std() if fills else 0
     table[0] = 0
     for row, symbol in enumerate(symbols):
         if row and symbol in vectors:

@@ -15,7 +15,7 @@ from treewise.kernel.views import ARMS, VIEWS, blocks_of
 
 @dataclass(frozen=True)
 class QuickTest:
-    finding: Finding  # the answer: that of the first test set, or else `study.held_out`
+    finding: Finding  # the deciding one: that of the first test set, or else `study.held_out`
     tests: dict[str, Finding]
     study: Study
     labels: list[str]  # the columns of each arm's probabilities
@@ -35,7 +35,6 @@ def quick_test(
     vectors: Vectors,
     *,
     tests: Mapping[str, tuple[Sequence[Example], Sequence[int]]] | None = None,
-    margin: float = 1.0,
     labels: Sequence[str] = (),
 ) -> QuickTest:
     """Does a parser help? `groups` has a number for each example, as has each test set's pair."""
@@ -48,7 +47,7 @@ def quick_test(
     for name in VIEWS:
         blocks = blocks_of(name, task, examples, vectors)
         views[name], held_out[name] = fit_view(blocks, decisions, CUTS)
-    found, tested = study(metric, decisions, held_out, margin), {}
+    found, tested = study(metric, decisions, held_out), {}
     for title, (own, _) in tests.items():
         scores = {name: views[name].scores(blocks_of(name, task, own, vectors)) for name in VIEWS}
         tested[title] = found.tested(of_tests[title], scores)

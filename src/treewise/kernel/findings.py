@@ -1,8 +1,7 @@
-"""From the views' held-out scores to an answer."""
+"""From the views' held-out scores to the contrasts between the arms."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -18,11 +17,9 @@ from treewise.kernel.intervals import (
     stacked_bits,
 )
 from treewise.kernel.readings import Array
+from treewise.kernel.record import Contrast, Contrasts, Doubt
 from treewise.kernel.stack import Arm, expected_scores, stacked
 from treewise.kernel.views import ARMS
-
-Answer = Literal["helps", "hurts", "no-meaningful-effect", "undecided"]
-Reason = Literal["wide", "model-failed", "control"]
 
 CUTS = (4, 2)  # the curve is measured on quarters and on halves
 _LEAST_LEARNED = 0.01  # of the prior's bits
@@ -39,24 +36,7 @@ _CONTRASTS = {
 
 
 @dataclass(frozen=True)
-class Contrast:
-    bits: Gain
-    measured: Gain  # the plain change in the metric, which is noisier
-    points: Gain  # the one to report: the bits converted, or else `measured`
-
-
-@dataclass(frozen=True)
-class Finding:
-    """The answer on one set of decisions: the held-out training decisions, or a test set."""
-
-    answer: Answer
-    reason: Reason | None  # why it is undecided
-    is_converted: bool  # whether `points` are estimates from bits
-    parser: Contrast  # tags and trees against no parser; its `points` decide
-    tags: Contrast  # what the tags alone add
-    trees: Contrast  # what the trees add to the tags
-    made_up: Contrast  # what made-up trees add to the tags
-    against_control: Contrast  # real trees against made-up ones
+class Finding(Contrasts):
     arms: dict[str, Arm]  # "no-parser", "tags", "trees" and "made-up"
 
 
@@ -67,9 +47,7 @@ class Study:
     held_out: Finding
     curve: dict[int, Contrast]  # the parser's gain, by the number of training decisions
     learned: Gain  # in bits: the model with trees against the labels' shares
-    doubt: Reason | None  # if it cannot be said to have learned, which leaves every set undecided
     points_per_bit: float | None  # None if the learning curve is too flat to convert by
-    margin: float
 
     def tested(self, decisions: Decisions, scores: Mapping[str, Array]) -> Finding:
         """The same stacks on a test set, given each view's scores of it."""
@@ -83,10 +61,10 @@ class Study:
             name: (paired_bits(arms[a], arms[b], 1, slack), measured_points(arms[a], arms[b], 1))
             for name, (a, b) in _CONTRASTS.items()
         }
-        return _finding(arms, gains, self.points_per_bit, self.doubt, self.margin, is_test=True)
+        return _finding(arms, gains, self.points_per_bit, self.held_out.doubt, is_test=True)
 
 
-def study(metric: str, decisions: Decisions, scores: Mapping[str, HeldOut], margin: float) -> Study:
+def study(metric: str, decisions: Decisions, scores: Mapping[str, HeldOut]) -> Study:
     def arm(name: str, count: int) -> Arm:
         prior = np.empty(decisions.one_hot.shape)
         for rows in decisions.parts(count):
@@ -97,19 +75,19 @@ def study(metric: str, decisions: Decisions, scores: Mapping[str, HeldOut], marg
     smaller = {count: (arm("trees", count), arm("no-parser", count)) for count in CUTS}
     guess = stacked(metric, decisions, decisions.held_out_prior, [])
     learned = stacked_bits(arms["trees"], guess)
-    doubt: Reason | None = None
+    doubt: Doubt | None = None
     if learned.low <= _LEAST_LEARNED * guess.bits:
         doubt = "wide" if learned.gain > _WELL_LEARNED * guess.bits else "model-failed"
     rate = _points_per_bit(smaller[max(CUTS)][1], arms["no-parser"])
     gains = {name: _held_out_gains(arms[a], arms[b]) for name, (a, b) in _CONTRASTS.items()}
-    finding = _finding(arms, gains, rate, doubt, margin, is_test=False)
+    finding = _finding(arms, gains, rate, doubt, is_test=False)
     used = rate if finding.is_converted else None
     curve = {
         len(decisions) // count: _contrast(*_held_out_gains(*pair), used)
         for count, pair in smaller.items()
     }
     curve[len(decisions)] = finding.parser
-    return Study(finding, curve, learned, doubt, rate, margin)
+    return Study(finding, curve, learned, rate)
 
 
 def _held_out_gains(better: Arm, worse: Arm) -> tuple[Gain, Gain]:
@@ -138,8 +116,7 @@ def _finding(
     arms: dict[str, Arm],
     gains: Mapping[str, tuple[Gain, Gain]],
     rate: float | None,
-    doubt: Reason | None,
-    margin: float,
+    doubt: Doubt | None,
     is_test: bool,
 ) -> Finding:
     parser = _contrast(*gains["parser"], rate)
@@ -149,20 +126,4 @@ def _finding(
     if high < measured.low or low > measured.high:
         rate = None
     contrasts = {name: _contrast(*pair, rate) for name, pair in gains.items()}
-    answer, reason = _answer(contrasts, doubt, margin, is_test)
-    return Finding(answer, reason, bool(rate), **contrasts, arms=arms)
-
-
-def _answer(
-    contrasts: Mapping[str, Contrast], doubt: Reason | None, margin: float, is_test: bool
-) -> tuple[Answer, Reason | None]:
-    points = contrasts["parser"].points
-    if doubt:
-        return "undecided", doubt
-    if points.high < 0 and is_test:  # a held-out stack can always ignore the parser
-        return "hurts", None
-    if points.high < margin:
-        return "no-meaningful-effect", None
-    if contrasts["made_up"].bits.low > 0 and contrasts["against_control"].bits.low <= 0:
-        return "undecided", "control"
-    return ("helps", None) if points.low > 0 else ("undecided", "wide")
+    return Finding(is_test, doubt, bool(rate), **contrasts, arms=arms)

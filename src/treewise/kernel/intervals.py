@@ -29,6 +29,14 @@ class Gain:
     low: float
     high: float
 
+    @property
+    def value(self) -> float:
+        return self.gain
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.low, self.high
+
 
 def charge(better: Arm, worse: Arm) -> float:
     """In bits, for the further weights that `better` fitted to the decisions that score it."""

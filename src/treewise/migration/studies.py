@@ -8,12 +8,24 @@ from treewise.config.arms import wanted_runs
 from treewise.config.data import Parser
 from treewise.config.loading import PARAMS, read_yaml
 from treewise.config.params import Params
+from treewise.config.run import KERNEL
 from treewise.migration.experiments import FORMER_DEFAULTS
+from treewise.migration.folders import is_old, is_study
 from treewise.parsing.spacy_models import former_pipeline, has_pipeline
 
 # Where the commands of release 2 had other defaults than today's.
 _CHANGED = ("vector_scale", "prune", "arc_labels", "hidden_layer", "overlap")
 log = logging.getLogger(__name__)
+
+
+def tests_networks(folder: Path) -> bool:
+    """Whether the last command in this study trained networks, as earlier releases always did."""
+    if not (is_study(folder) and (folder / PARAMS).exists()):
+        return False
+    if is_old(folder):
+        return True
+    suites = read_yaml(folder / PARAMS).get("suites", {}).values()
+    return all(one.get("treatment") != KERNEL for suite in suites for one in suite.values())
 
 
 def continued(params: Params, folder: Path, flags: Collection[str]) -> Params:

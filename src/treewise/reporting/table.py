@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from treewise.analysis.significance import Estimate
+from treewise.analysis.rule import Gain
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Number:
     interval: tuple[float, float] | None = None
 
     @classmethod
-    def of(cls, estimate: Estimate | None, style: str = "+.1f") -> "Number | None":
+    def of(cls, estimate: Gain | None, style: str = "+.1f") -> "Number | None":
         return cls(estimate.value, style, interval=estimate.interval) if estimate else None
 
     def __str__(self) -> str:

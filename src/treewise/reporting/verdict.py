@@ -7,12 +7,15 @@ from typing import Any
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
-from treewise.analysis.rule import judge
+from treewise.analysis.quick import QuickAnswer
+from treewise.analysis.rule import Gain, judge
 from treewise.analysis.samples import MOST_DECISIONS
 from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System
 from treewise.common.tasks import TASKS
+from treewise.config.run import GIVEN
 from treewise.corpus import metrics
+from treewise.reporting import quick
 from treewise.reporting.labels import data_kind, data_note, dataset_title, gap_note, score_title
 from treewise.reporting.render import wrapped
 from treewise.reporting.wording import TEMPLATES, conclusion, points, setting, shown
@@ -22,8 +25,10 @@ _NOTICEABLE = 0.5  # points
 
 def sentences(answer: Answer) -> list[str]:
     """The answer in a few plain sentences: its size and verdict, then what they rest on."""
+    if isinstance(answer, QuickAnswer):
+        return _quick_sentences(answer)
     flat, control = answer.against_flat, answer.against_control
-    if not (flat and control):
+    if not (isinstance(flat, Estimate) and control):
         return [_lack(answer), *_floor(answer)]
     return [
         lead(answer),
@@ -37,7 +42,21 @@ def sentences(answer: Answer) -> list[str]:
 
 def lead(answer: Answer) -> str:
     metric = answer.treatment.metric
-    return conclusion(answer.evidence, metric if metric == "accuracy" else score_title(metric))
+    title = metric if metric == "accuracy" else score_title(metric)
+    if isinstance(answer, QuickAnswer):
+        source = "the annotation" if answer.treatment.parser == GIVEN else "a parser"
+        about = "an estimated" if answer.contrasts.is_converted else ""
+        return conclusion(answer.evidence, title, source, about)
+    return conclusion(answer.evidence, title)
+
+
+def _quick_sentences(answer: QuickAnswer) -> list[str]:
+    sample = answer.sample
+    said = [lead(answer), *answer.flaws.values(), *quick.gains(answer), *quick.design(answer)]
+    said += [*_floor(answer), setting(sample.data.settings.language, answer.treatment.parser or "")]
+    if sample.summary.get("from_templates"):
+        said.append(TEMPLATES)
+    return [*said, quick.next_test(answer)]
 
 
 def answer_title(study: Study, answer: Answer) -> str:
@@ -95,6 +114,7 @@ def answer_object(study: Study, answer: Answer) -> dict[str, Any]:
         "against_control": gain_object(answer.against_control),
         "against_floor": gain_object(answer.against_floor),
         "tags": gain_object(answer.tags),
+        **quick.further_keys(answer),
         "loss": treatment.loss,
         "variant": treatment.variant,
         "data": data_kind(data),
@@ -115,11 +135,12 @@ def answer_object(study: Study, answer: Answer) -> dict[str, Any]:
     }
 
 
-def gain_object(gain: Estimate | None) -> dict[str, float] | None:
+def gain_object(gain: Gain | None) -> dict[str, float | None] | None:
     if gain is None:
         return None
     low, high = gain.interval
-    return {"gain": gain.value, "low": low, "high": high, "p": gain.p_value()}
+    p = gain.p_value() if isinstance(gain, Estimate) else None  # the quick test has none
+    return {"gain": gain.value, "low": low, "high": high, "p": p}
 
 
 def _lack(answer: Answer) -> str:
@@ -134,7 +155,7 @@ def _lack(answer: Answer) -> str:
     )
 
 
-def _scores(answer: Answer, control: Estimate) -> str:
+def _scores(answer: Answer, control: Gain) -> str:
     ours, flat, local = (arm.mean_score(answer.split) for arm in answer.arms)
     rival = "the same model without edges" if answer.flat is answer.twin else answer.arms[1].title
     return (

@@ -15,6 +15,7 @@ _UNDECIDED = {
     "model-failed": "the model failed",
     "too-few-seeds": "there are too few seeds",
     "control": "made-up trees may explain the gain",
+    "wide": "there is too little data",
 }
 
 
@@ -53,7 +54,7 @@ def conclusion(evidence: Evidence, metric: str, source: str = "trees", about: st
 def _verdict(evidence: Evidence, gain: Gain) -> str:
     (outcome, reason), (low, high) = judge(evidence), gain.interval
     margin = f"the margin of {points(evidence.margin)}"
-    if reason == "wide":
+    if reason == "wide" and not evidence.flaws:
         cost, most = (f"{abs(end):.{decimals(gain, evidence.margin)}f}" for end in (low, high))
         return f"Undecided: syntax may cost up to {cost}, or gain up to {most}."
     if reason:

@@ -11,20 +11,20 @@ from treewise.corpus.records import Example
 from treewise.features.vectors import has_floret_vectors, spacy_vectors
 from treewise.features.vocabulary import Vocabulary
 from treewise.parsing.spacy_models import default_pipeline
-from treewise.training.stored import NeuralModel, StoredModel
+from treewise.training.stored import KernelModel, NeuralModel, StoredModel
+
+_EMBEDDING = "words.embeddings.word"
 
 
 def with_new_words(
     model: StoredModel, parser: Parser | None, examples: Sequence[Example]
 ) -> Vocabulary:
-    """The model's vocabulary and the examples' other words, whose vectors join its network.
+    """The model's vocabulary and the examples' other words, whose vectors join its table.
 
     The test set's words had theirs in training, and Finnish has new word forms in most sentences.
     """
     vocabulary = model.vocabulary
-    if not (isinstance(model, NeuralModel) and model.sizes.vectors and parser):
-        return vocabulary
-    if parser.kind != "spacy":
+    if not (model.run.settings.get("vectors") and parser and parser.kind == "spacy"):
         return vocabulary
     pipeline = parser.model or default_pipeline(model.preparation.language)
     if not has_floret_vectors(pipeline):
@@ -32,13 +32,27 @@ def with_new_words(
     known = vocabulary.symbols["word"]
     new = {word for e in examples for text in e.texts for word in text.words}.difference(known)
     vectors = spacy_vectors(pipeline, {known[-1], *new})
-    embedding = model.network.get_submodule("words.embeddings.word")
-    table = model.network.get_parameter("words.embeddings.word.weight").detach()[: len(known)]
+    table = _table(model)[: len(known)]
     # The last word is held out, so its row shows whether these are the vectors, and their scale.
-    stored, original = table[-1].cpu().numpy(), vectors.pop(known[-1])
+    stored, original = table[-1], vectors.pop(known[-1])
     scale = np.linalg.norm(stored) / np.linalg.norm(original)
     if not vectors or stored.shape != original.shape or not np.allclose(stored, scale * original):
         return vocabulary
-    added = torch.from_numpy(scale * np.stack([*vectors.values()])).to(table)
-    embedding.weight = torch.nn.Parameter(torch.cat([table, added]), requires_grad=False)
+    _set_table(model, np.vstack([table, scale * np.stack([*vectors.values()])]))
     return replace(vocabulary, symbols=vocabulary.symbols | {"word": [*known, *vectors]})
+
+
+def _table(model: StoredModel) -> np.ndarray:
+    if isinstance(model, KernelModel):
+        return model.fitted["vectors"]
+    assert isinstance(model, NeuralModel)
+    return model.network.get_parameter(f"{_EMBEDDING}.weight").detach().cpu().numpy()
+
+
+def _set_table(model: StoredModel, table: np.ndarray) -> None:
+    if isinstance(model, KernelModel):
+        model.fitted["vectors"] = table
+        return
+    assert isinstance(model, NeuralModel)
+    weight = torch.from_numpy(table).to(model.network.get_parameter(f"{_EMBEDDING}.weight"))
+    model.network.get_submodule(_EMBEDDING).weight = torch.nn.Parameter(weight, requires_grad=False)

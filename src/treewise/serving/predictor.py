@@ -32,7 +32,7 @@ from treewise.serving.parser_names import parser_named
 from treewise.training.decisions import Split
 from treewise.training.devices import choose_device
 from treewise.training.record import RECORD_FILE, RunRecord
-from treewise.training.stored import MODEL_FILE, NeuralModel, StoredModel, load_model
+from treewise.training.stored import MODEL_FILE, KernelModel, NeuralModel, StoredModel, load_model
 
 if TYPE_CHECKING:
     from treewise.features.transformer import FrozenTransformer
@@ -172,9 +172,11 @@ class Predictor:
 
     def _states(self, examples: list[Example]) -> Callable[[int], np.ndarray] | None:
         settings = FeatureSettings.of(self.model.run)
-        if settings.reads != "transformer":
+        if self.model.run.words.reads != "transformer":
             return None
         inputs = (text for example in examples for text in inputs_of(example, settings.units))
+        if self.model.run.is_kernel:
+            inputs = ((text.raw, text.tokens or ()) for e in examples for text in e.texts)
         return list(self._encoder.encode(inputs)).__getitem__
 
     @cached_property
@@ -182,7 +184,7 @@ class Predictor:
         from treewise.features.transformer import FrozenTransformer
 
         model, settings = self.model, self.model.run.settings
-        assert isinstance(model, NeuralModel)
+        assert isinstance(model, NeuralModel | KernelModel)
         name, revision = (
             self._transformer or settings["transformer"],
             settings["transformer_revision"],
@@ -192,7 +194,9 @@ class Predictor:
             f"{settings['transformer']} (`transformer=` in Python)."
         )
         try:
-            encoder = FrozenTransformer(name, revision, self._device.type, settings["bfloat16"])
+            encoder = FrozenTransformer(
+                name, revision, self._device.type, model.run.training.bfloat16
+            )
         except UnavailableError as error:
             raise UnavailableError(error.cause, remedy) from None
         expected, folder = model.preparation.transformer_sha256, local_copy(name, revision)

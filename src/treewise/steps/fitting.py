@@ -71,6 +71,10 @@ def fit(
     if run.is_neural:
         with live_curve(tracking_uri, begun, wanted) as on_epoch:
             outcome = neural.train(scorer, data, preparation, states, device, checkpoints, on_epoch)
+    elif run.is_kernel:
+        from treewise.training import kernel
+
+        outcome = kernel.train(scorer, data, preparation, states, begun)
     else:
         outcome = classic.train(scorer, data, preparation)
     shutil.copyfile(features / SPLITS_FILE, folder / SPLITS_FILE)
@@ -80,7 +84,7 @@ def fit(
     checkpoints.finish([] if run.training.finetune else record.best_epochs)
 
     name, scores = metrics.headline(dataset.metric), record.scores[wanted.averaging]
-    shown = ["dev"] if wanted.searched else data.splits[1:]
+    shown = ["dev"] if wanted.searched else [split for split in scores if "/" not in split]
     log.log(
         RESULT, "%s: %s", name, ", ".join(f"{split} {scores[split][name]:.1f}" for split in shown)
     )

@@ -58,7 +58,7 @@ class Suite:
         wanted, found = training.wanted, {}
         if _is_analysed(wanted):
             found[ANALYSIS] = training.encoding
-        if wanted.part == "treatment":
+        if wanted.part == "treatment" and wanted.run.is_neural:
             control = replace(wanted, given=wanted.given | {"trees": LOCAL_CONTROL})
             found[SWAPPED] = self._encoding(control)
         return found

@@ -29,7 +29,7 @@ _SOURCES = {
     "parse": _PARSE,
     "states": ("features/hub.py", "features/pieces.py", "features/states.py", "features/trans*.py"),
     "encode": _ENCODE,
-    "train": _TRAIN,
+    "train": (*_TRAIN, "kernel/**/*.py"),
     "evaluate": ("analysis/*.py", "steps/evaluate.py"),
     "report": (
         "analysis/*.py",

@@ -70,6 +70,19 @@ class Split:
         """Of each example's first text."""
         return [units_of(example, self.batcher.settings.units)[0] for example in self.examples]
 
+    @cached_property
+    def asking_instances(self) -> list[int]:
+        """For each query, the first instance that asks it, counted through all the examples."""
+        firsts: dict[tuple[int, tuple[Span, ...]], int] = {}
+        asked = (
+            (number, tuple(map(self.units[number].covering, instance.spans)))
+            for number, example in enumerate(self.examples)
+            for instance in example.instances
+        )
+        for position, query in enumerate(asked):
+            firsts.setdefault(query, position)
+        return list(firsts.values())
+
     def locate(self, queries: np.ndarray) -> list[tuple[int, tuple[Span, ...]]]:
         """Each query's example, and its spans in units."""
         tables, bounds = self.batcher.encoded.tables, self.batcher.encoded.bounds

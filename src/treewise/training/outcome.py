@@ -71,10 +71,10 @@ class Scorer:
         threshold = self.threshold(splits["dev"], posteriors["dev"])
         for name, split in splits.items():
             decisions = split.decide(replace(posteriors[name], threshold=threshold), self.run)
-            self._add_table(name, averaging, decisions)
+            self.add_table(name, averaging, decisions)
         return threshold
 
-    def _add_table(self, split: str, averaging: str, decisions: pd.DataFrame) -> None:
+    def add_table(self, split: str, averaging: str, decisions: pd.DataFrame) -> None:
         write_decisions(self.folder, split, averaging, decisions)
         parts = {f"{split}/{part}": rows for part, rows in decisions.groupby("part") if part}
         for name, rows in {split: decisions, **parts}.items():

@@ -4,6 +4,7 @@ A fine-tuned transformer is part of the weights, and its `tokenizer.json` lies b
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from treewise.components.lessons import Fitted
 from treewise.components.registry import every, is_built_in
 from treewise.config.data import Parser
 from treewise.config.run import Run
+from treewise.corpus.records import Text
 from treewise.features.encoded import read_arrays, write_arrays
 from treewise.features.pieces import Cutter
 from treewise.features.vocabulary import Vocabulary
@@ -128,6 +130,39 @@ class FittedModel(StoredModel):
         return {"lists": lists}
 
 
+@dataclass(frozen=True)
+class KernelModel(FittedModel):
+    """`fitted` has the stack with a parser and, if there are any, the vocabulary's `vectors`."""
+
+    sizes: InputSizes
+
+    def vectors(
+        self, states: Callable[[Text], np.ndarray] | None, vocabulary: Vocabulary | None = None
+    ) -> Callable[[Text], np.ndarray]:
+        """Of a text's words: the mean of a transformer's layers, or else rows of the table."""
+        if states:
+            return lambda text: states(text).mean(axis=1, dtype=np.float32)
+        if (table := self.fitted.get("vectors")) is None:
+            return lambda text: np.zeros((len(text.tokens or ()), 1), np.float32)
+        return lambda text: table[(vocabulary or self.vocabulary).ids("word", text.words)]
+
+    def _posteriors(self, split: Split) -> Posteriors:
+        from treewise import kernel
+
+        if not split.asking_instances:
+            return Posteriors(np.zeros((0, len(self.vocabulary.labels))), None)
+        states = None
+        if by_number := split.batcher.states:
+            texts = (text for example in split.examples for text in example.texts)
+            states = {text: by_number(number) for number, text in enumerate(texts)}.__getitem__
+        vectors = self.vectors(states, split.batcher.vocabulary)
+        found = kernel.predict(self.fitted, split.examples, vectors)
+        return Posteriors(found[split.asking_instances], None, one_label=True)
+
+    def _save_weights(self, path: Path) -> dict[str, Any]:
+        return super()._save_weights(path) | {"sizes": asdict(self.sizes)}
+
+
 def load_model(folder: Path) -> StoredModel:
     content = read_json(folder / MODEL_FILE, FORMAT_VERSION)
     _check_plugins(content.pop("plugins", []), folder)
@@ -146,6 +181,8 @@ def load_model(folder: Path) -> StoredModel:
     threshold, preparation = chosen and Threshold(**chosen), Preparation(**content)
     if not run.is_neural:
         fitted = lists | read_arrays(folder / _WEIGHTS_FILE)
+        if run.is_kernel:
+            return KernelModel(run, preparation, vocabulary, fitted, sizes)
         return FittedModel(run, preparation, vocabulary, fitted, threshold=threshold)
     with torch.random.fork_rng(devices=[]):  # its first weights are drawn, though never used
         network = build_model(run, vocabulary, sizes)

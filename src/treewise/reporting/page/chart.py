@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib.ticker import MaxNLocator
 
+from treewise.analysis.rule import Gain
 from treewise.analysis.significance import Estimate
 from treewise.reporting.figures import canvas
 from treewise.reporting.wording import shown
@@ -23,7 +24,7 @@ _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 class Mark:
     name: str
     note: str
-    estimate: Estimate
+    estimate: Gain
     figure: str  # the value and its interval, in words
     colour: str = canvas.GREY
 
@@ -33,7 +34,7 @@ class Mark:
         return cls(name, note, score, figure, canvas.BLUE if is_main else canvas.GREY)
 
     @classmethod
-    def of_gain(cls, name: str, note: str, gain: Estimate, margin: float = 0) -> "Mark":
+    def of_gain(cls, name: str, note: str, gain: Gain, margin: float = 0) -> "Mark":
         low, high = gain.interval
         colour = canvas.BLUE if low > 0 else canvas.VERMILION if high < 0 else canvas.GREY
         return cls(name, note, gain, shown(gain, margin), colour)

@@ -7,6 +7,7 @@ from treewise.analysis import shapes
 from treewise.analysis.answers import Answer
 from treewise.analysis.breakdowns import FEWEST, MOST_CLASSES, Breakdown, Breakdowns, Measure
 from treewise.analysis.comparisons import Study
+from treewise.analysis.quick import QuickAnswer
 from treewise.analysis.significance import Estimate
 from treewise.analysis.systems import System, system_title
 from treewise.analysis.treatment import swap_effect
@@ -16,6 +17,7 @@ from treewise.config.selection import DEFAULT_VARIANT
 from treewise.corpus import metrics
 from treewise.corpus.records import Example
 from treewise.reporting.page.chart import Mark, chart
+from treewise.reporting.quick import unit
 
 _FLOORS = {"majority": "Baseline: commonest label", "linear": "Baseline: counts of words"}
 
@@ -30,6 +32,9 @@ class Panel:
 
 def deciding(study: Study, answer: Answer) -> Iterator[Panel]:
     yield _scores(study, answer)
+    if isinstance(answer, QuickAnswer):
+        yield from _quick_gains(answer)
+        return
     if not (answer.against_flat and answer.against_control):
         return
     marks = [
@@ -41,9 +46,37 @@ def deciding(study: Study, answer: Answer) -> Iterator[Panel]:
         "In a sound test, a first bar to the left of zero means harm, and one that ends before the "
         "margin means no meaningful effect. Otherwise, help needs both to the right of zero.",
         chart(marks, solid=0, dashed=answer.margin),
-        f"The solid line is zero. The dashed line is the margin, at {answer.margin:+g}: the "
-        "smallest gain that would matter.",
+        _lines(answer),
     )
+
+
+def _lines(answer: Answer) -> str:
+    return (
+        f"The solid line is zero. The dashed line is the margin, at {answer.margin:+g}: the "
+        "smallest gain that would matter."
+    )
+
+
+def _quick_gains(answer: QuickAnswer) -> Iterator[Panel]:
+    found = answer.contrasts
+    kind = "Estimated" if found.is_converted else "Measured"
+    marks = [
+        Mark.of_gain("A parser", f"{kind}; it decides", found.parser.points, answer.margin),
+        Mark.of_gain("Its tags", "Over no parser", found.tags.points),
+        Mark.of_gain("Its trees", "Over the tags", found.trees.points),
+        Mark.of_gain("Made-up trees", "Over the tags", found.made_up.points),
+    ]
+    if found.is_converted:
+        marks.append(Mark.of_gain("A parser, measured", "Noisier", found.parser.measured))
+    text = "The gain from a parser in points, and its two parts. Made-up trees should add nothing."
+    svg = chart(marks, solid=0, dashed=answer.margin)
+    yield Panel("What the parser gives", text, svg, _lines(answer))
+    marks = [
+        Mark.of_gain(f"{size:,} {unit(answer)}", "", contrast.points, answer.margin)
+        for size, contrast in answer.findings.curve.items()
+    ]
+    text = "The gain at a quarter, a half and all of the training data, on held-out examples of it."
+    yield Panel("Does more data replace the parser?", text, chart(marks, 0, answer.margin))
 
 
 def _scores(study: Study, answer: Answer) -> Panel:
@@ -73,6 +106,13 @@ def _scores(study: Study, answer: Answer) -> Panel:
         (answer.plain, "No trees, plain model", answer.plain.title if answer.plain else ""),
         (answer.untagged, "No trees, no tags", "Without edges and tags"),
     ]
+    if isinstance(answer, QuickAnswer):
+        arms = [
+            (answer.treatment, "With a parser", "Tags and trees"),
+            (answer.control, "Made-up trees", "With the tags"),
+            (answer.tagged, "Tags only", "No trees"),
+            (answer.twin, "No parser", "Words and positions"),
+        ]
     marks = [mark(system, name, note) for system, name, note in arms if system]
     return Panel(
         "Scores",
@@ -138,14 +178,14 @@ def breakdowns(
     study: Study, answer: Answer, examples: Mapping[str, Example] | None
 ) -> Iterator[Panel]:
     found = Breakdowns(study, answer)
-    unit = "spans" if TASKS[answer.treatment.task].labels_spans else "examples"
+    units = unit(answer)
     score = "F1" if answer.treatment.metric == "span-f1" else "accuracy"
 
     def panels(title: str, text: str, parts: Breakdown, why: str) -> Iterator[Panel]:
         marks = [
-            Mark.of_gain(part.name, f"{part.size:,} {unit}", part.gain) for part in parts.parts
+            Mark.of_gain(part.name, f"{part.size:,} {units}", part.gain) for part in parts.parts
         ]
-        note = f"Left out: {parts.left_out:,} of the {unit}, {why}." if parts.left_out else ""
+        note = f"Left out: {parts.left_out:,} of the {units}, {why}." if parts.left_out else ""
         if marks:
             yield Panel(title, text, chart(marks, solid=0), note)
 

@@ -2,9 +2,9 @@
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Comparison, Study
-from treewise.analysis.rule import judge
+from treewise.analysis.rule import Gain, judge
 from treewise.analysis.samples import MOST_DECISIONS
-from treewise.analysis.significance import ALPHA, MIN_SEEDS, Estimate
+from treewise.analysis.significance import ALPHA, MIN_SEEDS
 from treewise.reporting.labels import dataset_title, score_title
 from treewise.reporting.table import Number, Row, Table
 from treewise.reporting.tables.notes import data_notes
@@ -20,6 +20,10 @@ _ANSWER_NOTES = (
     "below the margin, no-meaningful-effect; above zero, and over made-up trees too, helps.",
     "Detectable is the smallest gain that each contrast would find at 80% power.",
 )
+_QUICK_NOTE = (
+    "The kernel model's rival has no parser, so its gain includes what the tags add. Its gains are "
+    "estimated from the log-loss where that can be done, and made-up trees are only an alarm."
+)
 _COMPARISON_NOTES = (
     "These comparisons are exploratory, and change no answer. The gain is the first system's score "
     "less the second's. Its 95% interval covers the choice of test groups and of seeds.",
@@ -31,6 +35,8 @@ _COMPARISON_NOTES = (
 def answers_table(study: Study) -> Table:
     answers = [answer for answer in study.answers if answer.against_flat]
     notes = [*_ANSWER_NOTES, *data_notes(study.selection, (answer.dataset for answer in answers))]
+    if any(answer.treatment.is_kernel for answer in answers):
+        notes.append(_QUICK_NOTE)
     for answer in answers:
         if answer.flaws:
             notes.append(f"{answer_title(study, answer)}: {' '.join(answer.flaws.values())}")
@@ -38,7 +44,7 @@ def answers_table(study: Study) -> Table:
 
 
 def _answer_row(study: Study, answer: Answer) -> Row:
-    def cell(gain: Estimate | None, margin: float = 0) -> Number | None:
+    def cell(gain: Gain | None, margin: float = 0) -> Number | None:
         return Number.of(gain, f"+.{decimals(gain, margin)}f") if gain else None
 
     return {
@@ -50,7 +56,7 @@ def _answer_row(study: Study, answer: Answer) -> Row:
         "Metric": score_title(answer.treatment.metric),
         "Seeds": answer.seeds,
         "Score": Number(answer.treatment.mean_score(answer.split)),
-        "Rival": "no edges" if answer.flat is answer.twin else answer.arms[1].title,
+        "Rival": _rival(answer),
         "Over no trees": cell(answer.against_flat, answer.margin),
         "Over made-up trees": cell(answer.against_control),
         "Tags add": cell(answer.tags),
@@ -58,6 +64,12 @@ def _answer_row(study: Study, answer: Answer) -> Row:
         "Margin": Number(answer.margin, "g"),
         "Detectable": None if answer.detectable is None else Number(answer.detectable),
     }
+
+
+def _rival(answer: Answer) -> str:
+    if answer.treatment.is_kernel:
+        return "no parser"
+    return "no edges" if answer.flat is answer.twin else answer.arms[1].title
 
 
 def comparisons_table(study: Study) -> Table:

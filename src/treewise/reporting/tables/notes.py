@@ -58,7 +58,8 @@ def _facts(system: System) -> Iterator[str]:
     if system.record.settings.get("folds"):
         yield _POOLED
     yield f"Metric: {metrics.TITLES[system.metric]}"
-    yield f"Scored with {_AVERAGINGS[system.averaging]}"
+    if not system.is_kernel:
+        yield f"Scored with {_AVERAGINGS[system.averaging]}"
     if system.record.trees:
         yield f"Trees: {system.record.trees}"
     for key, value in system.searched.items() if system.search else ():

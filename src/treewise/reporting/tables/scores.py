@@ -53,7 +53,7 @@ def real_first(study: Study) -> list[str]:
 
 
 def _row(study: Study, system: System, split: str) -> Row:
-    base = base_of(study, system) if system.test_splits else None
+    base = base_of(study, system) if split in system.test_splits else None
     kept = attachment(system) if system.is_control else agreement(system)
     row: Row = {
         "Dataset": dataset_title(study.selection, system.dataset, split),

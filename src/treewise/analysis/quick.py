@@ -1,0 +1,83 @@
+"""Does a parser help the kernel model? The evidence in what its one run stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from treewise.analysis.answers import Answer, floors_of
+from treewise.analysis.flaws import LEAKAGE, lost_to
+from treewise.analysis.rule import Evidence, Reason
+from treewise.analysis.samples import Sample
+from treewise.analysis.systems import System
+from treewise.corpus.groups import FEW_DOCUMENTS
+from treewise.kernel.record import Contrasts, Findings, arm_folder
+from treewise.training.record import RunRecord
+
+_DOUBTS: dict[Reason, str] = {
+    "model-failed": "The kernel model does not clearly predict better than the labels' shares do.",
+    "wide": "The examples form too few independent groups to show that the model has learned.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuickAnswer(Answer):
+    """Its `twin` is the stack without a parser, and its `control` has tags and made-up trees."""
+
+    findings: Findings
+    tagged: System  # the stack with tags and no trees
+
+    @property
+    def contrasts(self) -> Contrasts:
+        return self.findings.splits[self.split]
+
+    @property
+    def evidence(self) -> Evidence:
+        return evidence_of(self.contrasts, self.margin, self.flaws)
+
+
+def evidence_of(found: Contrasts, margin: float, flaws: Mapping[Reason, str]) -> Evidence:
+    """Made-up trees are only an alarm. A held-out stack can always ignore the parser."""
+    is_alarmed = found.made_up.bits.low > 0 and found.against_control.bits.low <= 0
+    flaws = {**_doubts(found), **flaws}
+    return Evidence(found.parser.points, margin, not is_alarmed, flaws, can_hurt=found.is_test)
+
+
+def quick_answer(sample: Sample, systems: list[System], treatment: System) -> QuickAnswer:
+    [(seed, folder)] = treatment.folders.items()
+
+    def arm(name: str) -> System:
+        own = arm_folder(folder, name)
+        return replace(
+            treatment, variant=name, folders={seed: own}, records={seed: RunRecord.load(own)}
+        )
+
+    findings = Findings.load(folder)
+    found = findings.splits[sample.split]
+    answer = QuickAnswer(
+        dataset=treatment.dataset,
+        sample=sample,
+        treatment=treatment,
+        twin=arm("no-parser"),
+        plain=None,
+        control=arm("made-up"),
+        untagged=None,
+        floors=[*floors_of(systems, treatment)] if found.is_test else [],
+        primary=True,
+        against_flat=found.parser.points,
+        against_control=found.against_control.points,
+        tags=found.tags.points,
+        findings=findings,
+        tagged=arm("tags"),
+    )
+    flaws = _doubts(found)
+    within_documents = not found.is_test and sample.data.settings.options.get(FEW_DOCUMENTS)
+    if within_documents or sample.summary.get("shares_documents"):
+        flaws["leakage"] = LEAKAGE
+    if answer.floor:
+        answer = replace(answer, against_floor=sample.gain(treatment, answer.floor, capped=True))
+        if loss := lost_to(sample, treatment, answer.floor):
+            flaws.setdefault("model-failed", loss)
+    return replace(answer, flaws=flaws)
+
+
+def _doubts(found: Contrasts) -> dict[Reason, str]:
+    return {found.doubt: _DOUBTS[found.doubt]} if found.doubt else {}
