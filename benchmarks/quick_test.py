@@ -20,7 +20,10 @@ import pandas as pd
 from quick_test_corpora import SIZES, Pool, load_pool
 
 from treewise import kernel as learner
+from treewise.analysis.quick import evidence_of
+from treewise.analysis.rule import judge
 from treewise.components.lessons import Lesson, Question
+from treewise.config.selection import DEFAULT_MARGIN
 from treewise.corpus.metrics import headline, score_labels
 from treewise.corpus.records import Example
 from treewise.kernel.decisions import Decisions, decisions_of
@@ -115,11 +118,12 @@ def sample(kernels: Kernels, size: int, labels: str, seed: int) -> dict[str, obj
         view: kernels.fit(gram, rows, rest[:0] if view == "made-up" else rest, part, CUTS)
         for view, gram in kernels.grams.items()
     }
-    found = study(kernels.pool.metric, part, {view: fit[0] for view, fit in fits.items()}, 1.0)
+    found = study(kernels.pool.metric, part, {view: fit[0] for view, fit in fits.items()})
     finding, arms = found.held_out, found.held_out.arms
+    answer, reason = judge(evidence_of(finding, DEFAULT_MARGIN))
     row = {
-        "answer": finding.answer,
-        "reason": finding.reason,
+        "answer": answer,
+        "reason": reason,
         "converted": finding.is_converted,
         "rate": found.points_per_bit,
         **{name: asdict(getattr(finding, name)) for name in ("parser", "tags", "trees", "made_up")},

@@ -23,7 +23,7 @@ def main(folder: str, corpus: str, count: str, *flags: str) -> None:
     found = quick_test(pool.task, pool.metric, examples, pool.groups[rows], pool.vectors)
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(f"{corpus}, {found.decisions:,} decisions: {seconds:.1f} CPU s, {peak / 2**20:.2f} GB")
-    print(found.finding.answer, found.finding.parser.bits, found.finding.parser.points)
+    print(found.finding.parser.bits, found.finding.parser.points)
     print({name: round(arm.score, 1) for name, arm in found.finding.arms.items()})
     print({size: round(contrast.points.gain, 1) for size, contrast in found.study.curve.items()})
 

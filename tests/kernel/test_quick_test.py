@@ -10,6 +10,8 @@ from safetensors.numpy import load, save
 from sklearn.metrics import f1_score
 
 from treewise import kernel
+from treewise.analysis.quick import evidence_of
+from treewise.analysis.rule import judge
 from treewise.common.errors import TreewiseError
 from treewise.corpus.control import generate
 from treewise.corpus.records import ROOT, Example, Instance, Text, text_from_words
@@ -42,6 +44,10 @@ def ask(task, examples, **options):
     return kernel.quick_test(task, "accuracy", examples, by_text(examples), vectors, **options)
 
 
+def judged(finding):
+    return judge(evidence_of(finding, margin=1.0))
+
+
 def relabelled(examples, labels):
     return [
         replace(example, instances=(replace(example.instances[0], label=label),))
@@ -60,7 +66,7 @@ def unparsed(examples):
 @pytest.mark.parametrize("task", kernel.TASKS)
 def test_it_helps_where_the_tree_decides(task):
     finding = ask(task, corpus(task, "attachment")).finding
-    assert (finding.answer, finding.reason) == ("helps", None)
+    assert judged(finding) == ("helps", None)
     assert finding.arms["tags"].bits == pytest.approx(1, abs=0.01)
     assert finding.arms["trees"].score > 95
     assert finding.trees.points.low > 30
@@ -71,7 +77,7 @@ def test_it_helps_where_the_tree_decides(task):
 def test_no_effect_where_a_word_decides(task):
     examples = generate(task, {"train": 900, "dev": 4, "test": 4})["train"]
     finding = ask(task, [example for example in examples if example.part == "lexical"]).finding
-    assert finding.answer == "no-meaningful-effect"
+    assert judged(finding)[0] == "no-meaningful-effect"
     assert finding.arms["no-parser"].score > 99
 
 
@@ -83,7 +89,7 @@ def test_no_effect_where_neighbouring_words_decide():
         text = text_from_words([*words[:place], *pair, *words[place:]])
         text = replace(text, sentence_starts=(0,), heads=(ROOT, 0, 0, 2, 2, 4, 0, 6))
         examples.append(Example(str(number), (text,), (Instance(pair[0]),)))
-    assert ask("document", examples).finding.answer == "no-meaningful-effect"
+    assert judged(ask("document", examples).finding)[0] == "no-meaningful-effect"
 
 
 def test_a_gain_from_the_tags_is_not_credited_to_the_trees():
@@ -94,7 +100,7 @@ def test_a_gain_from_the_tags_is_not_credited_to_the_trees():
         for e, label in zip(relabelled(examples, labels), labels, strict=True)
     ]
     finding = ask("document", tagged).finding
-    assert finding.answer == "helps"
+    assert judged(finding)[0] == "helps"
     assert finding.tags.points.low > 30
     assert abs(finding.trees.points.gain) < 1
 
@@ -104,7 +110,7 @@ def test_shuffled_labels_are_a_failed_model(seed):
     examples = corpus("relation", "lexical")
     labels = np.random.default_rng(seed).permutation(labels_of(examples)).tolist()
     finding = ask("relation", relabelled(examples, labels)).finding
-    assert (finding.answer, finding.reason) == ("undecided", "model-failed")
+    assert judged(finding) == ("undecided", "model-failed")
 
 
 def test_the_first_test_set_answers_and_only_there_can_a_parser_hurt():
@@ -114,8 +120,8 @@ def test_the_first_test_set_answers_and_only_there_can_a_parser_hurt():
     novel = relabelled(test, ["new", *labels_of(test)[1:]])
     tests = {"flipped": flipped, "same": test, "novel": novel}
     found = ask("relation", train, tests={name: (e, by_text(e)) for name, e in tests.items()})
-    assert [finding.answer for finding in found.tests.values()] == ["hurts", "helps", "helps"]
-    assert (found.finding.answer, found.study.held_out.answer) == ("hurts", "helps")
+    assert [judged(finding)[0] for finding in found.tests.values()] == ["hurts", "helps", "helps"]
+    assert (judged(found.finding)[0], judged(found.study.held_out)[0]) == ("hurts", "helps")
     assert list(found.study.curve) == [62, 125, 250]
     for state, arm in (found.with_parser, "trees"), (found.without_parser, "no-parser"):
         expected = found.tests["same"].arms[arm].probabilities
@@ -184,7 +190,7 @@ def test_what_cannot_be_tested_is_refused():
 
 @pytest.mark.parametrize("count", [2, 3, 9])
 def test_a_handful_of_examples_is_undecided(count):
-    assert ask("role", corpus("role", "lexical")[:count]).finding.answer == "undecided"
+    assert judged(ask("role", corpus("role", "lexical")[:count]).finding)[0] == "undecided"
 
 
 def test_made_up_trees_that_explain_the_gain_withhold_the_answer():
@@ -198,9 +204,9 @@ def test_made_up_trees_that_explain_the_gain_withhold_the_answer():
 
     blank = dict.fromkeys((1, 2, 4), np.zeros((600, 2)))
     scores = dict.fromkeys(VIEWS, blank) | {"words": view(), "tree": view()}
-    assert study("accuracy", decisions, scores, 1).held_out.answer == "helps"
-    alarmed = study("accuracy", decisions, scores | {"made-up": scores["tree"]}, 1).held_out
-    assert (alarmed.answer, alarmed.reason) == ("undecided", "control")
+    assert judged(study("accuracy", decisions, scores).held_out) == ("helps", None)
+    alarmed = study("accuracy", decisions, scores | {"made-up": scores["tree"]}).held_out
+    assert judged(alarmed) == ("undecided", "control")
 
 
 def test_a_skewed_metric_moves_the_decision_towards_the_rare_label():

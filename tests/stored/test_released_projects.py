@@ -17,12 +17,15 @@ import sys
 import tarfile
 from itertools import count
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from support.commands import json_lines, treewise
 from support.parsers import spacy_settings
 from support.project import Project
 
+from treewise import ask
+from treewise.api import studies
 from treewise.config.loading import load_params
 from treewise.migration import is_old, upgrade
 from treewise.steps.runner import run_suite
@@ -113,6 +116,21 @@ def test_an_upgraded_study_has_every_score_and_its_answer(unpack):
     assert (study / "results/index.html").exists()
     assert not (study / "Snakefile").exists()
     assert "needs no upgrade" in treewise("upgrade", study.folder).output
+
+
+def test_ask_without_flags_goes_on_with_the_networks_of_an_old_study(unpack, monkeypatch):
+    study = unpack(2, "asked")
+    records = old_records(study)
+    monkeypatch.setattr(studies, "train_with_progress", Mock(side_effect=KeyboardInterrupt))
+    options = {"task": "document", "vectors": "none", "tracking_uri": None, "out": study.folder}
+    for _ in ("before the upgrade", "after it"):
+        with pytest.raises(KeyboardInterrupt):
+            ask(stored(2) / "rows.csv", **options)
+        trainings = studies.train_with_progress.call_args.args[1]
+        assert {one.run.model for one in trainings if one.wanted.part == "treatment"} == {
+            "depgcn-ex"
+        }
+        assert set(study.records().values()) == records
 
 
 def test_ask_trains_only_further_seeds_and_on_the_same_folds(unpack):

@@ -1,6 +1,5 @@
 """Does a parser help the kernel model? The evidence in what its one run stored."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from treewise.analysis.answers import Answer, floors_of
@@ -31,13 +30,13 @@ class QuickAnswer(Answer):
 
     @property
     def evidence(self) -> Evidence:
-        return evidence_of(self.contrasts, self.margin, self.flaws)
+        return replace(evidence_of(self.contrasts, self.margin), flaws=self.flaws)
 
 
-def evidence_of(found: Contrasts, margin: float, flaws: Mapping[Reason, str]) -> Evidence:
+def evidence_of(found: Contrasts, margin: float) -> Evidence:
     """Made-up trees are only an alarm. A held-out stack can always ignore the parser."""
     is_alarmed = found.made_up.bits.low > 0 and found.against_control.bits.low <= 0
-    flaws = {**_doubts(found), **flaws}
+    flaws = _doubts(found)
     return Evidence(found.parser.points, margin, not is_alarmed, flaws, can_hurt=found.is_test)
 
 

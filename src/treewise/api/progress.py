@@ -27,7 +27,7 @@ def train_with_progress(suite: Suite, trainings: Sequence[Training], cores: int 
     said = [_design(trainings)]
     if finished := len(trainings) - len(waiting):
         said.append(f"{finished} of them are finished, and are kept.")
-    if waiting:
+    if any(one.run.is_neural for one in waiting) or seconds > 60:
         said.append(f"That should take about {durations.duration(seconds)}.")
     console.print(" ".join(said))
 

@@ -50,12 +50,14 @@ def spacy_vectors(name: str, wanted: Collection[str], extra: int = 0) -> dict[st
     try:
         table = np.load(folder / "vectors", mmap_mode="r", allow_pickle=False)
         key_rows = srsly.read_msgpack(folder / "key2row")  # the most frequent word first
-        strings = srsly.read_json(folder / "strings.json")
+        # Naming every row takes a second, and only the commonest words need it.
+        strings = srsly.read_json(folder / "strings.json") if extra else ()
     except (OSError, ValueError, EOFError):
         raise damaged(folder) from None
-    words = {get_string_id(word): word for word in chain(strings, IDS)}
+    forms = (form for form in (*wanted, *map(str.lower, wanted)) if not _INVALID_BYTE.search(form))
+    words = {get_string_id(word): word for word in chain(strings, IDS, forms)}
     rows = {words[key]: row for key, row in key_rows.items() if key in words}
-    if not rows:
+    if not key_rows:
         raise TreewiseError(
             f"the spaCy pipeline {name} has no table of word vectors",
             "Use one that has, such as en_core_web_lg or zh_core_web_md.",

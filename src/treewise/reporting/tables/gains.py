@@ -6,12 +6,12 @@ from treewise.analysis.rule import Gain, judge
 from treewise.analysis.samples import MOST_DECISIONS
 from treewise.analysis.significance import ALPHA, MIN_SEEDS
 from treewise.reporting.labels import dataset_title, score_title
-from treewise.reporting.table import Number, Row, Table
+from treewise.reporting.table import Number, Row, Table, distinct
 from treewise.reporting.tables.notes import data_notes
 from treewise.reporting.verdict import answer_title
 from treewise.reporting.wording import decimals
 
-_ANSWER_NOTES = (
+_NETWORK_NOTES = (
     "The rival without trees is the better on dev of the same model without edges and the plain "
     "model over the same word encoder. Made-up trees ignore the words, but are as local as real "
     "ones. Gains are in points, with 95% intervals, and a sentence counts in them as at most "
@@ -20,9 +20,10 @@ _ANSWER_NOTES = (
     "below the margin, no-meaningful-effect; above zero, and over made-up trees too, helps.",
     "Detectable is the smallest gain that each contrast would find at 80% power.",
 )
-_QUICK_NOTE = (
-    "The kernel model's rival has no parser, so its gain includes what the tags add. Its gains are "
-    "estimated from the log-loss where that can be done, and made-up trees are only an alarm."
+_QUICK_NOTES = (
+    "The kernel model's rival has no parser, so its gain over no trees includes what the tags add. "
+    "Gains are in points, with 95% intervals, and are estimated from the log-loss where that can "
+    "be done. Made-up trees ignore the words, and are only an alarm.",
 )
 _COMPARISON_NOTES = (
     "These comparisons are exploratory, and change no answer. The gain is the first system's score "
@@ -34,9 +35,9 @@ _COMPARISON_NOTES = (
 
 def answers_table(study: Study) -> Table:
     answers = [answer for answer in study.answers if answer.against_flat]
-    notes = [*_ANSWER_NOTES, *data_notes(study.selection, (answer.dataset for answer in answers))]
-    if any(answer.treatment.is_kernel for answer in answers):
-        notes.append(_QUICK_NOTE)
+    of_tests = (_QUICK_NOTES if a.treatment.is_kernel else _NETWORK_NOTES for a in answers)
+    notes = distinct(note for own in of_tests for note in own)
+    notes += data_notes(study.selection, (answer.dataset for answer in answers))
     for answer in answers:
         if answer.flaws:
             notes.append(f"{answer_title(study, answer)}: {' '.join(answer.flaws.values())}")
