@@ -109,7 +109,9 @@ def test_the_encoder_equals_a_loop_over_the_labelled_arcs_that_are_left(prune):
 @pytest.mark.parametrize("trees", ["none", "chain"])
 def test_a_control_keeps_each_words_label_and_is_pruned_by_its_own_tree(trees):
     example = relation(0, 9)
-    batch, vocabulary = batch_of([example], trees=trees, prune=0, arc_labels=True)
+    batch, vocabulary = batch_of(
+        [example], trees=trees, prune=0, arc_labels=True, keep_between=trees == "none"
+    )
     arcs = batch.structure.arcs
     assert arcs.kept.tolist() == [*range(1, 8)]  # the entities, and the words between them
     labels = [vocabulary.symbols["relation"][label] for label in arcs.labels]

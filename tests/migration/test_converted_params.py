@@ -34,8 +34,9 @@ def row(dataset, variant, searched, averaging, part, control_of, **_):
 
 
 def resolved(params):
+    """Without the plain models that a treatment now brings, which the published study lacks."""
     found = []
-    for one in wanted_runs(params):
+    for one in (one for one in wanted_runs(params) if one.part != "plain"):
         place = row(**vars(one), variant=one.variant)
         found.append([*place, one.resolved(SMALL_AND_SKEWED).described()])
     return sorted(json.dumps(run, sort_keys=True) for run in found)

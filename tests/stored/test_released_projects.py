@@ -98,7 +98,7 @@ def test_a_model_predicts_as_it_did_and_its_folder_resumes(unpack, release):
     assert_predicts_as_it_did(release, model)
     refused = treewise("train", *flags(release), "--out", model, succeeds=False)
     assert "holds a model of other" in refused.output
-    former = ("--loss", "sch", "--parser", "spacy:en_core_web_sm")
+    former = ("--loss", "sch", "--parser", "spacy:en_core_web_sm", "--set", "arc_labels=false")
     treewise("train", *flags(release), *former, "--out", model)
     assert (model / "run.json").read_bytes() == record
     assert_predicts_as_it_did(release, model)

@@ -32,7 +32,7 @@ suites:
       runs: [depgcn-ex]
       treatment: depgcn-ex
       settings:
-        <<: [&pruned {prune: 1, hidden_layer: true, head_size: 256}, *semeval]
+        <<: [&pruned {prune: 1, keep_between: false, hidden_layer: true, head_size: 256}, *semeval]
         seeds: &five [1, 2, 3, 4, 5]
         threshold: true
         hidden_size: 64

@@ -54,7 +54,6 @@ class NoTrees(LocalTrees):
 
     name = "none"
     title = "no trees"
-    revision = 2
     has_edges = False
 
 

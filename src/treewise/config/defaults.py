@@ -26,7 +26,7 @@ _USUAL = Neural()
 # Those of the published runs. They are not the fields' defaults, by which old models are read.
 _RECIPES: dict[str, dict[str, Any]] = {
     "pair": {"overlap": True, "dropout": 0.1},
-    "relation": {"prune": 1, "hidden_layer": True, "head_size": 256},
+    "relation": {"prune": 1, "keep_between": True, "hidden_layer": True, "head_size": 256},
 }
 
 

@@ -17,6 +17,7 @@ class FeatureSettings(Schema):
     corruption: float = 0.0
     binarize: Literal["left", "right"] = "right"
     prune: int | None = None
+    keep_between: bool = False
     arc_labels: bool = False
     overlap: bool = False
     forest: bool = False

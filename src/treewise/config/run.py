@@ -50,6 +50,9 @@ class Inputs(Component):
     prune: NonNegativeInt | None = None
     """Relations over dependencies: keep only the words within this many arcs of the path between
     the entities. It defaults to 1; null keeps the whole tree."""
+    keep_between: bool = False
+    """With `prune`, a model without edges has no path, so it keeps the words between the entities.
+    That is the default for relations; with false it keeps every word."""
     arc_labels: bool = False
     """Over dependencies: each arc carries its label. It is on by default."""
     overlap: bool = False
@@ -154,6 +157,8 @@ class Run(Schema):
         task, nodes = TASKS[self.task], self.kind.structure == "constituents"
         arcs = self.kind.structure == "dependencies"
         is_relation, is_pair = (self.is_neural and self.task == t for t in ("relation", "pair"))
+        can_prune = arcs and self.task == "relation"
+        is_pruned = can_prune and self.inputs.prune is not None
         has_vectors = self.settings.get("vectors", "spacy") is not None
         uses = {
             ("embedding_size",): not has_vectors,
@@ -168,7 +173,8 @@ class Run(Schema):
             or (is_relation and self.training.hidden_layer),
             ("trees", "corruption"): self.kind.reads_trees(),
             ("binarize",): nodes or task.finds_spans,
-            ("prune",): arcs and self.task == "relation",
+            ("prune",): can_prune,
+            ("keep_between",): is_pruned and not find(TreeSource, self.inputs.trees).has_edges,
             ("arc_labels",): arcs,
             ("majority_share",): not task.labels_spans,
             ("one_label",): task.head == "probe",

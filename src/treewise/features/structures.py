@@ -68,11 +68,11 @@ def unpruned(
 ) -> set[int]:
     """The units near the path in the run's own tree or, without edges, between the entities."""
     ends = {units.words[unit] for entity in entities for unit in range(*entity)}
-    if not settings.source.has_edges:
+    if settings.keep_between:
         words = set(range(min(ends), max(ends) + 1))
-    elif heads := word_heads(units.text, settings, locality):
+    elif settings.source.has_edges and (heads := word_heads(units.text, settings, locality)):
         words = near_path(heads, ends, settings.prune or 0)
-    else:  # the parser rejected the text
+    else:  # there is no path
         return set(range(len(units)))
     return {unit for unit, word in enumerate(units.words) if word in words}
 

@@ -20,6 +20,7 @@ FORMER_DEFAULTS: Settings = {
     "head_size": 256,
     "train_on_tiles": False,
     "prune": None,
+    "keep_between": False,
     "arc_labels": False,
     "hidden_layer": False,
     "overlap": False,

@@ -16,7 +16,6 @@ import pandas as pd
 
 from treewise.common.files import file_sha256, files_sha256, read_json, write_json
 from treewise.config.layers import known_settings
-from treewise.config.selection import FLAT_TWIN
 from treewise.corpus import metrics
 from treewise.corpus.checks import label_counts
 from treewise.corpus.folds import partition, read_folds, write_folds
@@ -136,8 +135,6 @@ def _is_same(old: OldRun, training: Training) -> bool:
     recorded, wanted = old.record.settings, training.run.described()
     if old.record.name != training.run.name or recorded.get("fold") != training.run.fold:
         return False
-    if recorded.get("trees") == FLAT_TWIN and recorded.get("prune") is not None:
-        return False  # it read every word, and now reads those between the entities
     settings = _former_defaults() | recorded
     if any(settings.get(key, value) != value for key, value in wanted.items() if key != "parser"):
         return False

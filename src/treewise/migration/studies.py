@@ -14,7 +14,7 @@ from treewise.migration.folders import is_old, is_study
 from treewise.parsing.spacy_models import former_pipeline, has_pipeline
 
 # Where the commands of release 2 had other defaults than today's.
-_CHANGED = ("vector_scale", "prune", "arc_labels", "hidden_layer", "overlap")
+_CHANGED = ("vector_scale", "prune", "keep_between", "arc_labels", "hidden_layer", "overlap")
 log = logging.getLogger(__name__)
 
 
