@@ -214,7 +214,7 @@ def test_the_headline_fits_one_screen_and_starts_with_what_was_left_out(tmp_path
     lines = (experiment.report() / "headline.txt").read_text().splitlines()
     assert len(lines) <= 20
     assert max(map(len, lines)) <= 100
-    assert lines[0] == "Not run: own: it is licensed. Obtain it."
+    assert lines[0] == "Not run: own, which could not be had. The page says what to do."
     assert [line.split()[0] for line in lines if "Seeds" in line] == ["semeval", "ewt", "invented"]
     assert "Undecided" in "".join(lines[-2:])
 

@@ -77,7 +77,7 @@ def test_a_dataset_that_cannot_be_had_is_a_gap_until_it_turns_up(tmp_path):
 
     assert "Ask its owner." in project.tables("--config", "missing=fail", succeeds=False)
     assert "Ask its owner." in project.tables()
-    assert "Ask its owner." in (project / "results/tables/headline.txt").read_text()
+    assert "Ask its owner." in (project / "results/index.html").read_text()
     assert set(project.results()["dataset"]) == {"control-document"}
     trained = project.records()
 

@@ -127,6 +127,6 @@ def download(
     except UnavailableError as error:
         if not skip_missing:
             raise
-        log.warning("left out: %s", error.cause)
+        log.warning("left out, as %s", error)
         found = Receipt(request.settings(), cause=error.cause, remedy=error.remedy)
     write_json(receipt, asdict(found), FORMAT_VERSION)

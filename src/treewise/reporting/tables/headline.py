@@ -8,7 +8,7 @@ from treewise.analysis.comparisons import Study
 from treewise.analysis.systems import System, find, system_title
 from treewise.components import Loss
 from treewise.components.registry import named
-from treewise.reporting.labels import dataset_title, gap_note, score_title
+from treewise.reporting.labels import dataset_title, score_title
 from treewise.reporting.render import wrapped
 from treewise.reporting.table import Row, Table, distinct
 from treewise.reporting.tables.notes import pruning_notes, score_notes
@@ -18,8 +18,9 @@ from treewise.reporting.verdict import lead
 
 def headline_text(study: Study) -> str:
     """What was left out, then each dataset. An answer's line stands for the rows of its arms."""
-    selection = study.selection
-    text = "".join(wrapped(gap_note(gap)) for gap in selection.gaps)
+    selection, text = study.selection, ""
+    if lacking := ", ".join(gap.dataset for gap in selection.gaps):
+        text = wrapped(f"Not run: {lacking}, which could not be had. The page says what to do.")
     if not study.systems:
         return f"{text}Nothing was run.\n"
     text += wrapped(f"Suite {selection.suite}: scores in percent, mean ± SD over seeds.")
