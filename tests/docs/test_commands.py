@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 RUN = """#!/bin/sh
 small="--vectors none --epochs 1 --tracking-uri none"
 case "$1 $2" in
-    "treewise ask") exec "$@" $small --seeds 1 --folds 1 ;;
+    "treewise ask") case "$*" in *--model*) exec "$@" $small --seeds 1 --folds 1 ;; esac ;;
     "treewise train") exec "$@" $small ;;
     "uv pip") exec "$@" --target packages ;;
 esac

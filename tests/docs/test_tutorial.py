@@ -27,7 +27,7 @@ def test_the_tutorial_goes_from_a_csv_to_a_verdict(tmp_path, require):
     assert float(trained.rpartition("\naccuracy: ")[2].split()[0]) > 90
     assert in_python.startswith("praise")
     [verdict] = json.loads((tmp_path / "study/results/tables/verdict.json").read_text())
-    assert verdict["seeds"] == 3
+    assert (verdict["model"], verdict["split"]) == ("kernel", "held-out")
     assert " ".join(asked.split()).endswith(" ".join(verdict["sentences"]))
 
 

@@ -71,9 +71,9 @@ def quick_answer(sample: Sample, systems: list[System], treatment: System) -> Qu
     within_documents = not found.is_test and sample.data.settings.options.get(FEW_DOCUMENTS)
     if within_documents or sample.summary.get("shares_documents"):
         flaws["leakage"] = LEAKAGE
-    if answer.floor:
-        answer = replace(answer, against_floor=sample.gain(treatment, answer.floor, capped=True))
-        if loss := lost_to(sample, treatment, answer.floor):
+    if floor := answer.floor:
+        answer = replace(answer, against_floor=sample.gain(treatment, floor, capped=True))
+        if loss := lost_to(sample, treatment, floor):
             flaws.setdefault("model-failed", loss)
     return replace(answer, flaws=flaws)
 

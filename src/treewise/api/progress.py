@@ -69,7 +69,7 @@ def _design(trainings: Sequence[Training]) -> str:
     if not any(one.run.is_neural for one in trainings) and any(
         one.run.is_kernel for one in trainings
     ):
-        return "This is the quick test: a kernel model, with and without a parser."
+        return "The quick test fits a kernel model to train and dev, with and without a parser."
     systems = {(one.wanted.experiment, one.wanted.system) for one in trainings}
     seeds = len({one.wanted.seed for one in trainings})
     said = f"This trains {len(systems)} models, the networks with {seeds} seed(s) each"

@@ -27,11 +27,10 @@ class FeatureSettings(Schema):
 
     @classmethod
     def of(cls, run: Run) -> "FeatureSettings":
-        reads = "parses" if run.is_kernel else "text"
         return cls(
             task=run.task,
             forest=TASKS[run.task].labels_spans or run.kind.structure == "constituents",
-            reads=run.words.reads if run.is_neural else reads,
+            reads=run.words.reads if run.is_neural else "parses" if run.is_kernel else "text",
             **run.inputs.model_dump(include=set(cls.model_fields)),
         )
 

@@ -144,7 +144,7 @@ class Run(Schema):
 
     @property
     def _owners(self) -> list[type[Component]]:
-        for_words = [Neural, self.words] if self.is_kernel else []
+        for_words: list[type[Component]] = [Neural, self.words] if self.is_kernel else []
         return [Inputs, Skew, *for_words, *self.components]
 
     def described(self) -> dict[str, Any]:

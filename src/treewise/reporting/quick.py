@@ -35,8 +35,8 @@ def gains(answer: QuickAnswer) -> Iterator[str]:
     (first, smallest), *others = answer.findings.curve.items()
     sizes = [f"{smallest.points.gain:+z.1f} with {first:,} {unit(answer)}"]
     sizes += [f"{contrast.points.gain:+z.1f} with {size:,}" for size, contrast in others]
-    where = "Within the training data, the" if found.is_test else "The"
-    yield f"{where} gain is {format_list(sizes, locale='en_GB')}."
+    where = "Within the training data" if found.is_test else "As the data grows"
+    yield f"{where}, the gain is {format_list(sizes, locale='en_GB')}."
 
 
 def design(answer: QuickAnswer) -> Iterator[str]:
@@ -64,14 +64,14 @@ def next_test(answer: QuickAnswer) -> str:
     if "transformer" in answer.treatment.record.settings:
         training = TrainingSet(**answer.sample.summary["training"])
         epochs = defaults(dataset, {"finetune": True}, training)["epochs"]
-        test = "fine-tunes the transformer, with `--finetune`"
+        test = "fine-tunes the transformer, with ask --finetune"
         seconds = _RUNS_OF_A_NETWORK_TEST * epochs * words / durations.WORDS_TUNED_A_SECOND
     else:
         name = default_transformer(dataset.language)
-        test = f"is this one over a frozen transformer, with `--transformer {name}`"
+        test = f"runs over a frozen transformer, with ask --transformer {name}"
         seconds = words / durations.WORDS_ENCODED_A_SECOND + words / durations.WORDS_TESTED_A_SECOND
     return (
-        f"The next stronger test of `treewise ask` {test}. For a MiniLM on one core, that takes "
+        f"The next stronger test {test}. For a MiniLM on one core, that takes "
         f"about {durations.duration(seconds)}."
     )
 

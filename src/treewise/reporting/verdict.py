@@ -64,7 +64,7 @@ def answer_title(study: Study, answer: Answer) -> str:
     return title if answer.primary else f"{title}, also {answer.treatment.title}"
 
 
-def in_full(study: Study, answer: Answer) -> str:
+def _in_full(study: Study, answer: Answer) -> str:
     title = answer_title(study, answer)
     note = data_note(study.selection, answer.dataset) if answer.against_flat else ""
     return _paragraph(f"{title}:", filter(None, [*sentences(answer), note]))
@@ -79,7 +79,7 @@ def study_verdict(study: Study) -> str:
     selection, paragraphs = study.selection, []
     for answer in study.answers:
         if answer.primary:
-            paragraphs.append(in_full(study, answer))
+            paragraphs.append(_in_full(study, answer))
         elif answer.against_flat:
             title = f"{answer_title(study, answer)}:"
             paragraphs.append(_paragraph(title, [lead(answer), *answer.flaws.values()]))

@@ -23,7 +23,6 @@ from treewise.reporting.safe_csv import write_csv
 from treewise.reporting.tables import write_tables
 from treewise.reporting.tables.headline import headline_table
 from treewise.reporting.tables.records import results_frame
-from treewise.reporting.verdict import in_full
 
 REFERENCE = Path("results/reference")
 PAGES = (Path("README.md"), Path("docs/results.md"))  # which show excerpts of it
@@ -73,8 +72,6 @@ def _present(selection: Selection, scratch: Path, folder: Path) -> None:
     write_figures(study, wanted, scratch / "figures")
     for path in (path for kept in _KEPT for path in scratch.glob(f"*/{kept}")):
         shutil.copy(path, folder)
-    if first := next((a for a in study.answers if a.primary and a.answer != "undecided"), None):
-        write_text(folder / "first-answer.txt", in_full(study, first))
     results = results_frame(study, scratch)
     # This file goes into git, and each run.json has the scores under the other averagings.
     leading = {Path(run.folder): run.averaging for run in selection.runs}

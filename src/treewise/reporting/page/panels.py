@@ -31,10 +31,10 @@ class Panel:
 
 
 def deciding(study: Study, answer: Answer) -> Iterator[Panel]:
-    yield _scores(study, answer)
     if isinstance(answer, QuickAnswer):
-        yield from _quick_gains(answer)
+        yield from (*_quick_gains(answer), _scores(study, answer))
         return
+    yield _scores(study, answer)
     if not (answer.against_flat and answer.against_control):
         return
     marks = [
