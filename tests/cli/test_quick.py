@@ -1,6 +1,7 @@
 """The quick test through the commands: as the default of `ask`, and as an ordinary model."""
 
 import json
+import random
 import re
 from unittest.mock import Mock
 
@@ -74,6 +75,15 @@ def test_where_words_decide_a_parser_has_no_meaningful_effect(tmp_path, decides)
     verdict = asked(corpus(tmp_path / "rows.conllu", decides), tmp_path / "study")
     assert verdict.answer == "no-meaningful-effect", str(verdict)
     assert verdict["scores"]["flat"] > 99
+
+
+def test_labels_that_nothing_decides_are_a_failed_model_without_an_estimate(tmp_path):
+    file, rng = corpus(tmp_path / "rows.conllu", "tree", 200), random.Random(1)
+    file.write_text(re.sub("(?<=label = ).*", lambda _: rng.choice("ab"), file.read_text()))
+    verdict = asked(file, tmp_path / "study")
+    assert (verdict.answer, verdict["reason"]) == ("undecided", "model-failed")
+    assert verdict["measured"].items() < verdict["against_flat"].items()
+    assert "an estimated" not in str(verdict)
 
 
 def test_a_test_file_is_scored_beside_the_baselines_and_dev_is_trained_on(tmp_path):

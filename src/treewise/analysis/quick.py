@@ -1,6 +1,7 @@
 """Does a parser help the kernel model? The evidence in what its one run stored."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from treewise.analysis.answers import Answer, floors_of
 from treewise.analysis.flaws import LEAKAGE, lost_to
@@ -8,12 +9,12 @@ from treewise.analysis.rule import Evidence, Reason
 from treewise.analysis.samples import Sample
 from treewise.analysis.systems import System
 from treewise.corpus.groups import FEW_DOCUMENTS
-from treewise.kernel.record import Contrasts, Findings, arm_folder
+from treewise.kernel.record import Contrast, Contrasts, Findings, arm_folder
 from treewise.training.record import RunRecord
 
 _DOUBTS: dict[Reason, str] = {
     "model-failed": "The kernel model does not clearly predict better than the labels' shares do.",
-    "wide": "The examples form too few independent groups to show that the model has learned.",
+    "wide": "The examples are too few, or in too few groups, to show that the model has learned.",
 }
 
 
@@ -50,6 +51,8 @@ def quick_answer(sample: Sample, systems: list[System], treatment: System) -> Qu
         )
 
     findings = Findings.load(folder)
+    if findings.splits[sample.split].doubt:
+        findings = _as_measured(findings, sample.split)
     found = findings.splits[sample.split]
     answer = QuickAnswer(
         dataset=treatment.dataset,
@@ -76,6 +79,21 @@ def quick_answer(sample: Sample, systems: list[System], treatment: System) -> Qu
         if loss := lost_to(sample, treatment, floor):
             flaws.setdefault("model-failed", loss)
     return replace(answer, flaws=flaws)
+
+
+def _as_measured(findings: Findings, split: str) -> Findings:
+    """The learning curve of a model that may have learned nothing cannot turn bits into points."""
+
+    def plain(contrast: Contrast) -> Contrast:
+        return replace(contrast, points=contrast.measured)
+
+    found = findings.splits[split]
+    contrasts: dict[str, Any] = {
+        name: plain(value) for name, value in vars(found).items() if isinstance(value, Contrast)
+    }
+    splits = {split: replace(found, is_converted=False, **contrasts)}
+    curve = {size: plain(contrast) for size, contrast in findings.curve.items()}
+    return replace(findings, splits=splits, curve=curve, points_per_bit=None)
 
 
 def _doubts(found: Contrasts) -> dict[Reason, str]:

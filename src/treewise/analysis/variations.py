@@ -42,6 +42,8 @@ def base_of(study: Study, system: System) -> System | None:
 
 def by_train_size(study: Study, answer: Answer) -> dict[int | None, Answer]:
     """The answer at each size, the smallest first; None is all. Empty if there is only this one."""
+    if answer.treatment.is_kernel:  # it has a curve of its own
+        return {}
     others = varied(study, answer.treatment, "train_size")
     if not (found := [a for a in study.answers if a.treatment in others and a.against_flat]):
         return {}
