@@ -53,7 +53,7 @@ class Pool:
 
 
 def load_pool(name: str, folder: Path) -> Pool:
-    dataset = PAWS if name == "paws" else load_params(Path("params.yaml")).datasets[name]
+    dataset = PAWS if name == "paws" else load_params(Path()).datasets[name]
     parses, vectors = folder / f"{name}.jsonl.gz", folder / f"{name}.npz"
     if not parses.exists():
         examples = _parsed(_sample(_read(dataset, folder / name), SIZES[name]), dataset)

@@ -17,6 +17,7 @@ from support.distributed import SIZE, project_datasets, write_supplied_datasets
 from support.parsers import spacy_settings
 from support.training import train_control
 
+from treewise import kernel
 from treewise.common.tasks import TASKS
 from treewise.config.features import FeatureSettings
 from treewise.corpus.control import generate
@@ -30,6 +31,7 @@ from treewise.parsing import open_parser
 from treewise.steps import recipes
 from treewise.steps.versions import REVISIONS
 from treewise.training.record import RunRecord
+from treewise.training.stored import load_model
 
 STORE = Path(__file__).with_name("revisions.json")
 SENTENCE = "The old ferry (built in 1962) still crosses the strait. Nobody minds."
@@ -102,6 +104,11 @@ def test_train(tmp_path):
         runs = [f"{name}+sch" if MODELS[name].structure != "none" else name for name in names]
         for run in train_control(tmp_path, task, runs, size=48, epochs=1, lr=0.005).runs:
             output[f"{task} {run.model}"] = RunRecord.load(Path(run.folder)).curve[0]["train_loss"]
+    for task in kernel.TASKS:
+        [run] = train_control(tmp_path, task, ["kernel"], size=48).runs
+        learned = load_model(Path(run.folder, "model")).fitted
+        for view in learned["views"]:
+            output[f"{task} kernel {view}"] = float(abs(learned[f"{view}.coefficients"]).mean())
     check("train", output)
 
 
