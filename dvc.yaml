@@ -31,6 +31,7 @@ stages:
       - workflow
       - src/treewise/builtin
       - src/treewise/config
+      - src/treewise/kernel
       - src/treewise/linear
       - src/treewise/nn
       - src/treewise/training
