@@ -65,6 +65,7 @@ def test_the_readme_and_the_guide_to_the_papers(project):
     shutil.copytree(
         REPOSITORY / ".dvc", project / ".dvc", ignore=shutil.ignore_patterns("tmp", "cache")
     )
+    (project / "src").symlink_to(REPOSITORY / "src")  # which DVC's stages depend on
     project.run("git", "init", "-q")
     # tests/cli/test_installed.py runs the README's others.
     of_a_checkout = [command for command in commands("README.md") if command.startswith("./run")]

@@ -19,12 +19,8 @@ def print_settings(project: Path, config: dict[str, Any]) -> None:
         examples, wanted = suite.layout.examples(training.encoding.corpus), training.wanted
         if not checksum_of(examples):
             unread.add(wanted.dataset)
-        row: dict[str, Any] = {
-            "dataset": wanted.dataset,
-            "variant": wanted.variant,
-            "part": wanted.part,
-        }
-        settings = row | {"seeds": []} | training.sized(examples).run.settings
+        row = {"dataset": wanted.dataset, "variant": wanted.variant, "part": wanted.part}
+        settings: dict[str, Any] = {**row, "seeds": [], **training.sized(examples).run.settings}
         experiments.setdefault(experiment, {}).setdefault(system, settings)["seeds"].append(seed)
     if unread:
         print(f"# Not read yet: {', '.join(sorted(unread))}. A default that follows the size or")
