@@ -1,6 +1,10 @@
 """MLflow's store, after a user has deleted from it or moved it."""
 
 import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
 
 import pytest
 from mlflow import MlflowClient
@@ -60,6 +64,15 @@ def test_a_run_that_was_trained_again_replaces_the_logged_one(copy, monkeypatch)
     assert tracker.is_complete("rows", "c", "old")
     assert not tracker.is_complete("rows", "c", "new")
     assert tracker.start("rows", "c", "c", {}, {}) != old
+
+
+def test_mlflow_is_heard_when_it_migrates_an_older_store(copy):
+    with closing(sqlite3.connect(copy / "mlflow.db")) as store:
+        store.execute("DROP TABLE webhook_events")  # as in a store from before that table
+    code = "from treewise.steps.tracker import Tracker\n"
+    code += "Tracker('sqlite:///mlflow.db').is_complete('a', 'b', 'c')"
+    done = subprocess.run([sys.executable, "-c", code], cwd=copy, capture_output=True, text=True)
+    assert "Updating database tables" in done.stderr
 
 
 def test_a_store_whose_making_fails_is_not_left_behind(tmp_path, monkeypatch):

@@ -20,7 +20,6 @@ _SQLITE = "sqlite:///"
 _BATCH = 900  # MLflow takes 1,000 values a call
 MLFLOW_DEFAULTS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
-    "MLFLOW_LOGGING_LEVEL": "WARNING",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     # MLflow's own would hold a training up for minutes when the server is down.
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
@@ -32,10 +31,16 @@ def _create(database: Path) -> None:
     """A kill amid MLflow's migrations would leave a store that never opens."""
     from mlflow import MlflowClient
 
-    # MLflow pastes the working folder into SQL, where an apostrophe is an error.
-    here = Path.cwd()
-    with atomic_file(database) as partial, chdir(here.anchor if "'" in str(here) else here):
-        MlflowClient(f"{_SQLITE}{partial}").search_experiments()
+    # Its messages on migrating matter for a store that has runs, and not for a new one.
+    messages, here = logging.getLogger("mlflow"), Path.cwd()
+    level = messages.level
+    messages.setLevel(logging.WARNING)
+    try:
+        # MLflow pastes the working folder into SQL, where an apostrophe is an error.
+        with atomic_file(database) as partial, chdir(here.anchor if "'" in str(here) else here):
+            MlflowClient(f"{_SQLITE}{partial}").search_experiments()
+    finally:
+        messages.setLevel(level)
 
 
 class Tracker:
