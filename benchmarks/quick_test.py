@@ -1,10 +1,11 @@
 """How often the quick test decides, raises a false alarm, and covers the true gain.
 
     python benchmarks/quick_test.py FOLDER [--samples 300] [--first 0] [--only NAME ..]
+                                           [--rival-samples 2] [--rival-corpora NAME ..]
 
 Parses and results are kept in FOLDER, so a stopped run goes on. Each view's kernel is computed once
 for a whole corpus, and samples are drawn from it: the rarity of features and the centres of vectors
-are therefore the corpus's and not the sample's. The comparison with `linear` starts from the texts.
+are therefore the corpus's and not the sample's. The comparisons with rivals start from the texts.
 """
 
 import argparse
@@ -13,18 +14,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property, lru_cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from quick_test_corpora import SIZES, Pool, load_pool
+from quick_test_corpora import SIZES, draw, load_pool
+from quick_test_rivals import RIVALS, against
+from scipy import stats
 
-from treewise import kernel as learner
 from treewise.analysis.quick import evidence_of
 from treewise.analysis.rule import judge
-from treewise.components.lessons import Lesson, Question
 from treewise.config.selection import DEFAULT_MARGIN
-from treewise.corpus.metrics import headline, score_labels
 from treewise.corpus.records import Example
 from treewise.kernel.decisions import Decisions, decisions_of
 from treewise.kernel.findings import CUTS, study
@@ -33,7 +34,6 @@ from treewise.kernel.intervals import stacked_bits
 from treewise.kernel.points import columns_of, kernel, points_of, scaling_of
 from treewise.kernel.stack import stacked
 from treewise.kernel.views import ARMS, VIEWS, blocks_of
-from treewise.linear import fitting as linear
 
 # Each trial's corpus, sample size and labels.
 TRIALS = {
@@ -44,7 +44,7 @@ TRIALS = {
     **{name: (name, 1000, "real") for name in ("sst5", "mams", "paws", "atec-20k", "ddi")},
 }
 TEACHER_SIZE = 3000
-LINEAR_SAMPLES, LINEAR_DEV = 2, 200
+FEWEST_FOR_INTERVAL = 5
 
 
 class Kernels:
@@ -95,14 +95,6 @@ class Kernels:
         return held_out, (coefficients.T @ band).T[rest]
 
 
-def draw(groups: np.ndarray, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of whole groups that have about `size` rows in all, and the other rows."""
-    sizes = np.bincount(groups)
-    order = rng.permutation(len(sizes))
-    inside = np.isin(groups, order[np.cumsum(sizes[order]) - sizes[order] / 2 <= size])
-    return np.flatnonzero(inside), np.flatnonzero(~inside)
-
-
 def sample(kernels: Kernels, size: int, labels: str, seed: int) -> dict[str, object]:
     rng, everything = np.random.default_rng(seed), kernels.decisions
     rows, rest = draw(everything.groups, size, rng)
@@ -142,51 +134,6 @@ def sample(kernels: Kernels, size: int, labels: str, seed: int) -> dict[str, obj
     return row
 
 
-def against_linear(pool: Pool, seed: int) -> dict[str, object]:
-    """Both train on the same 1,000 decisions. The linear model has 200 more to tune on."""
-    rng, counts = np.random.default_rng(seed), [len(e.instances) for e in pool.examples]
-    example_of, left = np.repeat(np.arange(len(counts)), counts), np.arange(sum(counts))
-    splits = []
-    for size in 1000, LINEAR_DEV, 1500:
-        rows, rest = draw(pool.groups[example_of[left]], size, rng)
-        splits.append(np.unique(example_of[left[rows]]))
-        left = left[rest]
-    train, dev, test = ([pool.examples[row] for row in rows] for rows in splits)
-    state = learner.fit(
-        pool.task, pool.metric, train, pool.groups[splits[0]], pool.vectors, parser=False
-    )
-    labels = state["labels"]
-
-    def gold(examples: list[Example]) -> list[str]:
-        return [instance.label for example in examples for instance in example.instances]
-
-    def score(examples: list[Example], probabilities: np.ndarray) -> float:
-        predicted = [labels[i] for i in probabilities.argmax(axis=1)]
-        return score_labels(pool.metric, gold(examples), predicted)[headline(pool.metric)]
-
-    def questions(examples: list[Example]) -> list[Question]:
-        return [
-            Question(tuple(text.raw for text in example.texts), instance.spans)
-            for example in examples
-            for instance in example.instances
-        ]
-
-    answers = np.array([labels.index(label) for label in gold(train)])
-    lesson = Lesson(
-        pool.task,
-        pool.metric,
-        labels,
-        questions(train),
-        answers,
-        questions(dev),
-        partial(score, dev),
-    )
-    return {
-        "kernel": score(test, learner.predict(state, test, pool.vectors)),
-        "linear": score(test, linear.predict(linear.fit(lesson), pool.task, questions(test))),
-    }
-
-
 def resumed(path: Path, seeds: range, measure: Callable[[int], dict[str, object]]) -> pd.DataFrame:
     lines = path.read_text().splitlines() if path.exists() else []
     rows = {row["seed"]: row for row in map(json.loads, lines)}
@@ -216,14 +163,24 @@ def rates(rows: pd.DataFrame) -> Iterator[tuple[str, float]]:
             yield f"{unit}: % covered", 100 * rows[f"true.{unit}"].between(low, high).mean()
 
 
+def compared(rows: pd.DataFrame, rival: str) -> str:
+    means = f"kernel {rows['kernel'].mean():.1f}, {rival} {rows[rival].mean():.1f}"
+    if len(rows) < FEWEST_FOR_INTERVAL:
+        return means
+    low, high = stats.ttest_rel(rows["kernel"], rows[rival]).confidence_interval()
+    return f"{means}, difference {(low + high) / 2:+.1f} (95% interval {low:.1f} to {high:.1f})"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--samples", type=int, default=300)
     parser.add_argument("--first", type=int, default=0, help="the seed of the first sample")
-    parser.add_argument("--only", nargs="+", choices=[*TRIALS, "linear"])
+    parser.add_argument("--only", nargs="+", choices=[*TRIALS, *RIVALS])
+    parser.add_argument("--rival-samples", type=int, default=2)
+    parser.add_argument("--rival-corpora", nargs="+", choices=SIZES, default=SIZES)
     options = parser.parse_args()
-    folder, names = options.folder, options.only or [*TRIALS, "linear"]
+    folder, names = options.folder, options.only or [*TRIALS, *RIVALS]
     folder.mkdir(parents=True, exist_ok=True)
     kernels = lru_cache(1)(partial(Kernels, folder=folder))
     pool = lru_cache(1)(partial(load_pool, folder=folder))
@@ -232,8 +189,8 @@ def main() -> None:
         corpus, size, labels = TRIALS[name]
         return sample(kernels(corpus), size, labels, seed)
 
-    def baseline(corpus: str, seed: int) -> dict[str, object]:
-        return against_linear(pool(corpus), seed)
+    def duel(rival: str, corpus: str, seed: int) -> dict[str, object]:
+        return against(rival, pool(corpus), seed)
 
     seeds, table = range(options.first, options.first + options.samples), {}
     for name in filter(TRIALS.__contains__, names):
@@ -241,10 +198,10 @@ def main() -> None:
         table[name] = dict(rates(rows))
     if table:
         print(pd.DataFrame(table).round(3).to_string(na_rep=""), flush=True)
-    for corpus in SIZES if "linear" in names else ():
-        path = folder / f"{corpus}.linear.jsonl"
-        means = resumed(path, seeds[:LINEAR_SAMPLES], partial(baseline, corpus)).mean()
-        print(f"{corpus}: kernel {means['kernel']:.1f}, linear {means['linear']:.1f}", flush=True)
+    seeds = range(options.first, options.first + options.rival_samples)
+    for rival, corpus in product(filter(RIVALS.__contains__, names), options.rival_corpora):
+        rows = resumed(folder / f"{corpus}.{rival}.jsonl", seeds, partial(duel, rival, corpus))
+        print(f"{corpus}: {compared(rows, rival)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -41,11 +41,18 @@ PAWS = Dataset(
 
 @dataclass(frozen=True)
 class Pool:
-    task: str
-    metric: str
+    dataset: Dataset
     examples: list[Example]
     groups: np.ndarray  # of each example
     table: dict[str, np.ndarray]
+
+    @property
+    def task(self) -> str:
+        return self.dataset.task
+
+    @property
+    def metric(self) -> str:
+        return self.dataset.metric
 
     def vectors(self, text: Text) -> np.ndarray:
         unknown = np.zeros_like(next(iter(self.table.values())))
@@ -63,7 +70,15 @@ def load_pool(name: str, folder: Path) -> Pool:
         write_records(parses, examples)
     examples, stored = list(read_examples(parses)), np.load(vectors)
     table = dict(zip(stored["words"].tolist(), stored["vectors"], strict=True))
-    return Pool(dataset.task, dataset.metric, examples, _groups(examples), table)
+    return Pool(dataset, examples, _groups(examples), table)
+
+
+def draw(groups: np.ndarray, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of whole groups that have about `size` rows in all, and the other rows."""
+    sizes = np.bincount(groups)
+    order = rng.permutation(len(sizes))
+    inside = np.isin(groups, order[np.cumsum(sizes[order]) - sizes[order] / 2 <= size])
+    return np.flatnonzero(inside), np.flatnonzero(~inside)
 
 
 def _read(dataset: Dataset, folder: Path) -> list[Example]:
