@@ -57,32 +57,37 @@ class Gallery:
 
 
 def gallery(answer: Answer, examples: Mapping[str, Example], words: int) -> Gallery:
-    found = answer.changes
+    found, treatment = answer.changes, answer.treatment
+    cards = cards_of(found, examples, words, treatment.task, treatment.kind.structure)
+    kinds = Counter[str](change.kind for change in found)
+    return Gallery(cards, kinds, needs_control(*answer.tables[:2]))
 
+
+def cards_of(
+    found: Sequence[Change], examples: Mapping[str, Example], words: int, task: str, structure: str
+) -> list[Card]:
     def within_budget(kind: str) -> Iterator[Card]:
         left = words // 2
         for change in [change for change in found if change.kind == kind][:MOST_CARDS]:
             if left <= 0:
                 return
-            card = _card(change, examples[change.example], answer)
+            card = _card(change, examples[change.example], task, structure)
             left -= card.cost
             yield card
 
     # In turns, so that a reader of the first few sees both kinds.
     placed = [pair for kind in ("fixed", "broke") for pair in enumerate(within_budget(kind))]
-    cards = [card for _, card in sorted(placed, key=lambda pair: pair[0])]
-    kinds = Counter[str](change.kind for change in found)
-    return Gallery(cards, kinds, needs_control(*answer.tables[:2]))
+    return [card for _, card in sorted(placed, key=lambda pair: pair[0])]
 
 
-def _card(change: Change, example: Example, answer: Answer) -> Card:
-    spans, treatment = spans_of(change.spans), answer.treatment
+def _card(change: Change, example: Example, task: str, structure: str) -> Card:
+    spans = spans_of(change.spans)
     drawings = [
-        _drawing(text, spans if side == 0 else [], treatment.kind.structure)
+        _drawing(text, spans if side == 0 else [], structure)
         for side, text in enumerate(example.texts)
     ]
     quoted = (example.texts[0].raw[start : min(end, start + _CONTEXT)] for start, end in spans)
-    return Card(change, drawings, [*zip(_SPAN_NAMES.get(treatment.task, ()), quoted, strict=False)])
+    return Card(change, drawings, [*zip(_SPAN_NAMES.get(task, ()), quoted, strict=False)])
 
 
 def _drawing(text: Text, spans: Sequence[Span], structure: str) -> Drawing:
