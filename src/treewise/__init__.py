@@ -12,16 +12,28 @@ if TYPE_CHECKING:
     from treewise import components, nn
     from treewise.api.asking import ask
     from treewise.api.comparing import compare
+    from treewise.api.scoring import score
     from treewise.api.training import train
     from treewise.serving.predictor import load
 
     __version__: str
 
-__all__ = ["TreewiseError", "__version__", "ask", "compare", "components", "load", "nn", "train"]
+__all__ = [
+    "TreewiseError",
+    "__version__",
+    "ask",
+    "compare",
+    "components",
+    "load",
+    "nn",
+    "score",
+    "train",
+]
 _FUNCTIONS = {
     "ask": "api.asking",
     "compare": "api.comparing",
     "load": "serving.predictor",
+    "score": "api.scoring",
     "train": "api.training",
 }
 

@@ -14,7 +14,7 @@ Data = Any  # a file, a folder, "-" for standard input, or a DataFrame
 Named = str | type[Component]  # a component's name, its `module:Class`, or its class
 NONE = "none"
 SEEDS_TO_ASK, SEEDS_TO_COMPARE = 5, 3
-_READING = (
+READING = (
     *("format", "encoding", "separator", "header", "quoting", "sheet", "skip_bad_rows"),
     *("text_column", "text_b_column", "label_column", "id_column", "group_column", "exact_labels"),
     *("e1_column", "e2_column", "offsets", "negative"),
@@ -59,8 +59,8 @@ class Options:
     def of(cls, task: str, keywords: Mapping[str, Any]) -> "Options":
         check_known(task, TASKS, "task")
         for key in keywords:
-            check_known(key, [*(own.name for own in fields(cls)), *_READING], "option")
-        reading = {key: value for key, value in keywords.items() if key in _READING}
-        own = {key: value for key, value in keywords.items() if key not in _READING}
+            check_known(key, [*(own.name for own in fields(cls)), *READING], "option")
+        reading = {key: value for key, value in keywords.items() if key in READING}
+        own = {key: value for key, value in keywords.items() if key not in READING}
         own["reading"] = {**own.get("reading", {}), **reading}
         return cls(task, **own)

@@ -192,16 +192,30 @@ def score(
     metric: Annotated[MetricName, Option(help="The score to compute.")],
     reading: Reading,
     task: Annotated[TaskName | None, Option(help="Needed for the span tasks.")] = None,
+    margin: Annotated[
+        float | None,
+        Option(
+            metavar="POINTS",
+            help=f"The smallest gain that would matter. Default: {DEFAULT_MARGIN:g}.",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Gets a page of the examples fixed and broken.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Score predictions, or test their gain over others with --against."""
+    """Score predictions or, with --against, say whether they are better than others."""
     from treewise.cli import scoring
 
     ours, theirs = scoring.sides(predicted)
-    if theirs:
-        scoring.compare(gold, ours, theirs, metric, task, reading, as_json)
+    options: dict[str, Any] = {"task": task, "margin": margin, "out": out}
+    found = treewise.score(gold, ours, theirs or None, metric, reading=reading.options, **options)
+    if as_json:
+        print(json.dumps(found))
+    elif found.page:
+        print(f"The page to read: {found.page}\n\n{found}")
     else:
-        scoring.score(gold, ours[0], metric, task, reading, as_json)
+        print(found)
 
 
 @app.command()

@@ -24,7 +24,7 @@ from treewise.corpus.formats.tabular.values import folded
 from treewise.corpus.groups import groups_of
 from treewise.corpus.metrics import for_labels
 from treewise.corpus.recognising import TABLE
-from treewise.corpus.records import NO_LABEL, Example, Span
+from treewise.corpus.records import NO_LABEL, Example, Span, Text
 from treewise.corpus.userfiles import Input, on_disk, opened
 from treewise.serving.keys import offsets_of
 
@@ -33,7 +33,7 @@ _RELATIONS = ("semeval", "tacred", "brat", "ddi")
 _BY_CONTENT = ("relation", "document", "pair")
 _NOT_OURS = "this line is not one that `treewise predict` writes for this task"
 _PREDICT_ALL = "Predict every example, or take the others out of the gold file."
-_COLUMNS = ["example", "gold", "predicted"]
+_COLUMNS = ["example", "spans", "gold", "predicted"]
 _COLUMNS_TRIED = 20  # as the ids of a gold file that names none
 
 Labelled = tuple[tuple[Span, ...], str]
@@ -44,6 +44,7 @@ class Matched:
     tables: list[pd.DataFrame]  # a decision table for each file
     groups: Callable[[], dict[str, int]]  # by example; only a comparison needs them
     metric: str  # to score with; see `metrics.for_labels`
+    examples: dict[str, Example]  # by the tables' `example`; they may lack texts
 
 
 def matched(
@@ -62,16 +63,26 @@ def matched(
         # In a tie, ids are likelier than texts of one word.
         key = max(reversed(readings), key=partial(_fit, proposals[0]))
         key = _with_id_column(key, source, task, proposals[0])
+        examples = {id: Example(id, (), ()) for id in key.labels} | {e.id: e for e in key.examples}
+        spans = {e.id: _spelled(e.instances[0].spans) for e in key.examples}
         tables = []
         for file, proposed in zip(files, proposals, strict=True):
             try:
                 labels = _aligned(proposed, key, source.shown)
             except TreewiseError as error:
-                raise error.at(file if isinstance(file, str | Path) else "predictions") from None
-            rows = [(id, label, labels[id]) for id, label in key.labels.items()]
+                raise error.at(_place(file)) from None
+            rows = [(id, spans.get(id, ""), label, labels[id]) for id, label in key.labels.items()]
             tables.append(pd.DataFrame(rows, columns=_COLUMNS))
         metric = for_labels(metric, set(key.labels.values()), source.negative)
-        return Matched(tables, partial(_groups, key, source.format), metric)
+        return Matched(tables, partial(_groups, key, source.format), metric, examples)
+
+
+def _spelled(spans: Iterable[Span]) -> str:
+    return " ".join(f"{start}:{end}" for start, end in spans)
+
+
+def _place(given: Any) -> str | Path:
+    return given if isinstance(given, str | Path) else "predictions"
 
 
 def _fit(proposed: Key, key: Key) -> tuple[int, int]:
@@ -218,7 +229,7 @@ def _groups(key: Key, format: str) -> dict[str, int]:
     return {id: numbers.setdefault(key.groups.get(id, (id,)), len(numbers)) for id in key.labels}
 
 
-def _spans(source: Input, files: Sequence[Path], task: str, metric: str) -> Matched:
+def _spans(source: Input, files: Sequence[Any], task: str, metric: str) -> Matched:
     examples = source.labelled(task)
     gold = _by_text(
         (example.texts[0].raw, [(i.spans, i.label) for i in example.instances if i.label])
@@ -228,17 +239,18 @@ def _spans(source: Input, files: Sequence[Path], task: str, metric: str) -> Matc
     left_out = set() if TASKS[task].finds_spans else asked - {found[:2] for found in gold}
     tables = []
     for file in files:
-        with on_disk(file) as (path, _):
+        with on_disk(_as_table(file)) as (path, _):
             records = list(_predicted_spans(path, task, one_label=metric != "span-f1"))
         if lacking := {text for text, *_ in gold} - {text for text, _ in records}:
             cause = f"{len(lacking):,} text(s) have no prediction, such as {min(lacking)[:40]!r}"
-            raise TreewiseError(cause, _PREDICT_ALL, file=file)
+            raise TreewiseError(cause, _PREDICT_ALL).at(_place(file))
         found = _by_text(records).elements()
         proposed = Counter(one for one in found if one[:2] not in left_out)
-        rows = [(text, label, label) for text, _, label in (gold & proposed).elements()]
-        rows += [(text, label, NO_LABEL) for text, _, label in (gold - proposed).elements()]
-        rows += [(text, NO_LABEL, label) for text, _, label in (proposed - gold).elements()]
-        tables.append(pd.DataFrame(rows, columns=_COLUMNS))
+        rows = [(text, at, label, label) for text, at, label in (gold & proposed).elements()]
+        rows += [(text, at, label, NO_LABEL) for text, at, label in (gold - proposed).elements()]
+        rows += [(text, at, NO_LABEL, label) for text, at, label in (proposed - gold).elements()]
+        table = pd.DataFrame(rows, columns=_COLUMNS)
+        tables.append(table.assign(spans=table["spans"].map(_spelled)))
 
     def groups() -> dict[str, int]:
         texts = [example.texts[0].raw for example in examples]
@@ -246,7 +258,8 @@ def _spans(source: Input, files: Sequence[Path], task: str, metric: str) -> Matc
         strays = sorted({text for table in tables for text in table["example"]} - known.keys())
         return known | {text: number for number, text in enumerate(strays, len(examples))}
 
-    return Matched(tables, groups, metric)
+    by_text = {text: Example("", (Text(text),), ()) for one in tables for text in one["example"]}
+    return Matched(tables, groups, metric, by_text | {e.texts[0].raw: e for e in examples})
 
 
 def _predicted_spans(
