@@ -2,17 +2,15 @@ import pickle
 import re
 import subprocess
 import sys
-from importlib.util import find_spec
 
 import pytest
-from support.browser import chromium, programs, set_width
+from support.browser import set_width
 from support.experiments import Experiment
 from support.paged import relation, with_parses
 from support.training import control_params, run_in
 
 from treewise.analysis.comparisons import Study
 from treewise.reporting import page as index
-from treewise.reporting.page import examples as gallery
 from treewise.reporting.page import write_page
 from treewise.reporting.verdict import sentences
 
@@ -29,7 +27,7 @@ def is_right(arm, seed, number):
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
     def example(n):
-        middle = {3: [TEXT], 4: ["Café"], 21: ["long"] * 60}.get(n, ["saw"])
+        middle = {3: [TEXT], 4: ["Café"], 5: ["isn’t"], 21: ["long"] * 60}.get(n, ["saw"])
         return relation(n, [f"first{n}", *middle, f"last{n}"], LABEL if n % 2 else "even")
 
     examples = [*map(example, range(60))]
@@ -39,13 +37,6 @@ def made(tmp_path_factory):
 def page_of(selection, path):
     write_page(Study(selection), path)
     return path.read_text(encoding="utf-8")
-
-
-@pytest.fixture(scope="module")
-def browser(require):
-    require(all(programs()) and find_spec("selenium"), "needs chromium, its driver and selenium")
-    with chromium() as opened:
-        yield opened
 
 
 @pytest.fixture
@@ -94,6 +85,45 @@ def test_the_filters_and_the_search_work_together(page):
 
 
 @pytest.mark.slow
+def test_back_returns_to_the_same_list_and_more_keeps_the_keyboards_place(page, tmp_path):
+    (other := tmp_path / "other.html").write_text("<p>Elsewhere")
+    choose(page, "kind", "Fixed")
+    find(page, "input").send_keys("first1")
+    first = visible(page)
+    find(page, "button").send_keys("\n")
+    assert int(find(page, "article:focus .id span").text) in visible(page) - first
+    page.execute_script("location.hash = 'dataset-own'")
+    page.get(other.as_uri())
+    for returning in (page.back, page.refresh):
+        returning()
+        assert visible(page) == {1, *range(10, 20)}
+        assert find(page, "[name=kind]").get_property("value") == "fixed"
+        assert find(page, "input").get_property("value") == "first1"
+
+
+@pytest.mark.slow
+def test_the_search_finds_an_id_and_either_apostrophe(page):
+    for words, found in {"isn't": {5}, "isn’t": {5}, "24": {24}}.items():
+        find(page, "input").clear()
+        find(page, "input").send_keys(words)
+        assert visible(page) == found
+
+
+@pytest.mark.slow
+def test_labels_fit_their_arcs_and_a_printed_tree_fits_the_paper(page):
+    find(page, "input").send_keys("long")
+    script = """return [...document.querySelectorAll("article:not([hidden]) .arc")]
+        .map((arc) => arc.offsetWidth - arc.firstChild.offsetWidth)"""
+    assert min(page.execute_script(script)) > 0
+    set_width(page, 720)
+    page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+    last = "return [...document.querySelectorAll('article:not([hidden]) .word')].pop()"
+    right = page.execute_script(f"{last}.getBoundingClientRect().right")
+    page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+    assert 300 < right < 720
+
+
+@pytest.mark.slow
 def test_markup_in_a_text_a_label_and_a_title_stays_text(page):
     find(page, "input").send_keys("<img")
     card = find(page, "article:not([hidden])").text
@@ -126,7 +156,7 @@ def test_a_card_has_the_marked_spans_the_tree_and_what_each_arm_said(page):
     assert texts(".text mark") == texts(".tree mark") == ["first20", "last20"]
     assert len(texts(".arc")) == 2
     assert texts("dd") == ["even", "other", "even", "even"]
-    assert texts("dt")[1:3] == ["Parsed trees, right in 0 of 3", "No trees, right in 3 of 3"]
+    assert texts("dt")[1:3] == ["With trees, right in 0 of 3", "No trees, right in 3 of 3"]
 
 
 @pytest.mark.slow
@@ -144,14 +174,13 @@ def test_another_process_writes_the_same_bytes_without_torch(made, tmp_path):
     assert (tmp_path / "theirs.html").read_text(encoding="utf-8") == ours
 
 
-@pytest.mark.parametrize(
-    ("module", "name", "value"), [(gallery, "MOST_CARDS", 2), (index, "PAGE_WORDS", 40)]
-)
-def test_it_says_how_many_examples_it_leaves_out(made, tmp_path, monkeypatch, module, name, value):
-    monkeypatch.setattr(module, name, value)
+def test_every_example_is_there_though_only_some_have_their_trees(made, tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "PAGE_WORDS", 40)
     html = page_of(made.selection(), tmp_path / "index.html")
-    assert 2 <= html.count("<article") <= 4
-    assert f"has {html.count('<article')} of the 25" in html
+    assert html.count("<article") == 25
+    drawn = html.count('<div class="tree"')
+    assert 2 <= drawn <= 4
+    assert f"trees of only {drawn}." in html
 
 
 def test_an_overview_puts_real_data_first_and_nothing_needs_arms_or_parses(tmp_path):
@@ -165,14 +194,17 @@ def test_an_overview_puts_real_data_first_and_nothing_needs_arms_or_parses(tmp_p
     made.gap("licensed")
     html = page_of(made.selection(), tmp_path / "index.html")
     titles = ["armless (cut down)", "untested, dev", "invented (synthetic)"]
-    assert re.findall(r'<a href="#dataset-\d">(.*?)</a>', html) == titles
-    assert re.findall("<h2>(.*?)</h2>", html) == [*titles, "All scores"]
+    assert re.findall("<h2>(.*?)</h2>", html) == titles
+    answers, _, untested = html.partition("<nav")[2].partition("Only scored")
+    assert re.findall('href="#dataset-(.*?)"', answers) == ["invented"]
+    assert re.findall('href="#dataset-(.*?)"', untested) == ["armless", "untested"]
+    assert "Undecided" not in "".join(html.split("<h2>")[1:3])
     assert "Not run: licensed" in html
     study = Study(made.selection())
     conclusion, flaw, *_ = sentences(study.answers[0])
-    last = html.split("<h2>")[-2]
+    last = html.split("<h2>")[-1]
     assert "still rising" in flaw
-    assert last.index(f'"conclusion">{conclusion}') < last.index(flaw)
+    assert last.index('class="size"') < last.index(flaw) < last.index(conclusion)
     assert "By class" in last
     assert "<article" not in html
     assert "Nothing was run" in page_of(Experiment(tmp_path).selection(), tmp_path / "index.html")

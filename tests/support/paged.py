@@ -15,7 +15,7 @@ from treewise.training.record import RunRecord, write_decisions
 def relation(number, words, label):
     """Between the first word and the last. Every word hangs from the second."""
     heads = tuple(-1 if position == 1 else 1 for position in range(len(words)))
-    text = replace(text_from_words(words), heads=heads, deprels=("dep",) * len(words))
+    text = replace(text_from_words(words), heads=heads, deprels=("compound:prt",) * len(words))
     return Example(str(number), (text,), (Instance(label, (text.tokens[0], text.tokens[-1])),))
 
 

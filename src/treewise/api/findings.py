@@ -12,7 +12,7 @@ from treewise.steps.layout import Layout
 
 
 class Verdict(dict[str, Any]):
-    """One object of `verdict.json`. Printed, it is the answer in words."""
+    """One object of `verdict.json`. Printed, it is the answer; a notebook adds its chart."""
 
     def __init__(self, content: dict[str, Any], folder: Path) -> None:
         super().__init__(content)
@@ -27,6 +27,11 @@ class Verdict(dict[str, Any]):
 
     def __str__(self) -> str:
         return "\n".join(self["sentences"])
+
+    def _repr_html_(self) -> str:
+        from treewise.reporting.page.notebook import verdict_html
+
+        return verdict_html(self)
 
 
 @dataclass(frozen=True)

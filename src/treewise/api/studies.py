@@ -72,7 +72,7 @@ def present(suite: Suite, selection: Selection) -> None:
     from treewise.steps.track import track_runs
 
     report.figures(selection, suite.layout.figures)
-    report.tables(selection, suite.layout.tables, suite.layout.page)
+    report.tables(selection, suite.layout.tables, suite.layout.page, suite.layout.figures)
     track_runs(selection, suite.params.tracking.uri)
 
 

@@ -13,13 +13,16 @@ from treewise.reporting.page import write_page
 from treewise.reporting.tables import write_tables
 
 
-def tables(selection: Selection, folder: Path, page: Path) -> None:
-    """`folder` is ROOT/results/tables, and results.csv gives the runs' folders from ROOT."""
+def tables(selection: Selection, folder: Path, page: Path, *linked: Path) -> None:
+    """`folder` is ROOT/results/tables, and results.csv gives the runs' folders from ROOT.
+
+    The page links the tables, and the files of the `linked` folders.
+    """
     study = Study(selection)
     with atomic_folder(folder) as partial:
         write_tables(study, partial, root=folder.absolute().parent.parent)
         papers.write_tables(study, partial)
-        write_page(study, page)
+    write_page(study, page, [folder, *linked])
 
 
 def figures(selection: Selection, folder: Path) -> None:

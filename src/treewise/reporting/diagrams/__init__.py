@@ -2,7 +2,7 @@
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from treewise.reporting.diagrams.layout import MOST_WORDS
+from treewise.reporting.diagrams.layout import MOST_WORDS, NARROWEST
 
 
 def templates(package: str) -> Environment:
@@ -14,5 +14,5 @@ def templates(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["most_words"] = MOST_WORDS
+    environment.globals.update(most_words=MOST_WORDS, narrowest=NARROWEST)
     return environment

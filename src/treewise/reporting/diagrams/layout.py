@@ -4,10 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
+from rich.cells import cell_len
+
 from treewise.corpus.records import ROOT, Span, Text, Tree
 from treewise.corpus.trees import DOCUMENT, project
 
 MOST_WORDS = 2000  # under one tree; browsers allow a grid only so many columns
+# In pixels, and generous, as the font is the browser's.
+_LETTER, _LABEL_LETTER, _PADDING, NARROWEST = 10, 7, 16, 48
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,24 @@ class Word:
 class Row:
     words: list[Word]
     links: list[Link]  # positions count within the row
+
+    @property
+    def room(self) -> list[int]:
+        """The least width of each word at which the labels above it fit their links."""
+        room = [NARROWEST] * len(self.words)
+        for link in self.links:
+            words = link.last - link.first + (not link.points)
+            share = (_LABEL_LETTER * cell_len(link.label) + _PADDING) // max(words, 1)
+            if share > NARROWEST:
+                for word in range(link.first, link.last + 1):
+                    room[word] = max(room[word], share)
+        return room
+
+    @property
+    def width(self) -> int:
+        """About, in pixels. Print shrinks a tree by it."""
+        written = (_LETTER * cell_len(word.text) + _PADDING for word in self.words)
+        return sum(map(max, written, self.room))
 
 
 def words_of(text: Text, marked: Collection[Span]) -> list[Word]:

@@ -1,9 +1,12 @@
 """results/index.html: the one page to read. It works offline."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
+
+from markdown_it.common.utils import escapeHtml
 
 from treewise.analysis.answers import Answer
 from treewise.analysis.comparisons import Study
@@ -11,13 +14,17 @@ from treewise.analysis.treatment import parsed_examples
 from treewise.analysis.variations import by_train_size
 from treewise.common.files import atomic_file
 from treewise.reporting.diagrams import templates
-from treewise.reporting.labels import data_note, dataset_title, gap_note
+from treewise.reporting.labels import data_note, dataset_title, gap_note, plain_title
 from treewise.reporting.page import panels
 from treewise.reporting.page.examples import PAGE_WORDS, Gallery, gallery
+from treewise.reporting.page.files import Item, items_in
+from treewise.reporting.page.lead import Lead, lead_of, unit_of
 from treewise.reporting.page.panels import Panel
-from treewise.reporting.tables.scores import real_first, scores_table
-from treewise.reporting.verdict import sentences
+from treewise.reporting.tables.scores import real_first
+from treewise.reporting.verdict import answer_object, sentences
 from treewise.reporting.wording import shown
+
+_DATA = ("verdict", "results", "examples")
 
 
 @dataclass
@@ -30,24 +37,30 @@ class Section:
     sentences: list[str]
     others: list[Answer]  # of further treatments
     deciding: list[Panel]
+    tables: list[Item]
+    files: dict[str, list[Item]]  # by their kind
+    lead: Lead | None = None  # if it was tested
     variations: list[Panel] = field(default_factory=list)
     breakdowns: list[Panel] = field(default_factory=list)
     gallery: Gallery | None = None
 
 
-def write_page(study: Study, path: Path) -> None:
+def write_page(study: Study, path: Path, linked: Sequence[Path] = ()) -> None:
+    """`linked` are the folders whose files the page links."""
+    items = items_in(linked, path)
     primary = [a for key in real_first(study) for a in study.answers if a.dataset == key]
     primary = [answer for answer in primary if answer.primary]
     words = PAGE_WORDS // max(sum(bool(answer.against_flat) for answer in primary), 1)
     pages = templates(__name__)
     pages.globals.update(
         shown=shown,
+        unit_of=unit_of,
         title=lambda answer: dataset_title(study.selection, answer.dataset, answer.split),
     )
-    script = pages.get_template("filters.js").render()
+    script = "\n".join(pages.get_template(name).render() for name in ("filters.js", "saving.js"))
     html = pages.get_template("index.html.jinja").render(
-        sections=[_section(study, answer, words) for answer in primary],
-        scores=scores_table(study),
+        sections=[_section(study, answer, words, items, path) for answer in primary],
+        items=items,
         gaps=[gap_note(gap) for gap in study.selection.gaps],
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),  # no other may run
@@ -56,10 +69,12 @@ def write_page(study: Study, path: Path) -> None:
         partial.write_bytes(html.encode(errors="backslashreplace"))
 
 
-def _section(study: Study, answer: Answer, words: int) -> Section:
+def _section(study: Study, answer: Answer, words: int, items: list[Item], page: Path) -> Section:
     datasets = study.selection.datasets
     data, charted = datasets[answer.dataset], [answer, *by_train_size(study, answer).values()]
     same_data = (other for other in study.answers if datasets[other.dataset].name == data.name)
+    own = [item for item in items if item.dataset in ("", answer.dataset)]
+    name = escapeHtml(plain_title(study.selection, answer.dataset))
     section = Section(
         answer=answer,
         data_note=data_note(study.selection, answer.dataset),
@@ -67,8 +82,21 @@ def _section(study: Study, answer: Answer, words: int) -> Section:
         sentences=sentences(answer),
         others=[other for other in same_data if other.against_flat and other not in charted],
         deciding=[*panels.deciding(study, answer)],
+        tables=[
+            item
+            for item in own
+            if item.html and (item.dataset or name in item.html or len(study.datasets) == 1)
+        ],
+        files={
+            "Figures": [item for item in own if "PNG" in item.links],
+            "Data": [
+                *(item for item in own if item.name in _DATA),
+                *items_in([Path(data.examples)], page),
+            ],
+        },
     )
     if answer.against_flat:
+        section.lead = lead_of(answer_object(study, answer))
         examples = parsed_examples(study, answer)
         section.variations = [*panels.variations(study, answer)]
         section.breakdowns = [*panels.breakdowns(study, answer, examples)]

@@ -13,7 +13,7 @@ from treewise.analysis.significance import Estimate
 from treewise.reporting.figures import canvas
 from treewise.reporting.wording import shown
 
-_WIDTH, _ROW, _AXIS = 5.4, 0.4, 0.3  # inches
+_WIDTH, _ROW, _AXIS = 5.0, 0.4, 0.5  # inches
 _LONGEST_NAME = 30
 # The browser sets the text, so it can be searched and needs no font of ours.
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "treewise", "font.size": 9.5}
@@ -40,7 +40,9 @@ class Mark:
         return cls(name, note, gain, shown(gain, margin), colour)
 
 
-def chart(marks: Sequence[Mark], solid: float | None = None, dashed: float | None = None) -> str:
+def chart(
+    marks: Sequence[Mark], unit: str, solid: float | None = None, dashed: float | None = None
+) -> str:
     """`solid` and `dashed` are the places of two upright lines, such as zero and the margin."""
     with canvas.house_style(), matplotlib.style.context(_STYLE):
         height = _ROW * len(marks) + _AXIS
@@ -62,6 +64,7 @@ def chart(marks: Sequence[Mark], solid: float | None = None, dashed: float | Non
             if place is not None:
                 axes.axvline(place, color=canvas.BLACK, linestyle=style, linewidth=0.7)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.set_xlabel(unit, size=8.5, color=canvas.GREY)
         axes.grid(axis="x")
         axes.spines["left"].set_visible(False)
         svg = io.StringIO()

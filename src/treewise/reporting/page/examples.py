@@ -1,4 +1,4 @@
-"""The examples that the tree fixed and broke, as many as keep the page small."""
+"""The examples that the tree fixed and broke, with as many trees as keep the page small."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +12,6 @@ from treewise.corpus.records import Example, Span, Text
 from treewise.reporting.diagrams import layout
 
 PAGE_WORDS = 20_000  # under all the page's trees; a word takes about 150 bytes
-MOST_CARDS = 150  # of each kind, for one dataset
 _WORDS_DRAWN = 200  # of one text
 _CHARACTERS_QUOTED = 1200
 _CONTEXT = 200  # characters before the first span, where a text is too long to quote whole
@@ -37,6 +36,7 @@ class Card:
     change: Change
     drawings: list[Drawing]
     named_spans: list[tuple[str, str]]
+    has_trees: bool
 
     @property
     def cost(self) -> int:
@@ -48,7 +48,7 @@ class Card:
 @dataclass(frozen=True)
 class Gallery:
     cards: list[Card]
-    found: Counter[str]  # by kind, whether shown or not
+    found: Counter[str]  # by kind
     needs_control: bool
 
     @property
@@ -66,28 +66,29 @@ def gallery(answer: Answer, examples: Mapping[str, Example], words: int) -> Gall
 def cards_of(
     found: Sequence[Change], examples: Mapping[str, Example], words: int, task: str, structure: str
 ) -> list[Card]:
-    def within_budget(kind: str) -> Iterator[Card]:
+    def of_kind(kind: str) -> Iterator[Card]:
         left = words // 2
-        for change in [change for change in found if change.kind == kind][:MOST_CARDS]:
-            if left <= 0:
-                return
-            card = _card(change, examples[change.example], task, structure)
+        for change in (change for change in found if change.kind == kind):
+            card = _card(change, examples[change.example], task, structure, has_trees=left > 0)
             left -= card.cost
             yield card
 
     # In turns, so that a reader of the first few sees both kinds.
-    placed = [pair for kind in ("fixed", "broke") for pair in enumerate(within_budget(kind))]
+    placed = [pair for kind in ("fixed", "broke") for pair in enumerate(of_kind(kind))]
     return [card for _, card in sorted(placed, key=lambda pair: pair[0])]
 
 
-def _card(change: Change, example: Example, task: str, structure: str) -> Card:
+def _card(change: Change, example: Example, task: str, structure: str, has_trees: bool) -> Card:
     spans = spans_of(change.spans)
-    drawings = [
-        _drawing(text, spans if side == 0 else [], structure)
-        for side, text in enumerate(example.texts)
-    ]
+    marked = [(text, spans if side == 0 else []) for side, text in enumerate(example.texts)]
+    if has_trees:
+        drawings = [_drawing(text, own, structure) for text, own in marked]
+    else:
+        drawings = [Drawing(_pieces(text.raw, own), [], is_partial=False) for text, own in marked]
     quoted = (example.texts[0].raw[start : min(end, start + _CONTEXT)] for start, end in spans)
-    return Card(change, drawings, [*zip(_SPAN_NAMES.get(task, ()), quoted, strict=False)])
+    return Card(
+        change, drawings, [*zip(_SPAN_NAMES.get(task, ()), quoted, strict=False)], has_trees
+    )
 
 
 def _drawing(text: Text, spans: Sequence[Span], structure: str) -> Drawing:

@@ -1,7 +1,8 @@
 // Without this script every example is shown, and the filters are not.
-for (const gallery of document.querySelectorAll(".gallery")) {
+for (const [key, gallery] of document.querySelectorAll(".gallery").entries()) {
   const FIRST = 6, FURTHER = 24;
-  const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+  const fold = (text) => text.normalize("NFKD").toLowerCase()
+    .replace(/[\u0300-\u036f]/g, "").replace(/[‘’ʼ]/g, "'").replace(/[“”„]/g, '"');
   const filters = gallery.querySelector(".filters"), more = gallery.querySelector("button");
   const [kind, gold, words] = filters.querySelectorAll("select, input");
   const cards = [...gallery.querySelectorAll("article")].map((card) => {
@@ -9,7 +10,15 @@ for (const gallery of document.querySelectorAll(".gallery")) {
     return { card, text: fold(parts.join(" ")) };
   });
 
+  // The browser's history keeps what the reader chose, so that Back returns to the same list.
   let most = FIRST;
+  if (history.state?.[key]) [kind.value, gold.value, words.value, most] = history.state[key];
+  const remember = () => {
+    const state = { ...history.state, [key]: [kind.value, gold.value, words.value, most] };
+    history.replaceState(state, "");
+  };
+  addEventListener("hashchange", remember);
+
   const show = () => {
     const wanted = fold(words.value).split(/\s+/);
     let matches = 0;
@@ -25,9 +34,15 @@ for (const gallery of document.querySelectorAll(".gallery")) {
       matches ? `Showing ${Math.min(matches, most)} of ${matches}` : "No example matches";
   };
   for (const change of ["input", "change"]) {
-    filters.addEventListener(change, () => { most = FIRST; show(); });
+    filters.addEventListener(change, () => { most = FIRST; show(); remember(); });
   }
-  more.addEventListener("click", () => { most += FURTHER; show(); });
+  more.addEventListener("click", () => {
+    const before = most;
+    most += FURTHER;
+    show();
+    remember();
+    gallery.querySelectorAll("article:not([hidden])")[before].focus();
+  });
   filters.hidden = false;
   show();
 }

@@ -16,7 +16,9 @@ from treewise.common.tasks import TASKS
 from treewise.config.selection import DEFAULT_VARIANT
 from treewise.corpus import metrics
 from treewise.corpus.records import Example
+from treewise.reporting.labels import score_title
 from treewise.reporting.page.chart import Mark, chart
+from treewise.reporting.page.lead import unit_of
 from treewise.reporting.quick import unit
 
 _FLOORS = {"majority": "Baseline: commonest label", "linear": "Baseline: counts of words"}
@@ -45,9 +47,17 @@ def deciding(study: Study, answer: Answer) -> Iterator[Panel]:
         "The two gains that decide",
         "In a sound test, a first bar to the left of zero means harm, and one that ends before the "
         "margin means no meaningful effect. Otherwise, help needs both to the right of zero.",
-        chart(marks, solid=0, dashed=answer.margin),
+        _gains(answer, marks, answer.margin),
         _lines(answer),
     )
+
+
+def _gains(answer: Answer, marks: list[Mark], margin: float | None = None) -> str:
+    return chart(marks, f"Gain in {unit_of(answer.treatment.metric)}", solid=0, dashed=margin)
+
+
+def _levels(answer: Answer, marks: list[Mark], dashed: float | None = None) -> str:
+    return chart(marks, score_title(answer.treatment.metric), dashed=dashed)
 
 
 def _lines(answer: Answer) -> str:
@@ -69,14 +79,14 @@ def _quick_gains(answer: QuickAnswer) -> Iterator[Panel]:
     if found.is_converted:
         marks.append(Mark.of_gain("A parser, measured", "Noisier", found.parser.measured))
     text = "The gain from a parser in points, and its two parts. Made-up trees should add nothing."
-    svg = chart(marks, solid=0, dashed=answer.margin)
+    svg = _gains(answer, marks, answer.margin)
     yield Panel("What the parser gives", text, svg, _lines(answer))
     marks = [
         Mark.of_gain(f"{size:,} {unit(answer)}", "", contrast.points, answer.margin)
         for size, contrast in answer.findings.curve.items()
     ]
     text = "The gain at a quarter, a half and all of the training data, on held-out examples of it."
-    yield Panel("Does more data replace the parser?", text, chart(marks, 0, answer.margin))
+    yield Panel("Does more data replace the parser?", text, _gains(answer, marks, answer.margin))
 
 
 def _scores(study: Study, answer: Answer) -> Panel:
@@ -98,9 +108,10 @@ def _scores(study: Study, answer: Answer) -> Panel:
     if not answer.treatment.test_splits:
         text += ", on the dev set. That chose the models, so it flatters them, and has no interval"
     if not answer.against_flat:
-        return Panel("Scores", f"{text}.", chart([*map(mark, study.systems_of(answer.dataset))]))
+        marks = [*map(mark, study.systems_of(answer.dataset))]
+        return Panel("Scores", f"{text}.", _levels(answer, marks))
     arms = [
-        (answer.treatment, "With parsed trees", answer.treatment.title),
+        (answer.treatment, "With trees", answer.treatment.title),
         (answer.control, "Made-up trees", "They ignore the words"),
         (answer.twin, "No trees", "The same, without edges"),
         (answer.plain, "No trees, plain model", answer.plain.title if answer.plain else ""),
@@ -118,7 +129,7 @@ def _scores(study: Study, answer: Answer) -> Panel:
         "Scores",
         f"{text}. The models are tested on the same examples, so their bars can overlap where a "
         "gain is clear.",
-        chart([*marks, *map(mark, reversed(answer.floors))]),
+        _levels(answer, [*marks, *map(mark, reversed(answer.floors))]),
     )
 
 
@@ -128,7 +139,7 @@ def variations(study: Study, answer: Answer) -> Iterator[Panel]:
             "Does the trained model use its trees?",
             "It is tested again with made-up trees in place of the parses. A loss shows that "
             "it relies on them, though a model trained without them may do as well.",
-            chart([Mark.of_gain("Trees swapped", "Change in score", swap)], solid=0),
+            _gains(answer, [Mark.of_gain("Trees swapped", "Change in score", swap)]),
         )
     yield from _corruption(study, answer)
     yield from _training_sizes(study, answer)
@@ -138,7 +149,7 @@ def variations(study: Study, answer: Answer) -> Iterator[Panel]:
             for s in (answer.treatment, *parsers)
         ]
         text = "The same model's score, trained and tested on each parser's trees."
-        yield Panel("Does the parser matter?", text, chart(marks))
+        yield Panel("Does the parser matter?", text, _levels(answer, marks))
 
 
 def _corruption(study: Study, answer: Answer) -> Iterator[Panel]:
@@ -157,7 +168,7 @@ def _corruption(study: Study, answer: Answer) -> Iterator[Panel]:
         yield Panel(
             "How good must the trees be?",
             "The score of the same model, trained and tested on worse trees.",
-            chart(marks, dashed=flat),
+            _levels(answer, marks, dashed=flat),
             f"The dashed line is the score with no trees, {flat:.1f}.",
         )
 
@@ -166,12 +177,12 @@ def _training_sizes(study: Study, answer: Answer) -> Iterator[Panel]:
     marks = [
         Mark.of_gain(f"{size:,} examples" if size else "All examples", f"Over {rival}", gain)
         for size, one in by_train_size(study, answer).items()
-        for rival, arm in {"no edges": one.twin, "made-up trees": one.control}.items()
+        for rival, arm in {"no trees": one.twin, "made-up trees": one.control}.items()
         if arm and (gain := one.sample.gain(one.treatment, arm, capped=True))
     ]
     if marks:
         text = "The two gains, by the size of the training set."
-        yield Panel("Does more data replace syntax?", text, chart(marks, solid=0))
+        yield Panel("Does more data replace syntax?", text, _gains(answer, marks))
 
 
 def breakdowns(
@@ -181,19 +192,19 @@ def breakdowns(
     units = unit(answer)
     score = "F1" if answer.treatment.metric == "span-f1" else "accuracy"
 
-    def panels(title: str, text: str, parts: Breakdown, why: str) -> Iterator[Panel]:
+    def panels(title: str, text: str, parts: Breakdown, why: str, of: str) -> Iterator[Panel]:
         marks = [
             Mark.of_gain(part.name, f"{part.size:,} {units}", part.gain) for part in parts.parts
         ]
         note = f"Left out: {parts.left_out:,} of the {units}, {why}." if parts.left_out else ""
         if marks:
-            yield Panel(title, text, chart(marks, solid=0), note)
+            yield Panel(title, text, chart(marks, f"Gain in points of {of}", solid=0), note)
 
     for title, text, measure in _measures(answer.treatment, examples) if examples else ():
-        parts = found.by_measure(measure)
-        yield from panels(title, f"The gain in {score}, {text}", parts, "with no path or no tree")
+        parts, why = found.by_measure(measure), "with no path or no tree"
+        yield from panels(title, f"The gain in {score}, {text}", parts, why, score)
     rare = f"in classes that have under {FEWEST} or are not among the {MOST_CLASSES} commonest"
-    yield from panels("By class", "The gain in each class's own F1.", found.by_class(), rare)
+    yield from panels("By class", "The gain in each class's own F1.", found.by_class(), rare, "F1")
 
 
 def _measures(system: System, of: Mapping[str, Example]) -> Iterator[tuple[str, str, Measure]]:

@@ -1,8 +1,10 @@
 """The table of every system's score, with each variant set against the system that it varies."""
 
+from dataclasses import replace
 from statistics import fmean, stdev
 
 from treewise.analysis.comparisons import Study
+from treewise.analysis.quick import QuickAnswer
 from treewise.analysis.systems import System, find
 from treewise.analysis.variations import agreement, attachment, base_of
 from treewise.corpus.control import flat_ceiling
@@ -40,11 +42,20 @@ def scores_table(study: Study) -> Table:
         _row(study, system, split)
         for dataset in real_first(study)
         for split in study.systems_of(dataset)[0].shown_splits
-        for system in study.systems_of(dataset)
+        for system in [*study.systems_of(dataset), *_quick_arms(study, dataset)]
     ]
     notes = [note for column, note in _COLUMN_NOTES.items() if any(r.get(column) for r in rows)]
     notes += [*score_notes(study.selection, study.systems), *map(gap_note, study.selection.gaps)]
     return Table("scores", "Scores", rows, notes, ("md", "csv", "tex"))
+
+
+def _quick_arms(study: Study, dataset: str) -> list[System]:
+    """The rivals that the kernel model's one run fits."""
+    for one in study.answers:
+        if isinstance(one, QuickAnswer) and one.dataset == dataset:
+            arms = {"made-up trees": one.control, "tags only": one.tagged, "no parser": one.twin}
+            return [replace(arm, variant=name) for name, arm in arms.items() if arm]
+    return []
 
 
 def real_first(study: Study) -> list[str]:
@@ -53,7 +64,8 @@ def real_first(study: Study) -> list[str]:
 
 
 def _row(study: Study, system: System, split: str) -> Row:
-    base = base_of(study, system) if split in system.test_splits else None
+    is_run = system in study.systems  # the quick test's rivals are parts of one run
+    base = base_of(study, system) if is_run and split in system.test_splits else None
     kept = attachment(system) if system.is_control else agreement(system)
     row: Row = {
         "Dataset": dataset_title(study.selection, system.dataset, split),
@@ -64,7 +76,7 @@ def _row(study: Study, system: System, split: str) -> Row:
         "Change": Number.of(study.gain(system, base, split)) if base else None,
         "Against": base.variant if base else None,
         "Trees kept": None if kept is None else Number(kept),
-        "Parameters": system.record.parameters,
+        "Parameters": system.record.parameters if is_run else None,
     }
     if study.selection.datasets[system.dataset].settings.synthetic:
         row["Lexical part"] = score_cell(system, f"{split}/lexical")
