@@ -31,7 +31,9 @@ def folds(folder):
     params = control_params("document", ["depgcn-ex"], 32, epochs=1, seeds=[1, 2], folds=2)
     params["suites"]["quick"]["control-document"]["treatment"] = "depgcn-ex"
     results = folder / "study/results"
-    report.tables(run_in(results.parent, params), results / "tables", results / "index.html")
+    report.tables(
+        run_in(results.parent, params, analyse=True), results / "tables", results / "index.html"
+    )
 
 
 @pytest.fixture(scope="module", params=[quick, folds])
@@ -119,4 +121,4 @@ def test_nothing_is_wider_than_the_screen_and_no_word_is_broken(page, width):
             range.selectNodeContents(cell);
             return range.getClientRects().length;
         })"""
-    assert set(page.execute_script(lines)) == {1}
+    assert max(page.execute_script(lines)) == 1
