@@ -59,6 +59,7 @@ def test_where_the_tree_decides_it_helps_and_a_killed_study_resumes_alike(tmp_pa
     process.send_signal(signal.SIGINT)
     said = " ".join(process.communicate(timeout=120)[0].split())
     assert "3 folds" in said and "21 runs" in said and "should take about" in said
+    assert "can detect a gain of about" in said and "Trained 1 of 21 runs; about " in said
     assert "the same command carries on" in said and "Traceback" not in said
     kept = study.records()
 

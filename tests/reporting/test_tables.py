@@ -192,6 +192,7 @@ def test_a_users_study_has_few_files_and_no_word_of_the_papers(tmp_path):
         *("scores.md", "scores.csv", "scores.tex", "answers.md", "answers.csv", "provenance.md"),
         *("comparisons.md", "comparisons.csv", "results.csv", "examples.csv", "curves.csv"),
         *("metrics.json", "headline.txt", "verdict.txt", "verdict.json"),
+        *("arms.tex", "methods.tex", "methods.txt", "references.bib"),
     }
     assert not any(
         re.search(r"paper|poster\b|claim", path.read_text()) for path in folder.iterdir()

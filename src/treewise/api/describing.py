@@ -133,7 +133,7 @@ class OwnData:
         files = {name: [f"{name}.jsonl.gz"] for name in self.splits}
         return _valid(
             Dataset,
-            title=self.title,
+            title=" ".join((options.name or "").split()) or self.title,
             task=options.task,
             language=language,
             metric=self.metric,

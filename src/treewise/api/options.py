@@ -42,6 +42,7 @@ class Options:
     reading: Mapping[str, Any] = field(default_factory=dict)  # the format, and its options
     transformer: str | None = None
     finetune: bool = False
+    name: str | None = None  # the dataset's, in tables and figures
 
     @property
     def chosen(self) -> dict[str, Any]:

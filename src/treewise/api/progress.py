@@ -1,19 +1,27 @@
-"""Says what a study will train and about how long that takes, and shows one progress bar."""
+"""Says what a study will train and what it can detect, and shows how much time is left."""
 
 import logging
-from collections.abc import Sequence
+import math
+import time
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from treewise.analysis.power import DISAGREEMENT, detectable_gain
+from treewise.analysis.samples import Sample, folds_of
 from treewise.common import durations
+from treewise.config.data import splits_for_testing
+from treewise.config.selection import Selection
 from treewise.corpus.storage import read_splits
+from treewise.reporting.wording import points
 from treewise.steps.runner import count_workers, train_all
 from treewise.steps.suite import Suite
 from treewise.steps.train import Training
 
 _USUAL_EPOCHS = 20  # when training stops at a plateau
 _BYTES_A_WORD = 5
+_TRUST = 0.02  # the forecast weighs as much as this share of the work, so a baseline sets no pace
 
 
 def train_with_progress(suite: Suite, trainings: Sequence[Training], cores: int | None) -> None:
@@ -23,24 +31,58 @@ def train_with_progress(suite: Suite, trainings: Sequence[Training], cores: int 
         cores = 1
     workers = count_workers(suite.layout, waiting, cores)
     words = _count_words(suite, trainings[0])
-    seconds = sum(_seconds(one, words) for one in waiting) / workers
+    costs = {suite.layout.run(one.wanted): _seconds(one, words) / workers for one in waiting}
+    seconds = sum(costs.values())
+    is_long = any(one.run.is_neural for one in waiting) or seconds > 60
     said = [_design(trainings)]
     if finished := len(trainings) - len(waiting):
         said.append(f"{finished} of them are finished, and are kept.")
-    if any(one.run.is_neural for one in waiting) or seconds > 60:
+    if is_long:
         said.append(f"That should take about {durations.duration(seconds)}.")
     console.print(" ".join(said))
+    if any(one.run.is_neural for one in waiting):
+        for sentence in _reach(suite.selection([*trainings])):
+            console.print(sentence)
 
     log = logging.getLogger("treewise")
     level = log.level
     log.setLevel(logging.WARNING)  # the lines of each epoch would push the bar away
-    columns = "Training", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    bar = "Training", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}"
     try:
-        with Progress(*columns, console=console) as progress:
-            for _ in progress.track(train_all(suite, trainings, cores), total=len(trainings)):
-                pass
+        with Progress(*bar, console=console, disable=not console.is_interactive) as progress:
+            task = progress.add_task(time_left(0, 0, seconds), total=len(trainings))
+            started = time.monotonic()
+            for count, one in enumerate(train_all(suite, trainings, cores), 1):
+                was_waiting = costs.pop(suite.layout.run(one.wanted), None) is not None
+                rest = sum(costs.values())
+                left = time_left(time.monotonic() - started, seconds - rest, rest)
+                progress.update(task, advance=1, description=left)
+                if is_long and was_waiting and not console.is_interactive:
+                    console.print(f"Trained {count} of {len(trainings)} runs; {left}.")
     finally:
         log.setLevel(level)
+
+
+def time_left(elapsed: float, done: float, rest: float) -> str:
+    """`done` and `rest` are in forecast seconds. The pace so far corrects the forecast."""
+    if not rest:
+        return "done"
+    prior = _TRUST * (done + rest)
+    return f"about {durations.duration(rest * (elapsed + prior) / (done + prior))} left"
+
+
+def _reach(selection: Selection) -> Iterator[str]:
+    for data in selection.datasets.values():
+        for split in splits_for_testing(folds_of(data)[0])[:1]:
+            gain = detectable_gain(Sample(data, split))
+            if not math.isfinite(gain):
+                yield "The test data is too small to detect any gain."
+                continue
+            yield (
+                f"The test data can detect a gain of about {points(float(f'{gain:.2g}'))}, if the "
+                f"models differ on {DISAGREEMENT:.0%} of the decisions. It takes a larger gain if "
+                "they differ more, or if their seeds do."
+            )
 
 
 def _count_words(suite: Suite, training: Training) -> float:

@@ -94,6 +94,9 @@ class Training:
         Path | None, Option(metavar="FILE", help="Default: a tenth of the training file.")
     ] = None
     test: Annotated[Path | None, Option(metavar="FILE", help="Examples to score on.")] = None
+    name: Annotated[
+        str | None, Option(help="The dataset's, in tables and figures. Default: the file's.")
+    ] = None
     lang: Annotated[
         str | None, Option(help="A code such as en, zh or de. Default: identified.")
     ] = None

@@ -24,6 +24,11 @@ def score_title(metric: str) -> str:
     return SCORE_TITLES[metrics.headline(metric)]
 
 
+def metric_name(metric: str) -> str:
+    """More exact than `score_title`, as in `macro-F1`."""
+    return metrics.TITLES[metric].partition(" (")[0]
+
+
 def data_kind(dataset: SelectedDataset) -> DataKind:
     if dataset.settings.synthetic:
         return "synthetic"

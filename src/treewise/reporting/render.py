@@ -92,15 +92,15 @@ def _tidy(value: float) -> float:
     return float(f"{value:.6g}")
 
 
-def _latex_text(text: str) -> str:
+def latex_text(text: str) -> str:
     escaped = _one_line(text).translate(_LATEX_SPECIALS)
     return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # no ligatures: --config stays as typed
 
 
 def to_latex(table: Table) -> str:
     """A float that shrinks to the line if need be; or, if it is long, a table over pages."""
-    caption = _latex_text(table.title)
-    notes = [rf"\par\noindent{{\footnotesize {_latex_text(note)}\par}}" for note in table.notes]
+    caption = latex_text(table.title)
+    notes = [rf"\par\noindent{{\footnotesize {latex_text(note)}\par}}" for note in table.notes]
     if len(table.rows) > _ROWS_ON_A_PAGE:
         pages = _latex_grid(table, environment="longtable", caption=caption)
         lines = [r"\begingroup\tiny\setlength{\tabcolsep}{2pt}", pages, r"\endgroup", *notes]
@@ -117,10 +117,11 @@ def to_latex(table: Table) -> str:
 
 
 def _latex_grid(table: Table, **options: str) -> str:
-    cells = table.texts.map(_latex_text)
+    cells = table.texts.map(latex_text)
     groups, _, names = zip(*(column.rpartition("\n") for column in table.columns), strict=True)
-    levels = [groups, names] if any(groups) else [names]
-    cells.columns = pd.MultiIndex.from_arrays([[*map(_latex_text, level)] for level in levels])
+    cells.columns = pd.Index([*map(latex_text, names)])
+    if any(groups):
+        cells.columns = pd.MultiIndex.from_arrays([[*map(latex_text, groups)], cells.columns])
     sides = "".join("r" if table.is_numeric(column) else "l" for column in table.columns)
     style = cells.style.hide()
     return style.to_latex(column_format=sides, hrules=True, multicol_align="c", **options).rstrip()

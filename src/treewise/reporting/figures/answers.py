@@ -11,7 +11,8 @@ from treewise.analysis.comparisons import Study
 from treewise.analysis.rule import judge
 from treewise.reporting.figures import canvas
 from treewise.reporting.figures.canvas import Plot
-from treewise.reporting.labels import dataset_title
+from treewise.reporting.labels import dataset_title, metric_name
+from treewise.reporting.table import distinct
 
 _CONTRASTS: dict[str, tuple[str, float, dict[str, Any]]] = {
     "against_flat": ("over no trees", -0.16, {"color": canvas.BLUE, "marker": "o"}),
@@ -20,7 +21,7 @@ _CONTRASTS: dict[str, tuple[str, float, dict[str, Any]]] = {
 _MARGIN_COLOUR = "#E3E3E3"
 _NOTE = (
     "The gain over no trees decides, unless the test has the flaw that is named. Intervals are at "
-    "95%, over data and seeds."
+    "95%, over the data and a network's seeds."
 )
 
 
@@ -43,9 +44,15 @@ def answers(study: Study) -> Plot:
             )
     axes.axvline(0, color=canvas.GREY, linewidth=0.8)
     axes.use_sticky_edges = False
-    canvas.name_rows(axes, [canvas.label_text(title, 60) for title, _ in shown])
+    names = [canvas.label_text(title, 60) for title, _ in shown]
+    metrics = [metric_name(answer.treatment.metric) for _, answer in shown]
+    unit, *others = distinct(metrics)
+    if others:
+        unit = "each row's metric"
+        names = [f"{name}\n{metric}" for name, metric in zip(names, metrics, strict=True)]
+    canvas.name_rows(axes, names)
     axes.grid(visible=False, axis="y")
-    axes.set_xlabel("Gain from parsed trees (points of the dataset's metric)")
+    axes.set_xlabel(f"Gain from parsed trees (points of {unit})")
     outcomes = axes.secondary_yaxis("right")
     outcomes.set_yticks(range(len(shown)), [_verdict(answer) for _, answer in shown])
     outcomes.tick_params(length=0)
@@ -54,6 +61,10 @@ def answers(study: Study) -> Plot:
     margin = Patch(color=_MARGIN_COLOUR, label="too small to matter")
     axes.legend(handles=[*keys, margin], loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
     notes = [_NOTE]
+    if any(answer.treatment.is_kernel for _, answer in shown):
+        notes.append(
+            "In the quick test, no trees means no parser, so that gain includes the tags'."
+        )
     if lacking := [title for title, answer in titled if not answer.against_flat]:
         notes.append(f"No answer, for want of the two controls: {'; '.join(lacking)}.")
     columns = ["dataset", "answer", "margin", "contrast", "gain", "low", "high"]

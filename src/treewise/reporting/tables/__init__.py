@@ -8,8 +8,10 @@ from treewise.common.files import write_text
 from treewise.reporting.render import write_table
 from treewise.reporting.safe_csv import write_csv
 from treewise.reporting.tables import records
+from treewise.reporting.tables.arms import arms_table
 from treewise.reporting.tables.gains import answers_table, comparisons_table
 from treewise.reporting.tables.headline import headline_text
+from treewise.reporting.tables.methods import write_methods
 from treewise.reporting.tables.provenance import provenance_table
 from treewise.reporting.tables.scores import scores_table
 from treewise.reporting.verdict import study_verdict, verdict_json
@@ -17,9 +19,10 @@ from treewise.reporting.verdict import study_verdict, verdict_json
 
 def write_tables(study: Study, folder: Path, root: Path) -> None:
     """results.csv gives the runs' folders from `root`."""
-    for build in (scores_table, answers_table, comparisons_table, provenance_table):
+    for build in (scores_table, arms_table, answers_table, comparisons_table, provenance_table):
         if (table := build(study)).rows:
             write_table(table, folder)
+    write_methods(study, folder)
     write_csv(folder / "results.csv", records.results_frame(study, root))
     write_csv(folder / "comparisons.csv", records.comparisons_frame(study))
     write_csv(folder / "examples.csv", records.examples_frame(study))
