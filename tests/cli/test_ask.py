@@ -29,6 +29,12 @@ def asked(data, out, **changes):
     return library.ask(data, out=out, **options | changes)
 
 
+def unpriced(verdict):
+    """Two studies each measure their own times."""
+    rest = {key: verdict[key] for key in verdict.keys() - {"cost", "parsers", "recommended"}}
+    return rest | {"sentences": [s for s in rest["sentences"] if " ms a text" not in s]}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("decides", ["word", "neighbours"])
 def test_where_words_decide_syntax_has_no_meaningful_effect(tmp_path, decides):
@@ -75,7 +81,8 @@ def test_where_the_tree_decides_it_helps_and_a_killed_study_resumes_alike(tmp_pa
     assert "are finished, and are kept" in " ".join(result.stderr.split())
     assert kept.items() < study.records().items()
     verdict, unbroken = json.loads(result.stdout), asked(file, tmp_path / "unbroken")
-    assert verdict == unbroken
+    assert unpriced(verdict) == unpriced(unbroken)
+    assert library.load(study.folder).labels == unbroken.model.labels
     for name in ("results.csv", "examples.csv"):
         first, second = (tmp_path / out / "results/tables" / name for out in ("study", "unbroken"))
         assert first.read_text() == second.read_text().replace("unbroken", "study")

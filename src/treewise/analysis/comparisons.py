@@ -92,7 +92,8 @@ class Study:
         if not (kernels := [system for system in systems if system.is_kernel]):
             return found
         found = [one for one in found if one.against_flat or one.treatment.part == "treatment"]
-        found += [quick_answer(self.sample(dataset, k.test_splits[0]), systems, k) for k in kernels]
+        quick = [quick_answer(self.sample(dataset, k.test_splits[0]), systems, k) for k in kernels]
+        found += [replace(quick[0], other_parsers=[*quick[1:]]), *quick[1:]]
         return sorted(found, key=lambda answer: answer.treatment.part != "treatment")
 
     @cached_property

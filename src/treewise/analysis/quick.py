@@ -1,6 +1,6 @@
 """Does a parser help the kernel model? The evidence in what its one run stored."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from treewise.analysis.answers import Answer, floors_of
@@ -24,6 +24,7 @@ class QuickAnswer(Answer):
 
     findings: Findings
     tagged: System  # the stack with tags and no trees
+    other_parsers: list[Answer] = field(default_factory=list)
 
     @property
     def contrasts(self) -> Contrasts:

@@ -1,14 +1,16 @@
 """`treewise.ask`: the experiment that says whether syntax helps, on a user's data."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from treewise.api import choices
-from treewise.api.describing import OwnData
+from treewise.api.describing import EXTRA_WORDS, OwnData
 from treewise.api.findings import Verdict
 from treewise.api.options import SEEDS_TO_ASK, Data, Named, Options
+from treewise.api.parsers import check_parsers, with_further_parsers
 from treewise.api.studies import run_study
 from treewise.common.errors import TreewiseError
 from treewise.common.tasks import TASKS
@@ -32,22 +34,26 @@ def ask(
     margin: float = DEFAULT_MARGIN,
     thorough: bool = False,
     cores: int | None = None,
+    parser: str | Sequence[str] | None = None,
     **options: Any,
 ) -> Verdict:
     """Does syntax help on this file or DataFrame? Printed, the result is the answer in words.
 
     It runs the quick test, unless `model` is a network or an option is one that only a network has.
     A network is cross-validated if a carved test set would be too small; `folds=1` means never.
+    The quick test takes a list as `parser`, of which the first gives the answer.
     `options` are those of `treewise.train`. With the same `out`, it resumes.
     """
     if (seeds is not None and seeds < 1) or not 0 < margin <= 100:
         raise TreewiseError("seeds and margin must be positive", "Give the margin in points.")
-    given = Options.of(task, options)
+    parsers = [parser] if isinstance(parser, str) else [*(parser or ())]
+    given = Options.of(task, options | {"parser": next(iter(parsers), None)})
     flags = {"loss": loss, "seeds": seeds, "folds": folds, "thorough": thorough}
     is_quick = _is_quick(model, given, [name for name, value in flags.items() if value])
+    check_parsers(parsers, is_quick)
     own = OwnData.read(data, given)
     if is_quick:
-        params = own.describe(_quick_test(own, float(margin)))
+        params = with_further_parsers(own.describe(_quick_test(own, float(margin))), parsers[1:])
     else:
         treatment = f"{own.name_of(model or choices.model(own.metric))}+{own.name_of(loss or 'ce')}"
         design = treatment, seeds or SEEDS_TO_ASK, folds, float(margin), thorough
@@ -77,7 +83,11 @@ def _quick_test(own: OwnData, margin: float) -> dict[str, Any]:
     """The baselines cannot hold out every example in turn, so they need a test set."""
     _name_dev_apart(own)
     runs = ["majority", "linear", KERNEL] if "test" in own.splits else [KERNEL]
-    return {own.name: {"runs": runs, "treatment": KERNEL, "margin": margin}}
+    experiment: dict[str, Any] = {"runs": runs, "treatment": KERNEL, "margin": margin}
+    # The kept model looks new words up in a spaCy pipeline, but cannot in a file.
+    if Path(own.options.chosen.get("vectors") or "").expanduser().is_file():
+        experiment["settings"] = {"extra_words": EXTRA_WORDS}
+    return {own.name: experiment}
 
 
 def _name_dev_apart(own: OwnData) -> None:

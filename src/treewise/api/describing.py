@@ -38,6 +38,7 @@ from treewise.serving.parser_names import parser_named
 T = TypeVar("T")
 SUITE = "own-data"
 DATA = "data"  # the folder of a study that holds the examples as they were read
+EXTRA_WORDS = 50_000  # with vectors, in a model that will meet new texts
 _COLUMNS = ("text_column", "text_b_column", "id_column", "e1_column", "e2_column")
 log = logging.getLogger(__name__)
 
@@ -94,7 +95,9 @@ class OwnData:
         examples = [example for split in self.splits.values() for example in split]
         entries = (entry for experiment in experiments.values() for entry in experiment["runs"])
         models = [find(Model, entry.partition("+")[0]) for entry in entries]
-        parser = _parser(chosen.get("parser") or choices.parser(dataset.language, examples, models))
+        parser = parser_of(
+            chosen.get("parser") or choices.parser(dataset.language, examples, models)
+        )
         vectors = _vectors(chosen.get("vectors", "" if has_pipeline(dataset.language) else NONE))
         overrides = chosen | {
             "parser": parser.kind if parser else GIVEN,
@@ -223,7 +226,7 @@ def _absolute(name: str) -> str:
     return str(folder.resolve()) if name and folder.is_dir() else name
 
 
-def _parser(spec: str) -> Parser | None:
+def parser_of(spec: str) -> Parser | None:
     if spec == GIVEN:
         return None
     parser = parser_named(spec)

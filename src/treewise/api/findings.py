@@ -2,12 +2,14 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from treewise.reporting.safe_csv import unprotected
+from treewise.serving.predictor import Predictor, load
 from treewise.steps.layout import Layout
 
 
@@ -18,6 +20,11 @@ class Verdict(dict[str, Any]):
         super().__init__(content)
         self.answer: str = content["answer"]
         self.folder, self.page = folder, Layout(folder).page
+
+    @cached_property
+    def model(self) -> Predictor:
+        """The one that the study recommends, trained on all the training data."""
+        return load(self.folder)
 
     @property
     def examples(self) -> pd.DataFrame:

@@ -61,6 +61,9 @@ class Options:
         check_known(task, TASKS, "task")
         for key in keywords:
             check_known(key, [*(own.name for own in fields(cls)), *READING], "option")
+        if isinstance(keywords.get("parser"), list | tuple):
+            cause = "--parser is given more than once, and only ask compares parsers"
+            raise TreewiseError(cause, "Give it once.")
         reading = {key: value for key, value in keywords.items() if key in READING}
         own = {key: value for key, value in keywords.items() if key not in READING}
         own["reading"] = {**own.get("reading", {}), **reading}

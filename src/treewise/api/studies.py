@@ -4,6 +4,7 @@ import logging
 import shutil
 from pathlib import Path
 
+from treewise.api import keeping
 from treewise.api.describing import OwnData
 from treewise.api.findings import Findings
 from treewise.api.folders import claimed, write_params
@@ -31,12 +32,17 @@ def run_study(own: OwnData, params: Params, command: str, cores: int | None) -> 
         suite = Suite(_tracked_in(folder, params), folder)
         # An answer to other data or settings must not outlast a command that is stopped.
         suite.layout.page.unlink(missing_ok=True)
-        for shown in (suite.layout.tables, suite.layout.figures):
+        for shown in (suite.layout.tables, suite.layout.figures, suite.layout.model):
             shutil.rmtree(shown, ignore_errors=True)
         write_params(folder, params)
         trainings = prepared(own, suite)
         train_with_progress(suite, trainings, cores)
-        present(suite, suite.selection(trainings))
+        if command == "ask":
+            keeping.price(suite)
+        present(suite, selection := suite.selection(trainings))
+        for verdict in Findings(folder).verdicts:
+            if verdict["recommended"]:
+                keeping.keep(suite, selection, verdict["recommended"])
     return Findings(folder)
 
 
@@ -88,10 +94,11 @@ def _tracked_in(folder: Path, params: Params) -> Params:
 def _choices(suite: Suite) -> str:
     [dataset] = suite.params.datasets.values()
     facts = {"Language": dataset.language}
+    parsers = dict.fromkeys(name_of_parser(one.parser) for one in suite.parsings.values())
     for training in suite.trainings.values():
         encoding = training.encoding
         if encoding.parsing:
-            facts["Parser"] = name_of_parser(encoding.parsing.parser)
+            facts["Parser"] = ", ".join(parsers)
         elif "parser" in training.run.settings:
             facts["Parser"] = "none, as the file has trees"
         if isinstance(encoding.vectors, Files):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from treewise.api import choices
-from treewise.api.describing import OwnData
+from treewise.api.describing import EXTRA_WORDS, OwnData
 from treewise.api.folders import claimed, write_params
 from treewise.api.options import Data, Named, Options
 from treewise.api.studies import prepared
@@ -24,7 +24,6 @@ from treewise.training.record import RECORD_FILE, RunRecord
 from treewise.training.stored import MODEL_FILE
 
 WORK = "work"  # the project that trains the model
-_EXTRA_WORDS = 50_000  # this model will meet new texts
 
 
 def train(
@@ -38,7 +37,7 @@ def train(
     given = Options.of(task, options)
     own = OwnData.read(data, given)
     entry = f"{own.name_of(model or choices.model(own.metric))}+{own.name_of(loss or 'ce')}"
-    settings = {"seeds": [given.seed], "extra_words": _EXTRA_WORDS}
+    settings = {"seeds": [given.seed], "extra_words": EXTRA_WORDS}
     params = own.describe({own.name: {"runs": [entry], "settings": settings}})
     if len(wanted := wanted_runs(params)) > 1 or wanted[0].averaging != "weights":
         raise TreewiseError(

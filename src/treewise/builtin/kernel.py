@@ -10,3 +10,4 @@ class Kernel(Model):
     name = KERNEL
     title = "Kernel"
     structure = "dependencies"
+    revision = 2

@@ -23,7 +23,7 @@ _TASKS = (
 Task = Annotated[TaskName, Option(metavar="TASK", help="\n\n".join(_TASKS), rich_help_panel="Task")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 InputFile = Annotated[Path, Argument(metavar="FILE", help="A file, a folder, or - for stdin.")]
-ModelFolder = Annotated[Path, Argument(metavar="DIR", help="A model's or a run's folder.")]
+ModelFolder = Annotated[Path, Argument(metavar="DIR", help="A model, a study or a run.")]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the model runs.")]
 Cores = Annotated[int | None, Option(min=1, help="Default: all.")]
 Components = Annotated[
@@ -106,7 +106,8 @@ class Training:
     seed: Annotated[int, Option(min=0, max=2**32, help="The (first) random seed.")] = Options.seed
     metric: Annotated[MetricName | None, Option(help="Default: one that suits the labels.")] = None
     parser: Annotated[
-        str | None, Option(help=f"{_PARSER_SPEC} Or given, for the file's own trees.")
+        list[str] | None,
+        Option(help=f"{_PARSER_SPEC} Or given, for the file's own trees. ask compares several."),
     ] = None
     vectors: Annotated[
         str | None, Option(help="A spaCy pipeline, a file of word vectors, or none.")
@@ -130,6 +131,8 @@ class Training:
         """As the Python functions take them."""
         flags = asdict(self)
         flags |= {"data": flags.pop("train"), "components": flags.pop("component") or ()}
+        if self.parser and len(self.parser) == 1:
+            flags["parser"] = self.parser[0]
         return flags | {
             "settings": assignments(self.settings or [], "--set"),
             "reading": reading.options,

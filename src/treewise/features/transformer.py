@@ -44,6 +44,7 @@ class FrozenTransformer:
         if bfloat16 and has_bfloat16(torch.device(device)):
             self._model.to(torch.bfloat16)
         self.layers, self.size = self._forward([[self._layout.unknown]], 1, 1).shape[2:]
+        self.bytes = sum(weights.nbytes for weights in self._model.parameters())
 
     def encode(self, texts: Iterable[tuple[str, Sequence[Span]]]) -> Iterator[np.ndarray]:
         """Float16 [units, layers, size] for each raw text with its units' offsets, in order."""

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Collection, Container, Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice, takewhile
 from pathlib import Path
 
@@ -49,21 +50,32 @@ def spacy_vectors(name: str, wanted: Collection[str], extra: int = 0) -> dict[st
     folder = spacy_pipeline_folder(name) / "vocab"
     try:
         table = np.load(folder / "vectors", mmap_mode="r", allow_pickle=False)
-        key_rows = srsly.read_msgpack(folder / "key2row")  # the most frequent word first
+        keys, places = _key_rows(folder / "key2row", (folder / "key2row").stat().st_mtime_ns)
         # Naming every row takes a second, and only the commonest words need it.
         strings = srsly.read_json(folder / "strings.json") if extra else ()
     except (OSError, ValueError, EOFError):
         raise damaged(folder) from None
     forms = (form for form in (*wanted, *map(str.lower, wanted)) if not _INVALID_BYTE.search(form))
     words = {get_string_id(word): word for word in chain(strings, IDS, forms)}
-    rows = {words[key]: row for key, row in key_rows.items() if key in words}
-    if not key_rows:
+    is_named = np.isin(keys, np.fromiter(words, np.uint64))
+    named = map(words.__getitem__, keys[is_named].tolist())
+    rows = dict(zip(named, places[is_named].tolist(), strict=True))
+    if not len(keys):
         raise TreewiseError(
             f"the spaCy pipeline {name} has no table of word vectors",
             "Use one that has, such as en_core_web_lg or zh_core_web_md.",
         )
     matches = _matches(chain(islice(rows, extra), sorted(wanted)), rows)
     return {word: np.array(table[rows[form]], dtype=np.float32) for word, form in matches}
+
+
+@lru_cache(maxsize=1)
+def _key_rows(file: Path, modified: int) -> tuple[np.ndarray, np.ndarray]:
+    """The most frequent word first. A model that looks up new words asks for each chunk."""
+    import srsly
+
+    rows = srsly.read_msgpack(file)
+    return np.fromiter(rows, np.uint64), np.fromiter(rows.values(), np.int32)
 
 
 def has_floret_vectors(name: str) -> bool:

@@ -11,7 +11,8 @@ from treewise.common.files import read_json, write_json
 from treewise.config import data
 from treewise.corpus.records import Text
 from treewise.corpus.storage import read_texts, write_records
-from treewise.parsing import Parsed, open_parser
+from treewise.parsing import Parsed
+from treewise.parsing.meter import metered_parses
 
 FORMAT_VERSION = 1
 _SECONDS_BETWEEN_REPORTS = 10
@@ -31,7 +32,7 @@ def cached_parses(
 
     def write(pack: Path, keys: list[int]) -> None:
         problems: list[str] = []
-        results = open_parser(settings, language).parse(map(by_key.__getitem__, keys), one_sentence)
+        results = metered_parses(settings, language, [by_key[key] for key in keys], one_sentence)
 
         def parsed() -> Iterator[Text]:
             reported = time.monotonic()

@@ -15,7 +15,7 @@ from treewise.analysis.systems import System
 from treewise.common.tasks import TASKS
 from treewise.config.run import GIVEN
 from treewise.corpus import metrics
-from treewise.reporting import quick
+from treewise.reporting import price, quick
 from treewise.reporting.labels import data_kind, data_note, dataset_title, gap_note, score_title
 from treewise.reporting.render import wrapped
 from treewise.reporting.wording import TEMPLATES, conclusion, points, setting, shown
@@ -37,6 +37,7 @@ def sentences(answer: Answer) -> list[str]:
         *_tags_and_spans(answer),
         *_floor(answer),
         *_data(answer, flat),
+        *price.sentences(answer),
     ]
 
 
@@ -56,7 +57,7 @@ def _quick_sentences(answer: QuickAnswer) -> list[str]:
     said += [*_floor(answer), setting(sample.data.settings.language, answer.treatment.parser or "")]
     if sample.summary.get("from_templates"):
         said.append(TEMPLATES)
-    return [*said, quick.next_test(answer)]
+    return [*said, *price.sentences(answer), quick.next_test(answer)]
 
 
 def answer_title(study: Study, answer: Answer) -> str:
@@ -115,6 +116,7 @@ def answer_object(study: Study, answer: Answer) -> dict[str, Any]:
         "against_floor": gain_object(answer.against_floor),
         "tags": gain_object(answer.tags),
         **quick.further_keys(answer),
+        **price.keys(answer),
         "loss": treatment.loss,
         "variant": treatment.variant,
         "data": data_kind(data),

@@ -11,6 +11,7 @@ from treewise.config.data import Parser
 from treewise.config.features import FeatureSettings
 from treewise.config.run import PARSED
 from treewise.corpus.records import Example, Text, naming
+from treewise.parsing.words import only_words
 from treewise.serving.parser_names import name_of_parser
 from treewise.training.stored import StoredModel
 
@@ -23,7 +24,7 @@ class Annotator:
         """`chosen` replaces the parser, or the given annotation, that the model was trained on."""
         self._model, self._chosen = model.preparation, chosen
         self._read = self._rejected = 0
-        self._needs_parser = "parser" in model.run.settings
+        self._needs_parser = "parser" in model.run.settings and not self._model.only_words
         self.settings = (chosen or self._model.parser) if self._needs_parser else None
         features = FeatureSettings.of(model.run)
         self._reads_heads = features.arc_labels or (
@@ -40,7 +41,9 @@ class Annotator:
     def annotate(self, examples: Sequence[Example]) -> list[Example]:
         texts = [text for example in examples for text in example.texts]
         problems = [""] * len(texts)
-        if not self._needs_parser:
+        if self._model.only_words:
+            texts = [only_words(text, self._model.language) for text in texts]
+        elif not self._needs_parser:
             texts = [parsing.tokenize(text, self._model.language) for text in texts]
         elif self.settings is not None:
             parses = list(self._parser.parse(texts, self._model.one_sentence))
@@ -77,6 +80,8 @@ class Annotator:
             ) from None
 
     def _fit(self, text: Text) -> Text:
+        if self._model.only_words:
+            return text
         if self._projects:
             text = replace(text, tree=None)
         if self._chosen is None and (lacking := self._lacking(text)):

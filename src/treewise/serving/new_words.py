@@ -1,4 +1,4 @@
-"""Vectors for words that a model never saw, where its pipeline has one for every word."""
+"""Vectors for words that a model never saw, where its pipeline can give them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,6 +24,8 @@ def with_new_words(
     The test set's words had theirs in training, and Finnish has new word forms in most sentences.
     """
     vocabulary = model.vocabulary
+    if model.preparation.vectors:
+        return _looked_up(model, examples)
     if not (model.run.settings.get("vectors") and parser and parser.kind == "spacy"):
         return vocabulary
     pipeline = parser.model or default_pipeline(model.preparation.language)
@@ -39,6 +41,16 @@ def with_new_words(
     if not vectors or stored.shape != original.shape or not np.allclose(stored, scale * original):
         return vocabulary
     _set_table(model, np.vstack([table, scale * np.stack([*vectors.values()])]))
+    return replace(vocabulary, symbols=vocabulary.symbols | {"word": [*known, *vectors]})
+
+
+def _looked_up(model: StoredModel, examples: Sequence[Example]) -> Vocabulary:
+    """A study's kernel model holds only its corpus's vectors, as they are in the pipeline."""
+    vocabulary = model.vocabulary
+    known = vocabulary.symbols["word"]
+    new = {word for e in examples for text in e.texts for word in text.words}.difference(known)
+    vectors = spacy_vectors(model.preparation.vectors, new) if new else {}
+    _set_table(model, np.vstack([_table(model)[: len(known)], *vectors.values()]))
     return replace(vocabulary, symbols=vocabulary.symbols | {"word": [*known, *vectors]})
 
 

@@ -41,6 +41,7 @@ log = logging.getLogger(__name__)
 # A chunk is all that is in memory at once. It ends at whichever of these comes first.
 _CHUNK_EXAMPLES = 500
 _CHUNK_CHARACTERS = 20_000
+STUDY_MODEL = "results/model"  # where a study keeps the model that it recommends
 
 
 def load(
@@ -52,19 +53,20 @@ def load(
     components: Iterable[str | type[Component]] = (),
     lang: str | None = None,
 ) -> "Predictor":
-    """Open the folder that `treewise train` wrote, or that of one of the workflow's runs.
+    """Open the folder that `treewise train` or `treewise ask` wrote, or that of a run.
 
     `parser` (such as "spacy:FOLDER") and `transformer` replace those that it was trained with.
     `components` are those of the model that are neither built in nor installed.
     `lang` says that the texts are in the model's language, however they look.
     """
     given = Path(folder).expanduser()
-    found = next((f for f in (given, given / "model") if (f / MODEL_FILE).is_file()), None)
+    places = given, given / "model", given / STUDY_MODEL
+    found = next((f for f in places if (f / MODEL_FILE).is_file()), None)
     if found is None:
         raise TreewiseError(
             "there is no model here",
-            "Give the --out folder of a `treewise train` that has finished, or a run's folder "
-            "under results/runs.",
+            "Give the --out folder of a `treewise train` or `treewise ask` that has finished, or a "
+            "run's folder under results/runs.",
             file=given,
         )
     chosen = None if parser is None else parser_named(parser)
@@ -81,7 +83,7 @@ class Chunk:
 
 
 class Predictor:
-    """Public are `predict`, `task`, `labels`, `folder` and `scores`."""
+    """Public are `predict`, `predict_frame`, `task`, `labels`, `folder` and `scores`."""
 
     def __init__(
         self,
@@ -98,8 +100,8 @@ class Predictor:
             raise TreewiseError(cause, "Train one on that language.", file=folder)
         # A corpus that brings its own trees may be in any language, or in none.
         reads_given_trees = "parser" in model.run.settings and not model.preparation.parser
-        self._checks_language = not (lang or reads_given_trees)
-        self._annotator = Annotator(model, parser)
+        self._checks_language = not lang and (model.preparation.only_words or not reads_given_trees)
+        self.annotator = Annotator(model, parser)
         self._transformer = transformer
         if transformer and model.cutter:
             cause = "this model holds its own fine-tuned transformer, and cannot take another"
@@ -130,25 +132,39 @@ class Predictor:
         """
         return list(self.stream(self._examples(rows, options)))
 
+    def predict_frame(self, frame: pd.DataFrame, **options: Any) -> pd.DataFrame:
+        """The same as a DataFrame with the index of `frame`, and a column for each key."""
+        if options.get("skip_bad_rows"):
+            cause = "predict_frame keeps the whole index, so it cannot skip rows"
+            raise TreewiseError(cause, "Use predict for that.")
+        return pd.DataFrame(self.predict(frame, **options), index=frame.index)
+
     def stream(self, examples: Iterable[Example]) -> Iterator[Prediction]:
         for chunk in self.chunks(examples):
             yield from chunk.predictions
 
     def chunks(self, examples: Iterable[Example]) -> Iterator[Chunk]:
-        model, settings = self.model, FeatureSettings.of(self.model.run)
         for asked in _chunked(_by_text(examples, self.task)):
             joined = [_joined(rows, self.task) for rows in asked]
             if self._checks_language:
-                language = model.preparation.language
+                language = self.model.preparation.language
                 remedy = f"Use a model of their language, or pass --lang {language} to go on."
                 check_language(joined, language, remedy)
-            parsed = self._annotator.annotate(joined)
-            vocabulary = with_new_words(model, self._annotator.settings, parsed)
-            encoded = Encoded.of(parsed, settings, vocabulary)
-            pieces = model.cutter.cut(parsed, settings) if model.cutter else None
-            batcher = Batcher(encoded, settings, vocabulary, self._states(parsed), pieces)
-            split = Split(parsed, batcher)
-            yield Chunk(split, asked, list(predictions(split, model.infer(split), asked)))
+            yield self.chunk_of(self.annotator.annotate(joined), asked)
+
+    def chunk_of(self, parsed: list[Example], asked: list[list[Example]]) -> Chunk:
+        model, settings = self.model, FeatureSettings.of(self.model.run)
+        vocabulary = with_new_words(model, self.annotator.settings, parsed)
+        encoded = Encoded.of(parsed, settings, vocabulary)
+        pieces = model.cutter.cut(parsed, settings) if model.cutter else None
+        batcher = Batcher(encoded, settings, vocabulary, self._states(parsed), pieces)
+        split = Split(parsed, batcher)
+        return Chunk(split, asked, list(predictions(split, model.infer(split), asked)))
+
+    @property
+    def transformer_bytes(self) -> int:
+        """Of a frozen one, which is no part of the model's own weights."""
+        return self._encoder.bytes if self.model.run.words.reads == "transformer" else 0
 
     def _examples(self, rows: Any, options: Mapping[str, Any]) -> Iterator[Example]:
         ids: Iterable[object] = count(1)

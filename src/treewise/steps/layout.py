@@ -11,10 +11,11 @@ from treewise.steps.read import Corpus
 @dataclass(frozen=True)
 class Layout:
     project: Path = Path()
+    within: str = "results"  # a study trains its final network apart, with the same cache
 
     @property
     def results(self) -> Path:
-        return self.project / "results"
+        return self.project / self.within
 
     @property
     def cache(self) -> Path:
@@ -32,6 +33,11 @@ class Layout:
     @property
     def page(self) -> Path:
         return self.results / "index.html"
+
+    @property
+    def model(self) -> Path:
+        """The one that a study recommends."""
+        return self.results / "model"
 
     def receipt(self, source: str) -> Path:
         return self.results / "sources" / f"{source}.json"

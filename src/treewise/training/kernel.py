@@ -68,6 +68,14 @@ def train(
         if own is not scorer:
             replace(begun, scores=own.scores).save(folder)
 
+    without_parser = replace(
+        model,
+        preparation=preparation.without_a_parser(),
+        vocabulary=vocabulary,
+        fitted=table | found.without_parser,
+    )
+    without_parser.save(arm_folder(scorer.folder, "no-parser") / "model")
+
     study, texts = found.study, (t for s in splits.values() for e in s.examples for t in e.texts)
     Findings(
         splits={**found.tests} or {HELD_OUT: study.held_out},

@@ -30,9 +30,9 @@ from treewise.training.checkpoints import read_tensors, write_tensors
 from treewise.training.decisions import Split
 from treewise.training.inference import Posteriors, Threshold, infer
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 MODEL_FILE = "model.json"
-_WEIGHTS_FILE = "weights.safetensors"
+WEIGHTS_FILE = "weights.safetensors"
 _TOKENIZER_FILE = "tokenizer.json"
 _MLMODEL = "flavors:\n  python_function:\n    loader_module: treewise.serving.pyfunc\n"
 
@@ -48,6 +48,11 @@ class Preparation:
     transformer_sha256: str = ""
     columns: dict[str, str] = field(default_factory=dict)  # options such as `text_column`
     verbatim: bool = False  # as in `parsing.Backend`
+    only_words: bool = False  # it reads nothing of a parser's, nor of a corpus's annotation
+    vectors: str = ""  # a spaCy pipeline whose table has the vectors of words that it never saw
+
+    def without_a_parser(self) -> "Preparation":
+        return replace(self, parser=None, only_words=True)
 
 
 @dataclass(frozen=True)
@@ -84,8 +89,8 @@ class StoredModel(ABC):
             "vocabulary": asdict(self.vocabulary),
             "threshold": self.threshold and asdict(self.threshold),
             "layout": self.cutter and asdict(self.cutter.layout),
-            **self._save_weights(folder / _WEIGHTS_FILE),
-            "weights_sha256": file_sha256(folder / _WEIGHTS_FILE),
+            **self._save_weights(folder / WEIGHTS_FILE),
+            "weights_sha256": file_sha256(folder / WEIGHTS_FILE),
         }
         if self.cutter:
             write_text(folder / _TOKENIZER_FILE, self.cutter.tokenizer.to_str())
@@ -132,7 +137,7 @@ class FittedModel(StoredModel):
 
 @dataclass(frozen=True)
 class KernelModel(FittedModel):
-    """`fitted` has the stack with a parser and, if there are any, the vocabulary's `vectors`."""
+    """`fitted` has one stack and, if there are any, the vocabulary's `vectors`."""
 
     sizes: InputSizes
 
@@ -166,7 +171,7 @@ class KernelModel(FittedModel):
 def load_model(folder: Path) -> StoredModel:
     content = read_json(folder / MODEL_FILE, FORMAT_VERSION)
     _check_plugins(content.pop("plugins", []), folder)
-    _check_weights(folder / _WEIGHTS_FILE, content.pop("weights_sha256", None))
+    _check_weights(folder / WEIGHTS_FILE, content.pop("weights_sha256", None))
     stored = content.pop("run")
     if isinstance(delta := stored["settings"].get("delta"), list):  # as version 1 has it
         stored["settings"]["delta"] = delta[0]
@@ -180,14 +185,14 @@ def load_model(folder: Path) -> StoredModel:
     chosen, layout = content.pop("threshold", None), content.pop("layout", None)
     threshold, preparation = chosen and Threshold(**chosen), Preparation(**content)
     if not run.is_neural:
-        fitted = lists | read_arrays(folder / _WEIGHTS_FILE)
+        fitted = lists | read_arrays(folder / WEIGHTS_FILE)
         if run.is_kernel:
             return KernelModel(run, preparation, vocabulary, fitted, sizes)
         return FittedModel(run, preparation, vocabulary, fitted, threshold=threshold)
     with torch.random.fork_rng(devices=[]):  # its first weights are drawn, though never used
         network = build_model(run, vocabulary, sizes)
     try:
-        network.load_state_dict(read_tensors(folder / _WEIGHTS_FILE))
+        network.load_state_dict(read_tensors(folder / WEIGHTS_FILE))
     except RuntimeError:
         raise TreewiseError(
             f"the weights do not fit {run.model} as its code is now",
