@@ -1,5 +1,6 @@
 """On which examples does the tree help? The gain over no trees, on parts of the test set."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -49,7 +50,7 @@ class Breakdowns:
         The gain is in accuracy unless the metric is span-f1. A mean over classes would be over
         other classes in each range, and every range could then gain less than the whole.
         """
-        metric = _MICRO_F1 if self._metric == _MICRO_F1 else "accuracy"
+        metric = metric_of_parts(self._metric)
         known = cache(measure)
 
         def values(rows: pd.DataFrame) -> np.ndarray:
@@ -65,6 +66,20 @@ class Breakdowns:
             inside = gold[(low < gold) & (gold <= high)]
             name = " to ".join(dict.fromkeys(f"{end:,.0f}" for end in (min(inside), max(inside))))
             parts.append(Part(name, len(inside), self._gain(metric, ours, twin)))
+        return self._breakdown(parts)
+
+    def by_value(self, value_of: Callable[[str, str], str]) -> Breakdown:
+        """For each value that an id and a row's `spans` have, the commonest first."""
+        metric, known = metric_of_parts(self._metric), cache(value_of)
+
+        def values(rows: pd.DataFrame) -> np.ndarray:
+            return np.array([*map(known, rows["example"], rows["spans"])], dtype=object)
+
+        valued = [[(table, values(table)) for table in arm] for arm in self._arms]
+        parts = []
+        for name, size in Counter(sorted(values(self._gold))).most_common():
+            ours, twin = ([table[own == name] for table, own in arm] for arm in valued)
+            parts.append(Part(name, size, self._gain(metric, ours, twin)))
         return self._breakdown(parts)
 
     def by_class(self) -> Breakdown:
@@ -83,6 +98,10 @@ class Breakdowns:
 
     def _breakdown(self, parts: list[Part]) -> Breakdown:
         return Breakdown(parts, len(self._gold) - sum(part.size for part in parts))
+
+
+def metric_of_parts(metric: str) -> str:
+    return _MICRO_F1 if metric == _MICRO_F1 else "accuracy"
 
 
 def range_tops(values: Sequence[int]) -> list[int]:

@@ -94,7 +94,9 @@ def _as_measured(findings: Findings, split: str) -> Findings:
     }
     splits = {split: replace(found, is_converted=False, **contrasts)}
     curve = {size: plain(contrast) for size, contrast in findings.curve.items()}
-    return replace(findings, splits=splits, curve=curve, points_per_bit=None)
+    losses = {label: plain(loss) for label, loss in findings.relations.losses.items()}
+    relations = replace(findings.relations, losses=losses)
+    return replace(findings, splits=splits, curve=curve, points_per_bit=None, relations=relations)
 
 
 def _doubts(found: Contrasts) -> dict[Reason, str]:

@@ -40,9 +40,12 @@ class Sample:
         data = self.data
         return held_out_groups(Path(data.examples), data.settings.format, self.split, data.folds)
 
+    def folds(self) -> list[Splits]:
+        return folds_of(self.data)
+
     @cached_property
     def _sizes(self) -> tuple[int, dict[str, int]]:
-        folds = folds_of(self.data)
+        folds = self.folds()
         tested = {example.id: example for splits in folds for example in splits[self.split]}
         texts = {id: tuple(text.raw for text in example.texts) for id, example in tested.items()}
         decisions = Counter(texts[id] for id, example in tested.items() for _ in example.instances)

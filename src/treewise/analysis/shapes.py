@@ -35,6 +35,11 @@ def depth(example: Example) -> int | None:
     return max(depths, default=None)
 
 
+def words_between(text: Text, spans: Sequence[Span]) -> int:
+    first, second = sorted(_words(text, span) for span in spans)
+    return max(second[0] - first[1], 0)
+
+
 def shortcut(text: Text, spans: Sequence[Span], structure: str) -> int | None:
     """Two spans' distance in words less their distance in the tree. None if no path joins them."""
     first, second = sorted(_words(text, span) for span in spans)

@@ -9,6 +9,7 @@ from typing import Any
 from treewise.api import choices
 from treewise.api.describing import EXTRA_WORDS, OwnData
 from treewise.api.findings import Verdict
+from treewise.api.further import Further
 from treewise.api.options import SEEDS_TO_ASK, Data, Named, Options
 from treewise.api.parsers import check_parsers, with_further_parsers
 from treewise.api.studies import run_study
@@ -33,6 +34,8 @@ def ask(
     folds: int | None = None,
     margin: float = DEFAULT_MARGIN,
     thorough: bool = False,
+    test: Data | Sequence[Data] = None,
+    slice_column: str | Sequence[str] = (),
     cores: int | None = None,
     parser: str | Sequence[str] | None = None,
     **options: Any,
@@ -42,12 +45,15 @@ def ask(
     It runs the quick test, unless `model` is a network or an option is one that only a network has.
     A network is cross-validated if a carved test set would be too small; `folds=1` means never.
     The quick test takes a list as `parser`, of which the first gives the answer.
+    Of several test sets, the first gives the answer and each has its own in `tests`.
     `options` are those of `treewise.train`. With the same `out`, it resumes.
     """
     if (seeds is not None and seeds < 1) or not 0 < margin <= 100:
         raise TreewiseError("seeds and margin must be positive", "Give the margin in points.")
     parsers = [parser] if isinstance(parser, str) else [*(parser or ())]
-    given = Options.of(task, options | {"parser": next(iter(parsers), None)})
+    further = Further.of(data, test, slice_column)
+    firsts = {"parser": next(iter(parsers), None), "test": next(iter(further.tests), None)}
+    given = Options.of(task, options | firsts)
     flags = {"loss": loss, "seeds": seeds, "folds": folds, "thorough": thorough}
     is_quick = _is_quick(model, given, [name for name, value in flags.items() if value])
     check_parsers(parsers, is_quick)
@@ -58,7 +64,7 @@ def ask(
         treatment = f"{own.name_of(model or choices.model(own.metric))}+{own.name_of(loss or 'ce')}"
         design = treatment, seeds or SEEDS_TO_ASK, folds, float(margin), thorough
         params = own.describe(_network_test(own, *design), choices.TEST_SHARE)
-    found = run_study(own, params, "ask", cores)
+    found = run_study(own, params, "ask", cores, further)
     return next(verdict for verdict in found.verdicts if verdict["primary"])
 
 

@@ -66,7 +66,7 @@ class OwnData:
                 if name == "train":
                     format, is_few = source.format, has_few_documents(splits[name], source.format)
                 if not is_few:
-                    splits[name] = _in_documents(splits[name], source.format, name)
+                    splits[name] = in_documents(splits[name], source.format, name)
         _check(splits, options.task, title_of(data))
         metric = _metric(splits["train"], format, options, source.negative)
         own = cls(options, title_of(data), splits, metric, is_few)
@@ -151,7 +151,7 @@ class OwnData:
         )
 
 
-def _in_documents(examples: list[Example], format: str, split: str) -> list[Example]:
+def in_documents(examples: list[Example], format: str, split: str) -> list[Example]:
     """With their documents as groups. Each folder may have a `1.ann`, which is another document."""
     if not document_of(examples[0], format):
         return examples

@@ -64,6 +64,9 @@ class Options:
         if isinstance(keywords.get("parser"), list | tuple):
             cause = "--parser is given more than once, and only ask compares parsers"
             raise TreewiseError(cause, "Give it once.")
+        if isinstance(keywords.get("test"), list | tuple):
+            cause = "--test is given more than once, and only ask takes several test sets"
+            raise TreewiseError(cause, "Give it once.")
         reading = {key: value for key, value in keywords.items() if key in READING}
         own = {key: value for key, value in keywords.items() if key not in READING}
         own["reading"] = {**own.get("reading", {}), **reading}

@@ -8,6 +8,7 @@ from treewise.api import keeping
 from treewise.api.describing import OwnData
 from treewise.api.findings import Findings
 from treewise.api.folders import claimed, write_params
+from treewise.api.further import Further, with_further
 from treewise.api.progress import train_with_progress
 from treewise.common.errors import UnavailableError
 from treewise.config.loading import load_params
@@ -25,7 +26,9 @@ _SQLITE = "sqlite:///"
 log = logging.getLogger(__name__)
 
 
-def run_study(own: OwnData, params: Params, command: str, cores: int | None) -> Findings:
+def run_study(
+    own: OwnData, params: Params, command: str, cores: int | None, further: Further | None = None
+) -> Findings:
     with claimed(own.options, command) as folder:
         upgrade(folder)
         params = continued(params, folder, own.options.chosen)
@@ -35,6 +38,8 @@ def run_study(own: OwnData, params: Params, command: str, cores: int | None) -> 
         for shown in (suite.layout.tables, suite.layout.figures, suite.layout.model):
             shutil.rmtree(shown, ignore_errors=True)
         write_params(folder, params)
+        if further:
+            further.store(own, suite)
         trainings = prepared(own, suite)
         train_with_progress(suite, trainings, cores)
         if command == "ask":
@@ -77,6 +82,7 @@ def present(suite: Suite, selection: Selection) -> None:
     from treewise.steps import report
     from treewise.steps.track import track_runs
 
+    selection = with_further(suite, selection)
     report.figures(selection, suite.layout.figures)
     report.tables(selection, suite.layout.tables, suite.layout.page, suite.layout.figures)
     track_runs(selection, suite.params.tracking.uri)

@@ -75,6 +75,9 @@ def ask(
     thorough: Annotated[
         bool, Option("--thorough", help="Also try a network on worse trees, and less data.")
     ] = False,
+    slice_column: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Also give the gain for each value here.")
+    ] = None,
     cores: Cores = None,
     as_json: Json = False,
 ) -> None:
@@ -84,6 +87,7 @@ def ask(
         "folds": folds,
         "margin": margin,
         "thorough": thorough,
+        "slice_column": slice_column or (),
     }
     found = treewise.ask(
         **training.keywords(reading), model=model, loss=loss, cores=cores, **design

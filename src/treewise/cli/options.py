@@ -93,7 +93,9 @@ class Training:
     dev: Annotated[
         Path | None, Option(metavar="FILE", help="Default: a tenth of the training file.")
     ] = None
-    test: Annotated[Path | None, Option(metavar="FILE", help="Examples to score on.")] = None
+    test: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Examples to score on. ask takes several.")
+    ] = None
     name: Annotated[
         str | None, Option(help="The dataset's, in tables and figures. Default: the file's.")
     ] = None
@@ -133,6 +135,8 @@ class Training:
         flags |= {"data": flags.pop("train"), "components": flags.pop("component") or ()}
         if self.parser and len(self.parser) == 1:
             flags["parser"] = self.parser[0]
+        if self.test and len(self.test) == 1:
+            flags["test"] = self.test[0]
         return flags | {
             "settings": assignments(self.settings or [], "--set"),
             "reading": reading.options,

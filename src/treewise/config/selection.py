@@ -1,5 +1,6 @@
 """What a suite selected: all that tables and figures need to know of its datasets and runs."""
 
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
@@ -41,6 +42,22 @@ class SelectedRun(Schema):
     """Of the declared treatment: the features' folder, which has its test examples with trees."""
 
 
+class FurtherTest(Schema):
+    """A test set that was scored after training."""
+
+    name: str
+    split: str
+    examples: str
+    """The folder of its examples."""
+    left_out: int
+    """So many shared their text or group with the training data."""
+
+
+def further_folder(folder: Path, split: str) -> Path:
+    """Where a run's or a corpus's folder keeps what belongs to a further test set."""
+    return folder / "tests" / split
+
+
 class SelectedDataset(Schema):
     """A dataset as some runs saw it. Runs with another `limit` or other `folds` saw another."""
 
@@ -57,6 +74,11 @@ class SelectedDataset(Schema):
     margin: float = DEFAULT_MARGIN
     claimed_variants: list[str] = Field(default_factory=list)
     """Those on which the papers' claims are tested, besides the default."""
+    test_name: str | None = None
+    """The user's name for the first test set."""
+    further_tests: list[FurtherTest] = Field(default_factory=list)
+    slices: dict[str, dict[str, dict[str, list[str]]]] = Field(default_factory=dict)
+    """By column, file and example: the value of each instance."""
 
     @property
     def long_name(self) -> str:

@@ -23,11 +23,7 @@ def without_repeats(
     kept = dict(splits)
     if len(splits) == 1:
         return kept
-    numbers = iter(grouping([e for examples in splits.values() for e in examples]).numbers)
-    marks = {
-        name: [{next(numbers), (e.group or document_of(e, format)).casefold()} - {""} for e in own]
-        for name, own in splits.items()
-    }
+    marks = _marks(splits, format)
     held_out = splits_for_testing(splits)
     for name in filter(splits.__contains__, ("dev", "train")):
         taken = {mark for other in held_out for own in marks[other] for mark in own}
@@ -47,6 +43,22 @@ def without_repeats(
             note(f"{name}: {said}. They were left out.")
         held_out.append(name)
     return kept
+
+
+def unseen(examples: list[Example], learned: list[Example]) -> list[Example]:
+    """Those that share neither text nor group with the examples that a model has learned from."""
+    marks = _marks({"new": examples, "learned": learned}, "")
+    taken = {mark for own in marks["learned"] for mark in own}
+    return [example for example, own in zip(examples, marks["new"], strict=True) if not own & taken]
+
+
+def _marks(splits: Mapping[str, list[Example]], format: str) -> dict[str, list[set[object]]]:
+    """Of each example: a number that it shares with its copies, and its group's name."""
+    numbers = iter(grouping([e for examples in splits.values() for e in examples]).numbers)
+    return {
+        name: [{next(numbers), (e.group or document_of(e, format)).casefold()} - {""} for e in own]
+        for name, own in splits.items()
+    }
 
 
 def is_from_templates(examples: Sequence[Example]) -> bool:

@@ -59,7 +59,7 @@ def build_vocabulary(
 ) -> tuple[Vocabulary, Pretrained]:
     """All symbols of the training set, and those of other splits that have a pretrained vector."""
     locality = fit_locality(splits["train"], settings)
-    trained = _count(splits["train"], settings, locality)
+    trained = count_symbols(splits["train"], settings, locality)
     symbols = {kind: [UNKNOWN, *sorted(counts)] for kind, counts in trained.items()}
     labels = sorted({i.label for example in splits["train"] for i in example.instances if i.label})
     if TASKS[settings.task].finds_spans:
@@ -68,7 +68,7 @@ def build_vocabulary(
         return Vocabulary(symbols, labels, locality), Pretrained()
 
     others = (example for name in splits if name != "train" for example in splits[name])
-    held_out = _count(others, settings.model_copy(update={"forest": False}), locality)
+    held_out = count_symbols(others, settings.model_copy(update={"forest": False}), locality)
     kinds = [kind for kind in PRETRAINED if kind in symbols]
     vectors = look_up({symbol for kind in kinds for symbol in (*trained[kind], *held_out[kind])})
     pretrained = Pretrained()
@@ -81,7 +81,7 @@ def build_vocabulary(
     return Vocabulary(symbols, labels, locality), pretrained
 
 
-def _count(
+def count_symbols(
     examples: Iterable[Example], settings: FeatureSettings, locality: Locality
 ) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)

@@ -7,9 +7,9 @@ from treewise.common.errors import TreewiseError
 from treewise.corpus.records import Example
 from treewise.kernel.decisions import Decisions, decisions_of
 from treewise.kernel.findings import CUTS, Finding, Study, study
-from treewise.kernel.fitting import MOST_EXACT, fit_view
+from treewise.kernel.fitting import MOST_EXACT, FittedView, fit_view
 from treewise.kernel.model import State, state_of
-from treewise.kernel.readings import Vectors
+from treewise.kernel.readings import Array, Vectors
 from treewise.kernel.views import ARMS, VIEWS, blocks_of
 
 
@@ -23,6 +23,8 @@ class QuickTest:
     counted: int  # fewer, if a sentence has more than ten
     groups: int
     is_exact: bool
+    views: dict[str, FittedView]
+    scores: dict[str, Array]  # each view's, of the held-out decisions
     with_parser: State  # for `predict`
     without_parser: State
 
@@ -40,9 +42,9 @@ def quick_test(
     """Does a parser help? `groups` has a number for each example, as has each test set's pair."""
     decisions, tests = decisions_of(examples, groups, labels), tests or {}
     of_tests = {title: decisions_of(*pair, decisions.labels) for title, pair in tests.items()}
-    _check_groups("the training examples", decisions)
+    check_groups("the training examples", decisions)
     for title, test in of_tests.items():
-        _check_groups(f"the examples of the test set {title!r}", test)
+        check_groups(f"the examples of the test set {title!r}", test)
     views, held_out = {}, {}
     for name in VIEWS:
         blocks = blocks_of(name, task, examples, vectors)
@@ -64,12 +66,14 @@ def quick_test(
         counted=round(decisions.weights.sum()),
         groups=int(decisions.groups.max()) + 1,
         is_exact=len(decisions) <= MOST_EXACT,
+        views=views,
+        scores={name: own[1] for name, own in held_out.items()},
         with_parser=with_parser,
         without_parser=without_parser,
     )
 
 
-def _check_groups(which: str, decisions: Decisions) -> None:
+def check_groups(which: str, decisions: Decisions) -> None:
     if not decisions.groups.any():
         raise TreewiseError(
             f"{which} are all in one group, so no interval can be given",

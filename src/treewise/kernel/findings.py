@@ -51,17 +51,27 @@ class Study:
 
     def tested(self, decisions: Decisions, scores: Mapping[str, Array]) -> Finding:
         """The same stacks on a test set, given each view's scores of it."""
-        trained = self.held_out.arms
-        arms = {
-            name: arm.on(decisions, [scores[view] for view in ARMS[name]])
-            for name, arm in trained.items()
-        }
-        slack = charge(trained["trees"], trained["tags"])
-        gains = {
-            name: (paired_bits(arms[a], arms[b], 1, slack), measured_points(arms[a], arms[b], 1))
-            for name, (a, b) in _CONTRASTS.items()
-        }
-        return _finding(arms, gains, self.points_per_bit, self.held_out.doubt, is_test=True)
+        held_out = self.held_out
+        return on_test_set(held_out.arms, decisions, scores, self.points_per_bit, held_out.doubt)
+
+
+def on_test_set(
+    trained: Mapping[str, Arm],
+    decisions: Decisions,
+    scores: Mapping[str, Array],
+    rate: float | None,
+    doubt: Doubt | None,
+) -> Finding:
+    arms = {
+        name: arm.on(decisions, [scores[view] for view in ARMS[name]])
+        for name, arm in trained.items()
+    }
+    slack = charge(trained["trees"], trained["tags"])
+    gains = {
+        name: (paired_bits(arms[a], arms[b], 1, slack), measured_points(arms[a], arms[b], 1))
+        for name, (a, b) in _CONTRASTS.items()
+    }
+    return _finding(arms, gains, rate, doubt, is_test=True)
 
 
 def study(metric: str, decisions: Decisions, scores: Mapping[str, HeldOut]) -> Study:
@@ -83,11 +93,14 @@ def study(metric: str, decisions: Decisions, scores: Mapping[str, HeldOut]) -> S
     finding = _finding(arms, gains, rate, doubt, is_test=False)
     used = rate if finding.is_converted else None
     curve = {
-        len(decisions) // count: _contrast(*_held_out_gains(*pair), used)
-        for count, pair in smaller.items()
+        len(decisions) // count: held_out_contrast(*pair, used) for count, pair in smaller.items()
     }
     curve[len(decisions)] = finding.parser
     return Study(finding, curve, learned, rate)
+
+
+def held_out_contrast(better: Arm, worse: Arm, rate: float | None) -> Contrast:
+    return _contrast(*_held_out_gains(better, worse), rate)
 
 
 def _held_out_gains(better: Arm, worse: Arm) -> tuple[Gain, Gain]:

@@ -47,7 +47,7 @@ def predict(state: State, examples: Sequence[Example], vectors: Vectors) -> Arra
         )
     [task], stack = state["task"], Stack(state["weights"], state["offsets"])
     scores = [
-        _view_of(state, name).scores(blocks_of(name, task, examples, vectors))
+        view_of(state, name).scores(blocks_of(name, task, examples, vectors))
         for name in state["views"]
     ]
     return stack.probabilities(stack.log_probabilities(state["prior"], scores))
@@ -78,7 +78,7 @@ def state_of(task: str, views: Mapping[str, FittedView], arm: Arm) -> State:
     return state
 
 
-def _view_of(state: State, name: str) -> FittedView:
+def view_of(state: State, name: str) -> FittedView:
     def under(prefix: str) -> State:
         return {key.removeprefix(prefix): state[key] for key in state if key.startswith(prefix)}
 

@@ -104,6 +104,12 @@ def points_of(columns: Sequence[Column], scaling: Scaling) -> Points:
     return Points(np.hstack(dense) * share, sparse.hstack(bags, "csr") * share, lengths * share**2)
 
 
+def places_of(features: Iterable[str], scaling: Scaling) -> Array:
+    """The columns of `Points.bags` that hold these features."""
+    hashes = [own for key, own in scaling.items() if key.endswith(".hashes")]
+    return np.flatnonzero(np.isin(np.concatenate(hashes), _HASHER.transform([features]).indices))
+
+
 def _bag(counts: sparse.csr_matrix, hashes: Array, rarity: Array) -> sparse.csr_matrix:
     places = np.searchsorted(hashes, counts.indices, side="right") - 1
     places[hashes[places] != counts.indices] = 0

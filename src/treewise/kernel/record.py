@@ -1,6 +1,6 @@
 """What the quick test found, as its run stores it. It holds no margin, and so no answer yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +11,7 @@ from treewise.kernel.intervals import Gain
 
 FORMAT_VERSION = 1
 FINDINGS_FILE = "findings.json"
+MOST_LABELS = 10  # of the dependency labels, for which the loss without each is measured
 # It learned nothing, or it has too few groups to show that it did.
 Doubt = Literal["model-failed", "wide"]
 
@@ -37,6 +38,12 @@ class Contrasts:
 
 
 @dataclass(frozen=True)
+class Relations:
+    decisions: int = 0  # on which they were measured
+    losses: dict[str, Contrast] = field(default_factory=dict)  # without each dependency label
+
+
+@dataclass(frozen=True)
 class Findings:
     splits: dict[str, Contrasts]
     curve: dict[int, Contrast]  # the parser's held-out gain, by the number of training decisions
@@ -45,6 +52,7 @@ class Findings:
     counted: int  # fewer, if a sentence has more than ten
     groups: int
     words: int  # in the texts of all splits
+    relations: Relations = field(default_factory=Relations)
 
     def save(self, run: Path) -> None:
         content = TypeAdapter(Findings).dump_python(self, mode="json")

@@ -15,7 +15,7 @@ from treewise.analysis.systems import System
 from treewise.common.tasks import TASKS
 from treewise.config.run import GIVEN
 from treewise.corpus import metrics
-from treewise.reporting import price, quick
+from treewise.reporting import further, price, quick
 from treewise.reporting.labels import data_kind, data_note, dataset_title, gap_note, score_title
 from treewise.reporting.render import wrapped
 from treewise.reporting.wording import TEMPLATES, conclusion, points, setting, shown
@@ -68,7 +68,8 @@ def answer_title(study: Study, answer: Answer) -> str:
 def _in_full(study: Study, answer: Answer) -> str:
     title = answer_title(study, answer)
     note = data_note(study.selection, answer.dataset) if answer.against_flat else ""
-    return _paragraph(f"{title}:", filter(None, [*sentences(answer), note]))
+    said = [*sentences(answer), *further.sentences_on_tests(study, answer), note]
+    return _paragraph(f"{title}:", filter(None, said))
 
 
 def _paragraph(first: str, indented: Iterable[str] = ()) -> str:
@@ -117,6 +118,7 @@ def answer_object(study: Study, answer: Answer) -> dict[str, Any]:
         "tags": gain_object(answer.tags),
         **quick.further_keys(answer),
         **price.keys(answer),
+        **further.further_keys(study, answer),
         "loss": treatment.loss,
         "variant": treatment.variant,
         "data": data_kind(data),
@@ -133,7 +135,7 @@ def answer_object(study: Study, answer: Answer) -> dict[str, Any]:
         "floors": {floor.model: score(floor) for floor in answer.floors},
         "would_settle": None,  # a noisy estimate cannot foretell it
         "cautions": [*answer.flaws.values()],
-        "sentences": sentences(answer),
+        "sentences": [*sentences(answer), *further.sentences_on_tests(study, answer)],
     }
 
 

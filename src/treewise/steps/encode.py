@@ -80,13 +80,13 @@ def encode(
     from treewise.features.store import write_features
     from treewise.training.record import write_split_ids
 
-    splits, notes = _splits(encoding, examples, parses)
+    splits, notes = encoded_splits(encoding, examples, parses)
     checksums = {"source": read_summary(examples)["sha256"], "examples": checksum_of(examples)}
     write_features(
         folder,
         splits,
         encoding.features,
-        look_up=_look_up(encoding, receipts["vectors"]) if encoding.vectors else None,
+        look_up=vector_source(encoding, receipts["vectors"]) if encoding.vectors else None,
         trees=_origin_of_trees(encoding, splits["train"]),
         checksums={name: value for name, value in checksums.items() if value},
         notes=notes,
@@ -97,7 +97,7 @@ def encode(
     recipe.finish()
 
 
-def _splits(
+def encoded_splits(
     encoding: Encoding, examples: Path, parses: Sequence[Path]
 ) -> tuple[dict[str, list[Example]], list[str]]:
     """The parsed examples of its fold and size, and what tables must say of them."""
@@ -121,7 +121,7 @@ def _splits(
     return splits, notes
 
 
-def _look_up(encoding: Encoding, receipt: Path) -> Callable[[Collection[str]], WordVectors]:
+def vector_source(encoding: Encoding, receipt: Path) -> Callable[[Collection[str]], WordVectors]:
     from treewise.features.vectors import read_vectors, spacy_vectors
 
     vectors, extra = encoding.vectors, encoding.extra_words

@@ -30,7 +30,7 @@ _SOURCES = {
     "states": ("features/hub.py", "features/pieces.py", "features/states.py", "features/trans*.py"),
     "encode": _ENCODE,
     "train": (*_TRAIN, "kernel/**/*.py"),
-    "evaluate": ("analysis/*.py", "steps/evaluate.py"),
+    "evaluate": ("analysis/*.py", "steps/evaluate.py", "steps/further.py"),
     "report": (
         "analysis/*.py",
         "corpus/*.py",

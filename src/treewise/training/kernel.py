@@ -2,6 +2,8 @@
 
 import time
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -14,9 +16,12 @@ from treewise.config.data import HELD_OUT, splits_for_testing
 from treewise.config.selection import Averaging
 from treewise.corpus.groups import groups_of, held_out_in_turn
 from treewise.corpus.records import Text
+from treewise.features.encoded import read_arrays, write_arrays
 from treewise.features.states import StoredStates
 from treewise.features.store import Features
 from treewise.kernel import QuickTest, quick_test
+from treewise.kernel.ablation import relations
+from treewise.kernel.further import further_finding, other_arms
 from treewise.kernel.record import Findings, arm_folder
 from treewise.kernel.views import ARMS
 from treewise.training.decisions import Split
@@ -24,6 +29,8 @@ from treewise.training.inference import Posteriors
 from treewise.training.outcome import Outcome, Scorer
 from treewise.training.record import RunRecord
 from treewise.training.stored import KernelModel, Preparation
+
+_OTHER_ARMS = "arms/weights.safetensors"
 
 
 def train(
@@ -37,11 +44,7 @@ def train(
     sizes = InputSizes(None, states.layers, states.size) if states else InputSizes()
     table = {"vectors": table} if (table := features.vectors().get("word")) is not None else {}
     model = KernelModel(scorer.run, preparation, features.vocabulary, table, sizes)
-
-    def states_of(text: Text) -> np.ndarray:
-        assert states is not None
-        return states[key_of(text.raw)].of_units(text.tokens or ())
-
+    vectors = model.vectors(partial(_states_of, states) if states else None)
     pool = held_out_in_turn({name: split.examples for name, split in splits.items()})
     tests = {name: splits[name].examples for name in splits_for_testing(splits)}
     found = quick_test(
@@ -49,7 +52,7 @@ def train(
         scorer.metric,
         pool,
         groups_of(pool),
-        model.vectors(states_of if states else None),
+        vectors,
         tests={name: (examples, groups_of(examples)) for name, examples in tests.items()},
         labels=model.vocabulary.labels,
     )
@@ -85,7 +88,9 @@ def train(
         counted=found.counted,
         groups=found.groups,
         words=sum(len(text.tokens or ()) for text in texts),
+        relations=relations(scorer.run.task, pool, vectors, found),
     ).save(scorer.folder)
+    write_arrays(scorer.folder / _OTHER_ARMS, other_arms(scorer.run.task, found))
     notes = ["It also trains on dev, where each example is scored by a fit without its group."]
     if not found.is_exact:
         notes.append("Its kernels are approximated through landmarks.")
@@ -98,6 +103,31 @@ def train(
         parameters=sum(map(np.size, coefficients)),
         notes=notes,
     )
+
+
+def score_further(
+    scorer: Scorer,
+    run: Path,
+    model: KernelModel,
+    name: str,
+    split: Split,
+    states: StoredStates | None,
+) -> None:
+    """Score every arm of a finished run on a further test set, into the scorer's folder."""
+    stored = model.fitted, read_arrays(run / _OTHER_ARMS), (findings := Findings.load(run))
+    vectors = model.vectors(partial(_states_of, states) if states else None)
+    examples = split.examples
+    found = further_finding(scorer.metric, *stored, examples, groups_of(examples), vectors)
+    for arm, own in found.arms.items():
+        posteriors = Posteriors(own.probabilities[split.asking_instances], None, one_label=True)
+        replace(scorer, folder=arm_folder(scorer.folder, arm)).add_further(
+            RunRecord.load(arm_folder(run, arm)), name, split.decide(posteriors, scorer.run)
+        )
+    replace(findings, splits={name: found}).save(scorer.folder)
+
+
+def _states_of(states: StoredStates, text: Text) -> np.ndarray:
+    return states[key_of(text.raw)].of_units(text.tokens or ())
 
 
 def _decisions(

@@ -74,6 +74,13 @@ class Scorer:
             self.add_table(name, averaging, decisions)
         return threshold
 
+    def add_further(self, record: RunRecord, split: str, decisions: pd.DataFrame) -> None:
+        """Of a finished run. Only one model was stored, so it stands for every averaging."""
+        scorer = replace(self, scores=record.scores)
+        for averaging in record.scores:
+            scorer.add_table(split, averaging, decisions)
+        record.save(self.folder)
+
     def add_table(self, split: str, averaging: str, decisions: pd.DataFrame) -> None:
         write_decisions(self.folder, split, averaging, decisions)
         parts = {f"{split}/{part}": rows for part, rows in decisions.groupby("part") if part}

@@ -40,6 +40,9 @@ def lead_of(verdict: Mapping[str, Any]) -> Lead:
     figure, low, high = figures(gain_of(verdict["against_flat"]), verdict["margin"])
     advice = _ADVICE[verdict["answer"]].format(margin=points(verdict["margin"]))
     doubt = f"The true gain probably lies between {low} and {high}."
+    for test in verdict.get("tests", [])[1:]:
+        gain, answer = test["against_flat"]["gain"], test["answer"].replace("-", " ")
+        advice += f" On {test['name']} the gain is {gain:+z.1f}, and the answer is: {answer}."
     conclusion, *rest = verdict["sentences"]
     return Lead(
         answer=verdict["answer"],

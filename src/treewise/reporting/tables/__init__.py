@@ -7,7 +7,7 @@ from treewise.analysis.comparisons import Study
 from treewise.common.files import write_text
 from treewise.reporting.render import write_table
 from treewise.reporting.safe_csv import write_csv
-from treewise.reporting.tables import records
+from treewise.reporting.tables import further, records
 from treewise.reporting.tables.arms import arms_table
 from treewise.reporting.tables.gains import answers_table, comparisons_table
 from treewise.reporting.tables.headline import headline_text
@@ -19,7 +19,8 @@ from treewise.reporting.verdict import study_verdict, verdict_json
 
 def write_tables(study: Study, folder: Path, root: Path) -> None:
     """results.csv gives the runs' folders from `root`."""
-    for build in (scores_table, arms_table, answers_table, comparisons_table, provenance_table):
+    usual = scores_table, arms_table, answers_table, comparisons_table, provenance_table
+    for build in (*usual, further.tests_table, further.slices_table, further.relations_table):
         if (table := build(study)).rows:
             write_table(table, folder)
     write_methods(study, folder)

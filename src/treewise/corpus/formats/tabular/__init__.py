@@ -39,7 +39,7 @@ def read(request: Request) -> Iterator[Example]:
         if options.labelled:
             if not options.exact_labels:
                 examples = joining.with_labels(examples, context)
-            if TASKS[context.task].labels_spans:
+            if TASKS[context.task].labels_spans and not options.slice_column:
                 examples = joining.merged(examples, context)
             examples = joining.with_unique_ids(examples, context)
         yield from examples

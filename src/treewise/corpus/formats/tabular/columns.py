@@ -49,7 +49,8 @@ def needed_fields(context: Context) -> list[str]:
 
 def _optional_fields(context: Context) -> list[str]:
     has_groups = context.options.group_column and context.options.labelled
-    return ["id", *span_names(context.task), *(["group"] if has_groups else [])]
+    fields = ["id", *span_names(context.task), *(["group"] if has_groups else [])]
+    return [*fields, "slice"] if context.options.slice_column else fields
 
 
 def all_fields(context: Context) -> list[str]:

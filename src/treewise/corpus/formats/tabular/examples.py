@@ -38,7 +38,8 @@ def example_of(values: Mapping[str, object], context: Context, number: str) -> E
     instances = () if only_predicate else (Instance(label, found, _types(values, names)),)
     predicates = found[:1] if context.task == "srl" else ()
     group = "" if is_blank(values.get("group")) else name_of(values["group"], "group")
-    example = Example(id, tuple(texts), instances, predicates, group=group)
+    part = "" if is_blank(values.get("slice")) else name_of(values["slice"], "slice")
+    example = Example(id, tuple(texts), instances, predicates, part, group)
     if is_damaged(example):
         context.count(REPAIRED, id)
     return cleaned(example)

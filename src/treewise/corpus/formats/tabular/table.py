@@ -25,6 +25,7 @@ class TableOptions(Options):
     e1_column: str | None = None  # the span's own words
     e2_column: str | None = None
     group_column: str | None = None  # such as the author; read only if named, and only with labels
+    slice_column: str | None = None  # read as each row's `part`; the rows are then not joined
     separator: str | None = None
     header: bool | None = None
     quoting: bool | None = None  # False: quotation marks are ordinary characters
