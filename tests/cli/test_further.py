@@ -14,7 +14,9 @@ from support.parsers import spacy_settings
 from support.treebanks import FILLERS, corpus
 
 import treewise as library
+from treewise.corpus.records import Example, Instance, Text
 from treewise.kernel import ablation
+from treewise.kernel.decisions import decisions_of
 from treewise.steps import fitting, report
 from treewise.training.record import read_decisions
 
@@ -184,3 +186,11 @@ def test_only_the_label_that_decides_is_missed(tmp_path, monkeypatch, most):
     assert all(one["gain"] < deciding["low"] / 2 for one in others)
     table = pd.read_csv(tmp_path / "study/results/tables/relations.csv")
     assert set(table["Examples"]) == {min(most, 300)}
+
+
+def test_a_few_large_groups_do_not_make_the_fits_for_the_labels_large(monkeypatch):
+    monkeypatch.setattr(ablation, "MOST_DECISIONS", 20)
+    examples = [Example(str(n), (Text(str(n)),), (Instance(str(n % 7)),)) for n in range(300)]
+    kept, decisions = ablation._sample(examples, decisions_of(examples, [0, 1, 2] * 100))
+    assert np.bincount(decisions.groups).tolist() == [10, 10]
+    assert decisions.gold == [example.instances[0].label for example in kept]

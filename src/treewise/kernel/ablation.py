@@ -54,14 +54,16 @@ def relations(
 
 
 def _sample(examples: Sequence[Example], decisions: Decisions) -> tuple[list[Example], Decisions]:
-    """Whole groups: as many as fit, and at least two."""
+    """Whole groups, as many as fit. If not even two do, some examples of each of two."""
     sizes = np.bincount(decisions.groups)
     order = np.random.default_rng(0).permutation(len(sizes))
     share = len(decisions) / math.ceil(len(decisions) / MOST_DECISIONS)
     chosen = order[: max(np.searchsorted(np.cumsum(sizes[order]), share, "right"), 2)]
-    rows = np.flatnonzero(np.isin(decisions.groups, chosen))
     owners = np.repeat(np.arange(len(examples)), [len(e.instances) for e in examples])
-    return [examples[number] for number in np.unique(owners[rows])], decisions[rows]
+    step = math.ceil(sizes[chosen].sum() / MOST_DECISIONS)
+    of_groups = (np.unique(owners[decisions.groups == group])[::step] for group in chosen)
+    kept = np.sort(np.concatenate([*of_groups]))
+    return [examples[number] for number in kept], decisions[np.flatnonzero(np.isin(owners, kept))]
 
 
 def _features_by_label(
