@@ -194,3 +194,19 @@ def test_a_few_large_groups_do_not_make_the_fits_for_the_labels_large(monkeypatc
     kept, decisions = ablation._sample(examples, decisions_of(examples, [0, 1, 2] * 100))
     assert np.bincount(decisions.groups).tolist() == [10, 10]
     assert decisions.gold == [example.instances[0].label for example in kept]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_carved", [False, True])
+def test_slices_are_of_the_test_set_whether_given_or_carved(tmp_path, require, is_carved):
+    spacy_settings(require)
+    rows = marked_rows(30)[::2].assign(
+        text=lambda own: own["text"].replace("</?e.>", "", regex=True)
+    )
+    train, test = rows[:20].drop(columns="genre"), rows[20:]
+    options = {"folds": 1, "epochs": 1, "seeds": 1, "cores": 1} if is_carved else {"test": test}
+    verdict = asked(rows if is_carved else train, tmp_path, slice_column="genre", **options)
+    [run] = tmp_path.glob("results/runs/*/linear/seed-1")
+    tested = read_decisions(run, "test", "weights")["example"].astype(int)
+    sizes = rows.loc[tested, "genre"].replace("", "(blank)").value_counts().to_dict()
+    assert {part["value"]: part["examples"] for part in verdict["slices"]} == sizes

@@ -46,12 +46,15 @@ def _of_answer(study: Study, answer: Answer) -> Iterator[tuple[str, Breakdown]]:
 def _value_of(answer: Answer, values: Values) -> Callable[[str, str], str]:
     data = answer.sample.data
     splits = read_splits(Path(data.examples))
-    if not (data.folds or answer.split == HELD_OUT):
-        splits = {answer.split: splits[answer.split]}
+    if data.folds or answer.split == HELD_OUT:
+        pool, _ = pooled(splits)
+    else:
+        pool = splits[answer.split]
+        splits = {answer.split: pool}
     # Pooling may rename the examples, and a carved split came from the training file.
     files = (name if name in data.settings.splits else "train" for name in splits)
     origins = [(file, e) for file, own in zip(files, splits.values(), strict=True) for e in own]
-    tested = dict(zip((example.id for example in pooled(splits)[0]), origins, strict=True))
+    tested = dict(zip((example.id for example in pool), origins, strict=True))
 
     def value(id: str, spans: str) -> str:
         file, example = tested[id]
