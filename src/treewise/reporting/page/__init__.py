@@ -15,7 +15,7 @@ from treewise.analysis.variations import by_train_size
 from treewise.common.files import atomic_file
 from treewise.reporting.diagrams import templates
 from treewise.reporting.labels import data_note, dataset_title, gap_note, plain_title
-from treewise.reporting.page import panels
+from treewise.reporting.page import further, panels
 from treewise.reporting.page.examples import PAGE_WORDS, Gallery, gallery
 from treewise.reporting.page.files import Item, items_in
 from treewise.reporting.page.lead import Lead, lead_of, unit_of
@@ -25,6 +25,7 @@ from treewise.reporting.verdict import answer_object, sentences
 from treewise.reporting.wording import shown
 
 _DATA = ("verdict", "results", "examples")
+_FOR_A_PAPER = ("arms", "methods", "references")
 
 
 @dataclass
@@ -89,6 +90,7 @@ def _section(study: Study, answer: Answer, words: int, items: list[Item], page: 
         ],
         files={
             "Figures": [item for item in own if "PNG" in item.links],
+            "For a paper": [item for item in own if item.name in _FOR_A_PAPER],
             "Data": [
                 *(item for item in own if item.name in _DATA),
                 *items_in([Path(data.examples)], page),
@@ -96,9 +98,15 @@ def _section(study: Study, answer: Answer, words: int, items: list[Item], page: 
         },
     )
     if answer.against_flat:
-        section.lead = lead_of(answer_object(study, answer))
+        verdict = answer_object(study, answer)
+        section.lead = lead_of(verdict)
+        section.deciding += further.choices(verdict)
         examples = parsed_examples(study, answer)
         section.variations = [*panels.variations(study, answer)]
-        section.breakdowns = [*panels.breakdowns(study, answer, examples)]
+        section.breakdowns = [
+            *further.slices(verdict),
+            *panels.breakdowns(study, answer, examples),
+            *further.relations(verdict),
+        ]
         section.gallery = gallery(answer, examples, words) if examples else None
     return section

@@ -6,7 +6,7 @@ from typing import Any
 
 from treewise.kernel.intervals import Gain
 from treewise.reporting.labels import score_title
-from treewise.reporting.wording import figures, points
+from treewise.reporting.wording import figures, points, shown
 
 _ADVICE = {
     "helps": "Syntax helps here.",
@@ -24,6 +24,8 @@ class Lead:
     words: str
     conclusion: str  # the same, as the command prints it
     cautions: list[str]
+    tests: list[tuple[str, str, str]]  # of several test sets: each one's name, gain and answer
+    recommendation: str  # empty, if no model is kept
     details: list[str]
 
 
@@ -40,18 +42,27 @@ def lead_of(verdict: Mapping[str, Any]) -> Lead:
     figure, low, high = figures(gain_of(verdict["against_flat"]), verdict["margin"])
     advice = _ADVICE[verdict["answer"]].format(margin=points(verdict["margin"]))
     doubt = f"The true gain probably lies between {low} and {high}."
-    for test in verdict.get("tests", [])[1:]:
-        gain, answer = test["against_flat"]["gain"], test["answer"].replace("-", " ")
-        advice += f" On {test['name']} the gain is {gain:+z.1f}, and the answer is: {answer}."
+    if verdict["cautions"]:
+        doubt = f"Its range is {low} to {high}, but the test has a flaw."
+    tests = [
+        (test["name"], shown(gain_of(test["against_flat"]), verdict["margin"]), test["answer"])
+        for test in verdict.get("tests", [])
+    ]
+    size = _size(figure, verdict["metric"])
+    if len(tests) > 1:
+        size = f"{size.removesuffix('.')}, on {tests[0][0]}."
+    recommendation = (verdict.get("recommended") or {}).get("sentence", "")
     conclusion, *rest = verdict["sentences"]
     return Lead(
         answer=verdict["answer"],
         figure=figure,
         unit=unit_of(verdict["metric"]),
-        words=f"{_size(figure, verdict['metric'])} {doubt} {advice}",
+        words=f"{size} {doubt} {advice}",
         conclusion=conclusion,
         cautions=verdict["cautions"],
-        details=[sentence for sentence in rest if sentence not in verdict["cautions"]],
+        tests=tests if len(tests) > 1 else [],
+        recommendation=recommendation,
+        details=[said for said in rest if said not in (*verdict["cautions"], recommendation)],
     )
 
 
@@ -63,4 +74,4 @@ def _size(figure: str, metric: str) -> str:
         more = "fewer" if is_loss else "more"
         return f"With syntax, the model gets about {size} {more} answers right in every 100."
     higher = "lower" if is_loss else "higher"
-    return f"With syntax, the model scores about {size} points {higher}, where 100 is perfect."
+    return f"With syntax, the model scores about {size} points {higher} out of 100."
