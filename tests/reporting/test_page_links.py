@@ -22,9 +22,13 @@ _SCRIPT = "return [...document.querySelectorAll(arguments[0])].map((found) => fo
 
 
 def quick(folder):
-    file = corpus(folder / "a #1 & b.conllu", "tree", 120)
+    sentences = corpus(folder / "all.conllu", "tree", 180).read_text().strip().split("\n\n")
+    parts = {"a #1 & b": sentences[:100], "usual": sentences[100:140], "&amp;": sentences[140:]}
+    train, *tests = (folder / f"{name}.conllu" for name in parts)
+    for file, own in zip([train, *tests], parts.values(), strict=True):
+        file.write_text("\n\n".join(own) + "\n\n")
     options = {"task": "document", "lang": "en", "vectors": "none", "tracking_uri": None}
-    treewise.ask(file, out=folder / "study", **options)
+    treewise.ask(train, test=tests, out=folder / "study", **options)
 
 
 def folds(folder):
@@ -108,6 +112,18 @@ def test_the_page_the_tables_and_the_json_agree(page, results):
         assert f"{score:.1f}" in chart and f"{score:.1f}" in each(page, "#tables-scores")[0]
     changes = pd.read_csv(results / "tables/examples.csv", dtype=str)
     assert sorted(each(page, "article .id span")) == sorted(changes["id"])
+
+
+@pytest.mark.parametrize("results", [quick], indirect=True)
+def test_the_answer_has_each_test_set_the_recommendation_and_its_model(page, results):
+    [verdict] = json.loads((results / "tables/verdict.json").read_text())
+    assert each(page, ".answer .name") == ["usual.conllu", "&amp;.conllu"]
+    for test, cell in zip(verdict["tests"], each(page, ".answer .name + td"), strict=True):
+        assert signed(cell) == pytest.approx([*test["against_flat"].values()], abs=0.051)
+    assert verdict["recommended"]["sentence"] in each(page, ".answer")[0]
+    assert {"Does the gain hold on other texts?", "Which relations matter?"} <= {*each(page, "h4")}
+    page.find_element("link text", "results/model").click()
+    assert "model.json" in page.page_source
 
 
 @pytest.mark.parametrize("width", [390, 700])
