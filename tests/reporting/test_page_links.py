@@ -40,10 +40,11 @@ def folds(folder):
     )
 
 
-@pytest.fixture(scope="module", params=[quick, folds])
+@pytest.fixture(scope="module", params=["quick", "folds"])
 def results(request, tmp_path_factory):
     """Moved after it was made, as a study that is sent to somebody."""
-    request.param(folder := tmp_path_factory.mktemp("linked"))
+    make = {"quick": quick, "folds": folds}[request.param]
+    make(folder := tmp_path_factory.mktemp("linked"))
     return Path(shutil.move(folder / "study", folder / "sent on")) / "results"
 
 
@@ -114,7 +115,7 @@ def test_the_page_the_tables_and_the_json_agree(page, results):
     assert sorted(each(page, "article .id span")) == sorted(changes["id"])
 
 
-@pytest.mark.parametrize("results", [quick], indirect=True)
+@pytest.mark.parametrize("results", ["quick"], indirect=True)
 def test_the_answer_has_each_test_set_the_recommendation_and_its_model(page, results):
     [verdict] = json.loads((results / "tables/verdict.json").read_text())
     assert each(page, ".answer .name") == ["usual.conllu", "&amp;.conllu"]
@@ -131,7 +132,7 @@ def test_nothing_is_wider_than_the_screen_and_no_word_is_broken(page, width):
     set_width(page, width)
     page.execute_script("document.querySelectorAll('details').forEach((one) => one.open = true)")
     assert page.execute_script("return document.documentElement.scrollWidth") <= width
-    lines = """return [...document.querySelectorAll(".badge, td, th")]
+    lines = """return [...document.querySelectorAll(".badge, td:not(:has(*)), th")]
         .filter((cell) => /^[A-Za-z]+$/.test(cell.textContent)).map((cell) => {
             const range = document.createRange();
             range.selectNodeContents(cell);

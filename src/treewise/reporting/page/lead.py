@@ -74,4 +74,4 @@ def _size(figure: str, metric: str) -> str:
         more = "fewer" if is_loss else "more"
         return f"With syntax, the model gets about {size} {more} answers right in every 100."
     higher = "lower" if is_loss else "higher"
-    return f"With syntax, the model scores about {size} points {higher} out of 100."
+    return f"With syntax, the model scores about {size} points {higher} (out of 100)."

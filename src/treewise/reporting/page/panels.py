@@ -143,7 +143,8 @@ def variations(study: Study, answer: Answer) -> Iterator[Panel]:
         )
     yield from _corruption(study, answer)
     yield from _training_sizes(study, answer)
-    if parsers := varied(study, answer.treatment, "parser"):
+    parsers = varied(study, answer.treatment, "parser")
+    if parsers and not answer.treatment.is_kernel:  # there each parser has an answer of its own
         marks = [
             Mark.of_score(s.record.settings["parser"], "", study.score(s, answer.split))
             for s in (answer.treatment, *parsers)
