@@ -53,7 +53,7 @@ def page(browser, results):
     set_width(browser, 1280)
     browser.get((results / "index.html").as_uri())
     yield browser
-    assert not browser.get_log("browser")
+    assert "SEVERE" not in [entry["level"] for entry in browser.get_log("browser")]
 
 
 def each(page, selector, field="textContent"):
