@@ -19,6 +19,7 @@ from treewise.api import studies
 from treewise.corpus.folds import read_folds
 from treewise.corpus.storage import read_summary
 from treewise.steps.machine import count_processors
+from treewise.steps.recipes import checksum_of
 
 SMALL = {"embedding_size": 16, "hidden_size": 16, "head_size": 16, "dropout": 0.0, "lr": 0.01}
 
@@ -67,7 +68,10 @@ def test_where_the_tree_decides_it_helps_and_a_killed_study_resumes_alike(tmp_pa
     assert "3 folds" in said and "21 runs" in said and "should take about" in said
     assert "can detect a gain of about" in said and "Trained 1 of 21 runs; about " in said
     assert "the same command carries on" in said and "Traceback" not in said
-    kept = study.records()
+    # The signal may have come between a run's record and the recipe that says it is finished.
+    runs = study / "results/runs"
+    kept = {run: record for run, record in study.records().items() if checksum_of(runs / run)}
+    assert kept
 
     process = started("2")
     workers = psutil.Process(process.pid).children(recursive=True)
