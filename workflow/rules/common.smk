@@ -78,14 +78,8 @@ def receipt(kind):
 
 def runs_at_hand():
     """The suite's runs, without those of a dataset that could not be had."""
-    tried = set()
-    for run in suite.trainings.values():
-        for source in suite.sources_of(run):
-            if source not in tried:
-                checkpoints.download.get(source=source)
-                tried.add(source)
-            if suite.lack_of(source):
-                break
+    for source in suite.sources_to_fetch():
+        checkpoints.download.get(source=source)
     return suite.at_hand()
 
 

@@ -38,15 +38,9 @@ def run_suite(suite: Suite, cores: int | None = 1) -> Selection:
 def prepare(suite: Suite) -> list[Training]:
     """Download, read, parse and encode. Returns the runs whose data could be had."""
     params, layout = suite.params, suite.layout
-    tried = set()
-    for training in suite.trainings.values():
-        for source in suite.sources_of(training):
-            if source not in tried:
-                tried.add(source)
-                request, skips = suite.sources[source], params.skips_missing
-                download(layout.receipt(source), request, params.mirrors, params.hosts, skips)
-            if suite.lack_of(source):
-                break
+    for source in suite.sources_to_fetch():
+        request, skips = suite.sources[source], params.skips_missing
+        download(layout.receipt(source), request, params.mirrors, params.hosts, skips)
     trainings = suite.at_hand()
     encodings = {layout.features(one.encoding): one.encoding for one in trainings}
     for encoding in encodings.values():

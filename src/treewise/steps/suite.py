@@ -4,6 +4,7 @@ Nothing here imports a numerical library or writes a file.
 """
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -52,6 +53,17 @@ class Suite:
         corpus = training.encoding.corpus
         own = [f"datasets/{corpus.dataset}"] if corpus.files else []
         return [*own, *training.encoding.receipts.values()]
+
+    def sources_to_fetch(self) -> Iterator[str]:
+        """Each once. The caller fetches one before it asks for the next, which may depend on it."""
+        tried = set()
+        for training in self.trainings.values():
+            for source in self.sources_of(training):
+                if source not in tried:
+                    tried.add(source)
+                    yield source
+                if self.lack_of(source):
+                    break
 
     def evaluations_of(self, training: Training) -> dict[str, Encoding]:
         """Each with the features that it reads."""
