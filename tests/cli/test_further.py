@@ -9,7 +9,7 @@ from unittest.mock import Mock
 import numpy as np
 import pandas as pd
 import pytest
-from support.commands import treewise
+from support.commands import OPTIONS, asked, treewise
 from support.parsers import spacy_settings
 from support.treebanks import FILLERS, corpus
 
@@ -20,16 +20,10 @@ from treewise.kernel.decisions import decisions_of
 from treewise.steps import fitting, report
 from treewise.training.record import read_decisions
 
-OPTIONS = {"task": "document", "lang": "en", "vectors": "none", "tracking_uri": None}
-
 
 @pytest.fixture(autouse=True)
 def without_figures(monkeypatch):
     monkeypatch.setattr(report, "figures", Mock())
-
-
-def asked(data, out, **changes):
-    return library.ask(data, out=out, **OPTIONS | changes)
 
 
 def treebanks(folder, size):

@@ -8,7 +8,7 @@ from unittest.mock import Mock
 import numpy as np
 import pandas as pd
 import pytest
-from support.commands import json_lines, rows_for, treewise, write_rows
+from support.commands import OPTIONS, asked, json_lines, rows_for, treewise, write_rows
 from support.parsers import spacy_settings
 from support.project import Project
 from support.tiny_transformers import saved, tiny_bert
@@ -21,16 +21,10 @@ from treewise.config.arms import wanted_runs
 from treewise.steps import report
 from treewise.training.record import read_decisions
 
-OPTIONS = {"task": "document", "lang": "en", "vectors": "none", "tracking_uri": None}
-
 
 @pytest.fixture(autouse=True)
 def without_figures(monkeypatch):
     monkeypatch.setattr(report, "figures", Mock())
-
-
-def asked(data, out, **changes):
-    return library.ask(data, out=out, **OPTIONS | changes)
 
 
 def figures_in(sentence):

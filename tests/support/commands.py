@@ -7,10 +7,12 @@ from itertools import product
 
 from typer.testing import CliRunner
 
+from treewise import ask
 from treewise.cli.app import app
 
 NAMES = ("Anna", "Omar", "Mei", "Ivan")
 THINGS = ("boat", "piano", "letter", "garden", "bicycle")
+OPTIONS = {"task": "document", "lang": "en", "vectors": "none", "tracking_uri": None}
 SMALL = (
     *("--vectors", "none", "--tracking-uri", "none", "--set", "lr=0.01", "--set", "dropout=0.0"),
     *("--set", "embedding_size=16", "--set", "hidden_size=12"),
@@ -23,6 +25,10 @@ def treewise(*arguments, succeeds=True, stdin=None):
     logging.getLogger("treewise").handlers.clear()  # their streams are closed
     assert (result.exit_code == 0) == succeeds, result.output
     return result
+
+
+def asked(data, out, **changes):
+    return ask(data, out=out, **OPTIONS | changes)
 
 
 def json_lines(result):
