@@ -15,6 +15,7 @@ vectors:
   spacy: {spacy: ""} # the default pipeline of the dataset's language
   spacy-en: {spacy: en_core_web_lg}
   spacy-zh: {spacy: zh_core_web_md}
+  bert-zh: {transformer: google-bert/bert-base-chinese}
   glove:
     source: {url: "https://huggingface.co/stanfordnlp/glove/resolve/main/glove.840B.300d.zip"}
   sgns-literature:

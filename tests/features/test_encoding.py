@@ -58,6 +58,18 @@ def test_overlap_tags_the_other_mentions_of_a_masked_entity():
     assert symbols["overlap"] == ["10", "00", "01", "00", "10"]
 
 
+def test_unmarked_entities_leave_the_taggers_types_as_they_are():
+    text = replace(text_from_words(["Ada", "joined", "Acme"]), ner=("PERSON", "O", "ORG"))
+    example = relation(text, (0, 3), (11, 15))
+
+    def tags(entities):
+        settings = FeatureSettings(task="relation", entities=entities)
+        return symbols_of(example, *units_of(example, "words"), settings)["ner"]
+
+    assert tags("flag") == ["SUBJ+PERSON", "O", "OBJ+ORG"]
+    assert tags("none") == ["PERSON", "O", "ORG"]
+
+
 def test_a_word_is_cut_where_an_entity_ends_inside_it():
     text = text_from_words(["the", "sunflower", "bed"])
     (units,) = units_of(relation(text, (4, 7), (14, 17)), "words")

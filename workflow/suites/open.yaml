@@ -279,6 +279,15 @@ suites:
       runs: [depgcn-in, depgcn-in+sch]
       claims: true
       settings: *sch-paper
+    # What the paper leaves open, in a narrower model. Each setting takes the value with the best
+    # mean dev score over all these runs, so that both losses count alike.
+    zh-literature-open-points:
+      dataset: zh-literature
+      variant: open-points
+      runs: [depgcn-ex, depgcn-ex+sch]
+      settings:
+        <<: &narrow-paper {<<: [*sch-paper, *whole-tree], hidden_size: 64, bottleneck: 128, epochs: 12, keep_best: 3}
+        search: {vectors: [spacy-zh, bert-zh], entities: [flag, none], lr_decay: [0.9, 0.5]}
     zh-literature-bert:
       dataset: zh-literature
       variant: bert

@@ -18,7 +18,7 @@ from treewise.corpus import metrics
 from treewise.corpus.preparing import splits_log
 from treewise.migration import continued, upgrade
 from treewise.serving.parser_names import name_of_parser
-from treewise.steps.download import Files
+from treewise.steps.download import Files, ParserModel
 from treewise.steps.runner import prepare, train_all
 from treewise.steps.suite import Suite
 from treewise.steps.tracker import within
@@ -111,7 +111,7 @@ def _choices(suite: Suite) -> str:
             facts["Parser"] = "none, as the file has trees"
         if isinstance(encoding.vectors, Files):
             facts["Word vectors"] = encoding.vectors.sources[0].paths[0]
-        elif encoding.vectors:
+        elif isinstance(encoding.vectors, ParserModel):
             facts["Word vectors"] = encoding.vectors.parser.model
         elif transformer := encoding.transformer:
             state = "frozen" if transformer.is_frozen else "fine-tuned"

@@ -61,6 +61,11 @@ def check_run(params: Params, dataset: str, run: Run, given: Mapping[str, Any]) 
             "a transformer reads the text as it is, so entities cannot be masked",
             "Set entities to types or flag.",
         )
+    if run.inputs.entities == "none" and run.words.reads == "pieces":
+        raise TreewiseError(
+            "a fine-tuned transformer always reads markers around the entities",
+            "Set entities to types or flag.",
+        )
     if given.get("freeze_embeddings") and "vectors" in run.settings and not vectors:
         raise TreewiseError(
             "freeze_embeddings is set, but there are no pretrained vectors",

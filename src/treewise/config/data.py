@@ -118,15 +118,18 @@ class Parser(Schema):
 
 
 class Vectors(Schema):
-    """Word vectors from a spaCy pipeline, or from a GloVe, word2vec or fastText text file."""
+    """Word vectors from a spaCy pipeline, a transformer, or a GloVe, word2vec or fastText file."""
 
     spacy: str | None = None
     """A pipeline's name or folder. Empty: the pipeline of the dataset's language."""
     source: Source | None = None
-    """A source of one file, plain or compressed."""
+    """A source of one text file, plain or compressed."""
+    transformer: str | None = None
+    """A Hugging Face encoder's name or folder. A word gets the mean of its pieces' input
+    embeddings, reduced to their first 300 principal components."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        if (self.spacy is None) == (self.source is None):
-            raise ValueError("give either spacy or source")
+        if sum(origin is not None for origin in (self.spacy, self.source, self.transformer)) != 1:
+            raise ValueError("give one of spacy, source and transformer")
         return self

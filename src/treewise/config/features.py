@@ -12,7 +12,7 @@ from treewise.config.run import PARSED, Run
 class FeatureSettings(Schema):
     task: str
     units: Literal["words", "characters"] = "words"
-    entities: Literal["flag", "types", "mask"] = "flag"
+    entities: Literal["flag", "types", "mask", "none"] = "flag"
     trees: str = PARSED
     corruption: float = 0.0
     binarize: Literal["left", "right"] = "right"

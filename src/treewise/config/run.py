@@ -45,9 +45,9 @@ class Inputs(Component):
     """The direction in which constituency trees branch."""
     units: Literal["words", "characters"] = "words"
     """What gets a node of the graph. Characters share their word's vector, edges and tags."""
-    entities: Literal["flag", "types", "mask"] = "flag"
+    entities: Literal["flag", "types", "mask", "none"] = "flag"
     """How a relation's entities are shown: by a flag, by their annotated types, or by those types
-    in place of their words."""
+    in place of their words. With `none`, only the head knows where they are."""
     prune: NonNegativeInt | None = None
     """For relations, keep only the words within this many arcs of the path between the entities.
     Null keeps the whole tree."""

@@ -24,7 +24,8 @@ def symbols_of(example: Example, units: Units, settings: FeatureSettings) -> dic
     if settings.task == "relation":
         for name, tags in (("pos", text.pos), ("ner", text.ner)):
             symbols[name] = [tags[word] if tags else "_" for word in units.words]
-        _mark_entities(symbols, example, units, settings.entities)
+        if settings.entities != "none":
+            _mark_entities(symbols, example, units, settings.entities)
     if settings.overlap:
         symbols["overlap"] = _overlap(example, units)
     if settings.arc_labels:

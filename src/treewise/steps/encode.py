@@ -15,11 +15,11 @@ from treewise.config.run import GIVEN_TREES, PARSED
 from treewise.corpus.records import Example
 from treewise.corpus.sources import matching_files
 from treewise.corpus.storage import read_splits, read_summary
-from treewise.steps.download import Files, ParserModel
+from treewise.steps.download import Files, ParserModel, TransformerModel
 from treewise.steps.parse import Parsing, parsed_splits
 from treewise.steps.read import Corpus
 from treewise.steps.recipes import Recipe, checksum_of
-from treewise.steps.states import Transformer, cached_states
+from treewise.steps.states import Transformer, cached_states, check_unchanged
 from treewise.steps.versions import component_versions, step_version
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Encoding:
     features: FeatureSettings
     fold: int | None
     train_size: int | None
-    vectors: Files | ParserModel | None
+    vectors: Files | ParserModel | TransformerModel | None
     extra_words: int
     transformer: Transformer | None
     receipts: dict[str, str]  # of the `parser`, `vectors` and `transformer` that it has
@@ -127,6 +127,11 @@ def vector_source(encoding: Encoding, receipt: Path) -> Callable[[Collection[str
     vectors, extra = encoding.vectors, encoding.extra_words
     if isinstance(vectors, ParserModel):
         return partial(spacy_vectors, vectors.parser.model, extra=extra)
+    if isinstance(vectors, TransformerModel):
+        from treewise.features.input_embeddings import input_embeddings
+
+        check_unchanged(vectors, receipt)
+        return partial(input_embeddings, vectors.name, vectors.revision, extra=extra)
     assert vectors is not None
     folder = vectors.folder(receipt)
     if len(found := matching_files(folder, next(iter(vectors.sources[0].paths), "*"))) != 1:

@@ -178,7 +178,7 @@ class Suite:
             receipts["parser"] = self._source(f"parsers/{language}/{name}", model)
         if name := run.settings.get("vectors"):
             vectors = self._vectors(name, language)
-            place = name if isinstance(vectors, Files) else f"{language}/{name}"
+            place = f"{language}/{name}" if isinstance(vectors, ParserModel) else name
             receipts["vectors"] = self._source(f"vectors/{place}", vectors)
         if name := run.settings.get("transformer"):
             hub = TransformerModel(name=name, revision=run.settings["transformer_revision"])
@@ -216,10 +216,12 @@ class Suite:
         )
         return self.parsings.setdefault((corpus.name, name), parsing)
 
-    def _vectors(self, name: str, language: str) -> Files | ParserModel:
+    def _vectors(self, name: str, language: str) -> Files | ParserModel | TransformerModel:
         vectors = self.params.vectors[name]
         if vectors.source:
             return Files(sources=[vectors.source], project=self.layout.project)
+        if vectors.transformer:
+            return TransformerModel(name=vectors.transformer, revision="main")
         pipeline = Parser(kind="spacy", model=vectors.spacy or default_pipeline(language))
         return ParserModel(parser=pipeline, language=language)
 
