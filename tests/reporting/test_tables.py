@@ -67,6 +67,15 @@ def test_a_sweep_is_decided_on_dev_and_shows_no_losers_test_score(folder):
     assert "chosen on dev from 0.5, 1" in (folder / "relation-semeval.md").read_text()
 
 
+def test_the_trials_show_each_values_mean_dev_score(folder):
+    rows = scores(folder, "dataset == 'semeval' and metric == 'f1' and variant.str.contains('/')")
+    expected = rows.query("model == 'depgcn-ex'").groupby("delta")["value"]
+    shown = pd.read_csv(folder / "trials.csv").query("Model == 'DepGCN-Ex + SCH'")
+    assert [*shown["Setting"]] == ["delta", "delta"] and [*shown["Value"]] == [0.5, 1]
+    assert [*shown["Runs"]] == [*expected.size()]
+    assert [*shown["Dev score"]] == pytest.approx([*expected.mean()], abs=0.05)
+
+
 def test_a_table_agrees_with_results_csv(folder):
     rows = scores(folder, "dataset == 'semeval' and split == 'test' and metric == 'f1'")
     by_loss = rows.query("model == 'depgcn-ex'").groupby("loss")["value"]

@@ -14,13 +14,15 @@ from treewise.reporting.tables.headline import headline_text
 from treewise.reporting.tables.methods import write_methods
 from treewise.reporting.tables.provenance import provenance_table
 from treewise.reporting.tables.scores import scores_table
+from treewise.reporting.tables.trials import trials_table
 from treewise.reporting.verdict import study_verdict, verdict_json
 
 
 def write_tables(study: Study, folder: Path, root: Path) -> None:
     """results.csv gives the runs' folders from `root`."""
     usual = scores_table, arms_table, answers_table, comparisons_table, provenance_table
-    for build in (*usual, further.tests_table, further.slices_table, further.relations_table):
+    if_asked = further.tests_table, further.slices_table, further.relations_table, trials_table
+    for build in (*usual, *if_asked):
         if (table := build(study)).rows:
             write_table(table, folder)
     write_methods(study, folder)

@@ -63,8 +63,8 @@ def _facts(system: System) -> Iterator[str]:
     if system.record.trees:
         yield f"Trees: {system.record.trees}"
     for key, value in system.searched.items() if system.search else ():
-        tried = ", ".join(distinct(_shown(other.searched[key]) for other in system.search))
-        yield f"{key.capitalize()} {_shown(value)} was chosen on dev from {tried}"
+        tried = ", ".join(distinct(setting_text(other.searched[key]) for other in system.search))
+        yield f"{key.capitalize()} {setting_text(value)} was chosen on dev from {tried}"
     yield from _run_notes(system)
 
 
@@ -79,7 +79,7 @@ def _run_notes(system: System) -> Iterator[str]:
         yield start + " to ".join(distinct(ordered[:1] + ordered[-1:])) + end
 
 
-def _shown(value: object) -> str:
+def setting_text(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
