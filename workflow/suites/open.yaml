@@ -279,15 +279,19 @@ suites:
       runs: [depgcn-in, depgcn-in+sch]
       claims: true
       settings: *sch-paper
-    # What the paper leaves open, in a narrower model. Each setting takes the value with the best
-    # mean dev score over all these runs, so that both losses count alike.
+    # What the paper leaves open, tried in the small model. The vectors and the entity tags with
+    # the best mean dev score over all these runs are taken, so that both losses count alike.
+    # Pruning only shows whether the context matters: the paper's model reads all of it.
     zh-literature-open-points:
       dataset: zh-literature
       variant: open-points
       runs: [depgcn-ex, depgcn-ex+sch]
       settings:
-        <<: &narrow-paper {<<: [*sch-paper, *whole-tree], hidden_size: 64, bottleneck: 128, epochs: 12, keep_best: 3}
-        search: {vectors: [spacy-zh, bert-zh], entities: [flag, none], lr_decay: [0.9, 0.5]}
+        <<: *literature-trials
+        parser: corenlp
+        lr: 0.0025
+        averaging: posteriors
+        search: {vectors: [spacy-zh, bert-zh], entities: [flag, none], prune: [null, 1]}
     zh-literature-bert:
       dataset: zh-literature
       variant: bert
