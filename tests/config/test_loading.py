@@ -69,6 +69,8 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ("bilstm", "bilstm+sch", r"bilstm has only the flat one"),
         ("bilstm", "pooling+joint", r"pooling has only the flat one"),
         ("given", "given, trees: random", r"bilstm reads no given tree"),
+        ("given", "given, entities: none, finetune: true", r"always reads markers"),
+        ("datasets:", "vectors: {v: {spacy: a, transformer: b}}\ndatasets:", r"line 6: .*Give one"),
         ("given", "spcy", r"unknown parser: 'spcy'. Did you mean 'spacy'"),
         ("given", "given, limit: {trian: 5}", r"unknown split: 'trian'. Did you mean 'train'"),
         ("control}", "contrl}", r"unknown format: 'contrl'. Did you mean 'control'"),

@@ -3,8 +3,10 @@ import pytest
 from safetensors.numpy import load_file
 from scipy.spatial.distance import pdist
 from support.tiny_transformers import saved, tiny_bert
+from support.training import control_params, folders, run_in
 
 from treewise.features.input_embeddings import input_embeddings
+from treewise.features.store import Features
 
 
 @pytest.fixture(scope="module")
@@ -42,3 +44,12 @@ def test_a_wide_transformer_is_reduced_to_300_components(small_transformer):
         [found[w] for w in ("cat", "kitten", "parliament")], "cosine"
     )
     assert to_kitten < to_parliament
+
+
+def test_a_run_starts_from_the_vectors_of_the_transformer_that_it_names(tmp_path, folder):
+    params = control_params("document", ["bilstm"], epochs=1, vectors="own", vector_scale=None)
+    [run] = folders(run_in(tmp_path, params | {"vectors": {"own": {"transformer": folder}}}))
+    [made] = (Features.load(path.parent) for path in tmp_path.rglob("features.json"))
+    table = load_file(run / "model/weights.safetensors")["words.embeddings.word.weight"]
+    row = table[made.vocabulary.symbols["word"].index("the")]
+    np.testing.assert_array_equal(row, input_embeddings(folder, "main", ["the"])["the"])

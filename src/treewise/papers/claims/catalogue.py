@@ -137,6 +137,11 @@ CLAIMS = [
         _SPANS,
         HtnnLead(("treelstm", "bi-treelstm", "sentibert")),
     ),
+    Claim(
+        "On SRL, HTNN beats a Bi-TreeLSTM (we read; the poster tries it only on its probes)",
+        _SRL,
+        Contrast([("htnn", "ce")], [("bi-treelstm", "ce")]),
+    ),
     Claim("HTNN beats the graph encoders", _SPANS, HtnnLead(("gat", "gcn", "gat-sib", "gcn-sib"))),
     Claim(
         "HTNN beats all the prior work quoted",
