@@ -268,7 +268,7 @@ suites:
             decay_against: previous
             batch_tokens: 30000
             clip: 5.0
-            epochs: 25 # the paper allows 100; 25 take up to two core-hours
+            epochs: 25
             patience: 8
             averaging: posteriors
           - *whole-tree
@@ -292,6 +292,12 @@ suites:
         lr: 0.0025
         averaging: posteriors
         search: {vectors: [spacy-zh, bert-zh], entities: [flag, none], prune: [null, 1]}
+    zh-literature-paper-plateau: # with the trials' winners, which are spaCy's vectors and the flag
+      dataset: zh-literature
+      variant: paper-plateau
+      runs: [depgcn-ex, depgcn-ex+sch]
+      claims: true
+      settings: {<<: [*sch-paper, *whole-tree], seeds: *five, epochs: 100}
     zh-literature-bert:
       dataset: zh-literature
       variant: bert
