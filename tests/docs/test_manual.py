@@ -23,7 +23,8 @@ def test_shown_results_are_the_published_ones(page):
     [
         (
             "README.md",
-            "dataset == 'zh-literature' and variant in ('default', 'searched', 'paper')",
+            "dataset == 'zh-literature' and variant in "
+            "('default', 'searched', 'paper', 'paper-plateau')",
             "",
         ),
         (
