@@ -333,10 +333,15 @@ suites:
       runs: [pooling, bi-treelstm, htnn]
       claims: true
       # The poster's settings, but in bfloat16, and a run ends after eight epochs without a gain.
-      settings: {<<: *plain, seeds: [1, 2, 3], parser: given, words: transformer, transformer: FacebookAI/roberta-large,
-        projection_size: 192, tag_size: 64, node_size: 256, tree_layers: 3, head_size: 256, dropout: 0.2,
-        lr: 0.002, lr_decay: 0.5, decay_patience: 3, batch_size: 64, batch_tokens: 30000, epochs: 40, patience: 8,
-        averaging: best}
+      settings: &poster {<<: *plain, seeds: [1, 2, 3], parser: given, words: transformer,
+        transformer: FacebookAI/roberta-large, projection_size: 192, tag_size: 64, node_size: 256, tree_layers: 3,
+        head_size: 256, dropout: 0.2, lr: 0.002, lr_decay: 0.5, decay_patience: 3, batch_size: 64, batch_tokens: 30000,
+        epochs: 40, patience: 8, averaging: best}
+    ewt-srl-poster-plateau: # Pooling's dev score is still rising after the poster's 40 epochs
+      dataset: ewt-srl
+      variant: poster-plateau
+      runs: [pooling]
+      settings: {<<: *poster, epochs: 100}
     ewt-srl-sch: {dataset: ewt-srl, variant: default, runs: [htnn+sch], settings: *srl}
     ewt-srl-narrow:
       dataset: ewt-srl
